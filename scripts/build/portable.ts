@@ -1,0 +1,42 @@
+import { createHash } from "node:crypto";
+import { writeFileAtomically } from "../../src/platform/atomic_file.ts";
+import { listFolder, pathExists } from "../../src/platform/files.ts";
+import { inCheckout } from "../checkout.ts";
+import headerTemplate from "./portable_header.sh" with { type: "text" };
+import { packTar, type TarEntry } from "modern-tar";
+
+/** Writes a self-extracting executable: a shell header, then the running Deno and the bundle as two archives. */
+export async function packPortable(bundleFolder: string, output: string): Promise<void> {
+  const deno = await denoArchive();
+  const code = await archive(listFolder(bundleFolder).map(({ name }) => [name, `${bundleFolder}/${name}`]));
+  const header = renderHeader({
+    HASH: createHash("sha256").update(deno).update(code).digest("hex").slice(0, 16),
+    DENO_SIZE: String(deno.length),
+    CODE_SIZE: String(code.length),
+  });
+  writeFileAtomically(output, await new Blob([header, deno, code]).bytes(), { mode: 0o755 });
+}
+
+/** Compressing Deno is most of a build's time, so its archive is kept. */
+async function denoArchive(): Promise<Uint8Array<ArrayBuffer>> {
+  const cached = inCheckout(".cache", `deno-${Deno.version.deno}-${Deno.build.target}.tar.gz`);
+  if (!pathExists(cached)) writeFileAtomically(cached, await archive([["deno", Deno.execPath()]]));
+  return await Deno.readFile(cached);
+}
+
+/** With fixed times and owners, so that the same input gives the same bytes. */
+async function archive(files: [name: string, path: string][]): Promise<Uint8Array<ArrayBuffer>> {
+  const entries = files.map(([name, path]): TarEntry => {
+    const body = Deno.readFileSync(path);
+    return { header: { name, size: body.length, mode: 0o755, mtime: new Date("2026-01-01Z") }, body };
+  });
+  const tar = new Blob([new Uint8Array(await packTar(entries))]);
+  return await new Response(tar.stream().pipeThrough(new CompressionStream("gzip"))).bytes();
+}
+
+function renderHeader(values: Record<string, string>): string {
+  const sizeMarker = "@HEADER_SIZE@";
+  const header = headerTemplate.replace(/@(\w+)@/g, (marker, name: string) => values[name] ?? marker);
+  // Padded to the marker's length, so that stating the size does not change it.
+  return header.replace(sizeMarker, String(new TextEncoder().encode(header).length).padEnd(sizeMarker.length));
+}

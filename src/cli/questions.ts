@@ -1,0 +1,32 @@
+import { EXIT_INTERRUPTED, PabloError } from "../platform/errors.ts";
+import type { Call } from "./command.ts";
+import type { Terminal } from "./terminal.ts";
+
+/** Asks a yes/no question whose default is no. `--yes` answers it; without a terminal it is an error. */
+export async function confirm(call: Call, question: string): Promise<boolean> {
+  if (call.flag("yes")) return true;
+  if (!call.terminal.interactive) {
+    throw new PabloError(`Cannot ask without a terminal: ${question}`, { hint: "Add --yes to confirm." });
+  }
+  const prompts = await import("@clack/prompts");
+  return answerOf(await prompts.confirm({ message: question, initialValue: false }));
+}
+
+/** Unwraps the answer to a prompt; Ctrl-C ends the command. */
+export function answerOf<T>(answer: T): Exclude<T, symbol> {
+  if (typeof answer === "symbol") throw new PabloError("Cancelled", { exitCode: EXIT_INTERRUPTED });
+  return answer as Exclude<T, symbol>;
+}
+
+/** Shows a spinner on a terminal while slow work goes on. */
+export async function withProgress<T>(terminal: Terminal, label: string, work: () => Promise<T>): Promise<T> {
+  if (!terminal.interactive) return await work();
+  const { spinner } = await import("@clack/prompts");
+  const progress = spinner({ withGuide: false, onCancel: () => Deno.exit(EXIT_INTERRUPTED) });
+  progress.start(label);
+  try {
+    return await work();
+  } finally {
+    progress.clear();
+  }
+}

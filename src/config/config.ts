@@ -1,0 +1,35 @@
+import type { RuntimeName } from "../runtimes/registry.ts";
+import type { Project } from "./project.ts";
+
+/** The keys that only `config.yaml` holds. */
+export interface GlobalSettings {
+  "agent_runtime": RuntimeName;
+  "agent_backend": "orca" | "openchamber" | "headless";
+  "claude_code.remote_control": boolean;
+  "agents.timeout_minutes": number;
+  "agents.max_concurrent": number;
+  "dispatch.tick_minutes": number;
+  "dashboard_port": number;
+  "dashboard_trusted_hosts": string[];
+  "scheduler.path": string[];
+  "prune.keep_days": number;
+  "shell_completion": boolean;
+}
+
+export interface BrokenProject {
+  file: string;
+  /** The project's name, when the file could be read that far. */
+  name: string | null;
+  /** Starts with the file and line. */
+  error: string;
+}
+
+export interface Config {
+  /** By name. */
+  projects: Project[];
+  broken: BrokenProject[];
+  /** Throws when that key is invalid, so that a bad value stops only what reads it. */
+  setting<Key extends keyof GlobalSettings>(key: Key): GlobalSettings[Key];
+  /** Throws the file's own error for a broken project, and lists the known names for an unknown one. */
+  project(name: string): Project;
+}

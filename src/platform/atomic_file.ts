@@ -1,0 +1,50 @@
+import { basename, dirname, join, resolve } from "node:path";
+import { messageOf, PabloError } from "./errors.ts";
+import { realPath, removePath, unlessAbsent } from "./files.ts";
+
+export interface WriteOptions {
+  /** Defaults to the mode of the file being replaced. */
+  mode?: number;
+}
+
+/**
+ * Replaces a file in one step, so that a crash or a full disk leaves the previous content whole.
+ * Links are followed and kept, and missing folders are created.
+ */
+export function writeFileAtomically(path: string, content: string | Uint8Array, options: WriteOptions = {}): void {
+  let sibling: string | undefined;
+  try {
+    const target = followLinks(path);
+    Deno.mkdirSync(dirname(target), { recursive: true });
+    const mode = options.mode ?? unlessAbsent(() => Deno.statSync(target).mode) ?? undefined;
+    sibling = join(dirname(target), `.${basename(target).slice(0, 40)}.${crypto.randomUUID()}.tmp`);
+    writeAndFlush(sibling, typeof content === "string" ? new TextEncoder().encode(content) : content, mode);
+    Deno.renameSync(sibling, target);
+  } catch (error) {
+    if (sibling) removePath(sibling);
+    throw new PabloError(`Cannot write "${path}": ${messageOf(error).replace(/ \(os error \d+\).*/s, "")}`, {
+      hint: "Check the folder's permissions and the free disk space. The previous content is unchanged.",
+      cause: error,
+    });
+  }
+}
+
+/** Writes JSON in the layout of PABLO's stored files. */
+export function writeJsonAtomically(path: string, value: unknown): void {
+  writeFileAtomically(path, `${JSON.stringify(value, null, 4)}\n`);
+}
+
+function writeAndFlush(path: string, bytes: Uint8Array, mode: number | undefined): void {
+  using file = Deno.openSync(path, { write: true, createNew: true, mode });
+  for (let written = 0; written < bytes.length;) written += file.writeSync(bytes.subarray(written));
+  file.syncDataSync();
+  // The mode given at creation is narrowed by the umask.
+  if (mode !== undefined) Deno.chmodSync(path, mode & 0o7777);
+}
+
+/** Unlike `realPath` alone, this also follows a link whose target does not exist yet. */
+function followLinks(path: string): string {
+  const real = realPath(resolve(path));
+  const isLink = unlessAbsent(() => Deno.lstatSync(real).isSymlink);
+  return isLink ? followLinks(resolve(dirname(real), Deno.readLinkSync(real))) : real;
+}

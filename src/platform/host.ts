@@ -1,0 +1,31 @@
+import { type Environment, type Paths, resolvePaths } from "./paths.ts";
+
+/** All that a function may take from its surroundings. Passing it keeps the environment and the clock out of globals. */
+export interface Host {
+  readonly env: Environment;
+  readonly cwd: string;
+  readonly paths: Paths;
+  /** Ends the programs started through this host, as when a job passes its time limit. */
+  readonly signal?: AbortSignal;
+  now(): Date;
+  /** Tells the user of a problem that does not stop the work. */
+  warn(message: string): void;
+}
+
+export interface HostOptions extends Partial<Pick<Host, "signal" | "now">> {
+  env: Environment;
+  cwd: string;
+  warn(message: string): void;
+}
+
+export function createHost(options: HostOptions): Host {
+  let paths: Paths | undefined;
+  return {
+    now: () => new Date(),
+    ...options,
+    // Resolved on first use, so that commands which store nothing work without a home folder.
+    get paths(): Paths {
+      return paths ??= resolvePaths(options.env, options.cwd);
+    },
+  };
+}

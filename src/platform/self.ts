@@ -1,0 +1,26 @@
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { writeFileAtomically } from "./atomic_file.ts";
+import { readText } from "./files.ts";
+import type { Host } from "./host.ts";
+import { shellQuote } from "./shell_quote.ts";
+
+/** The file that this process was started from, compiled or portable. Null when running from source. */
+export function ownExecutable(host: Host): string | null {
+  if (Deno.build.standalone) return Deno.execPath();
+  return import.meta.url.endsWith(".ts") ? null : host.env.PABLO_PORTABLE_PATH ?? null;
+}
+
+/** One executable path through which supervisors, hooks and services call PABLO back, from any folder. */
+export function callbackExecutable(host: Host): string {
+  return host.env.PABLO_SHIM || (ownExecutable(host) ?? sourceShim(host));
+}
+
+function sourceShim(host: Host): string {
+  const inCheckout = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+  const run = [Deno.execPath(), "run", "--allow-all", "--quiet", "--config", inCheckout("deno.json")];
+  const script = `#!/bin/sh\nexec ${shellQuote(...run, inCheckout("src/main.ts"))} "$@"\n`;
+  const path = join(host.paths.runtime, "pablo-from-source");
+  if (readText(path) !== script) writeFileAtomically(path, script, { mode: 0o755 });
+  return path;
+}

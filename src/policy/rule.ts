@@ -1,0 +1,47 @@
+export const ACTIONS = ["read", "grep", "glob", "webfetch", "edit", "skill", "shell"] as const;
+export const EFFECTS = ["allow", "deny"] as const;
+
+export type Action = typeof ACTIONS[number];
+export type Effect = typeof EFFECTS[number];
+
+/** One line of a profile. In a list the last match wins, and what no rule allows is denied. */
+export interface Rule {
+  action: Action;
+  /** `*` matches anything, and a trailing ` *` also matches no arguments at all. */
+  resource: string;
+  effect: Effect;
+  /** Where it was written, as `file:line`, for errors that name a rule. */
+  source?: string;
+}
+
+export function matchesResource(resource: string, text: string): boolean {
+  return matchesWildcards(resource, text) || (resource.endsWith(" *") && matchesWildcards(resource.slice(0, -2), text));
+}
+
+/** The rule that decides, if any matches. */
+export function decidingRule(rules: readonly Rule[], action: Action, text: string): Rule | undefined {
+  return rules.findLast((rule) => rule.action === action && matchesResource(rule.resource, text));
+}
+
+/** Adds a project's `agents.allow_commands`. They go first, so that the profile's explicit denies still beat them. */
+export function withAllowedCommands(rules: readonly Rule[], prefixes: readonly string[]): Rule[] {
+  const allowed = prefixes.map((prefix): Rule => ({ action: "shell", resource: `${prefix} *`, effect: "allow" }));
+  // A blanket deny only states the default; it is not an explicit deny of any command.
+  const start = rules.findLastIndex((rule) => rule.action === "shell" && rule.resource === "*") + 1;
+  return rules.toSpliced(start, 0, ...allowed);
+}
+
+/** Searches left to right rather than with a regular expression, which could backtrack without bound. */
+function matchesWildcards(pattern: string, text: string): boolean {
+  const [first = "", ...rest] = pattern.split("*");
+  const last = rest.pop();
+  if (last === undefined) return pattern === text;
+  if (!text.startsWith(first)) return false;
+  let position = first.length;
+  for (const part of rest) {
+    const found = text.indexOf(part, position);
+    if (found < 0) return false;
+    position = found + part.length;
+  }
+  return text.length - last.length >= position && text.endsWith(last);
+}

@@ -1,0 +1,36 @@
+/** A runtime's tool call in PABLO's own terms. Paths may be relative to the scope's `cwd`. */
+export type ToolCall =
+  | { action: "shell"; command: string }
+  | { action: "read" | "grep" | "glob" | "edit"; paths: string[] }
+  | { action: "webfetch"; url: string }
+  | { action: "skill"; name: string }
+  /** Sub-agents, MCP tools and whatever else no rule can allow. */
+  | { action: "other"; tool: string };
+
+/** Read-only questions about the disk. They are passed in, which keeps the guard itself pure. */
+export interface FileView {
+  /** Resolves links in the part of an absolute path that exists. */
+  realPath(path: string): string;
+  /** The names in a folder; none if it is not one. */
+  list(folder: string): string[];
+}
+
+/** Where a call happens. Every path is absolute. */
+export interface Scope {
+  cwd: string;
+  worktree: string;
+  /** Also readable: the worktree's repository and the runtime's saved tool output. */
+  readable: string[];
+  home: string | null;
+  /** The only branch and remote that a profile which may push can push to. Null: nothing can be pushed. */
+  push: { remote: string; branch: string } | null;
+  files: FileView;
+}
+
+/** A refusal's reason says why, and what to run instead. */
+export type Verdict = { allowed: true; reason: string } | { allowed: false; reason: string };
+
+export interface Refusal {
+  command: string;
+  reason: string;
+}

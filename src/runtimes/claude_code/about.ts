@@ -1,0 +1,18 @@
+import type { RuntimeInfo } from "../runtime.ts";
+
+export const CLAUDE_CODE: RuntimeInfo = {
+  label: "Claude Code",
+  program: "claude",
+  minimumVersion: "2.1.295",
+  defaultModel: "sonnet",
+  offeredModels: ["sonnet", "opus", "haiku"],
+  modelProblem: (model) =>
+    model.includes("/") && !model.startsWith("arn:")
+      ? 'Claude Code takes an alias such as "sonnet" or a full model id, not "provider/model"'
+      : null,
+  folder: "claude",
+  folderVariable: "PABLO_CLAUDE_DIR",
+  ownResumeCommand: (handle) => /^[0-9a-f-]{36}$/.test(handle) ? `claude --resume ${handle}` : null,
+  loadEmitter: () => Promise.reject(new Error("The Claude Code emitter is not built")),
+  loadDriver: () => Promise.reject(new Error("The Claude Code driver is not built")),
+};

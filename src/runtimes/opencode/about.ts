@@ -1,0 +1,17 @@
+import type { RuntimeInfo } from "../runtime.ts";
+
+export const OPENCODE: RuntimeInfo = {
+  label: "OpenCode",
+  program: "opencode",
+  minimumVersion: "1.18.29",
+  defaultModel: null,
+  offeredModels: ["glm-5.3-flash", "glm-5.3", "deepseek-v4.1-flash", "deepseek-v4-pro"].map((id) =>
+    `opencode-go/${id}`
+  ),
+  modelProblem: (model) =>
+    /^[^/\s]+\/\S+$/.test(model) ? null : 'OpenCode takes "provider/model", such as "opencode-go/glm-5.3"',
+  folder: "opencode",
+  ownResumeCommand: (handle) => /^ses_\w+$/.test(handle) ? `opencode -s ${handle}` : null,
+  loadEmitter: () => Promise.reject(new Error("The OpenCode emitter is not built")),
+  loadDriver: () => Promise.reject(new Error("The OpenCode driver is not built")),
+};

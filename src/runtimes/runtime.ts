@@ -1,0 +1,94 @@
+import type { AgentDefinition, AgentSet } from "../domain/agent_set.ts";
+import type { Usage } from "../domain/usage.ts";
+import type { Host } from "../platform/host.ts";
+import type { Environment } from "../platform/paths.ts";
+import type { Argv } from "../platform/program.ts";
+import type { Rule } from "../policy/rule.ts";
+import type { Refusal, Scope } from "../policy/tool_call.ts";
+
+/** What is known of a runtime without loading its code. Each folder's `about.ts` holds one, and stays light. */
+export interface RuntimeInfo {
+  label: string;
+  /** Its command on PATH; null when it is part of PABLO. */
+  program: string | null;
+  minimumVersion: string | null;
+  defaultModel: string | null;
+  offeredModels: readonly string[];
+  /** Why the runtime cannot take this model id, with the form it wants; null when it can. */
+  modelProblem(model: string): string | null;
+  /** Its folder below an output root, such as `~/.pablo/runtime`. */
+  folder: string;
+  /** The variable that moves that folder, if there is one. */
+  folderVariable?: string;
+  /** The runtime's own command that reopens a session, without PABLO's guard; null if the handle is not its own. */
+  ownResumeCommand(handle: string): string | null;
+  loadEmitter(): Promise<Emitter>;
+  loadDriver(): Promise<Driver>;
+}
+
+export interface GeneratedFile {
+  /** Relative to the runtime's folder, with forward slashes. */
+  path: string;
+  content: string;
+}
+
+/** Pure translation of the agent set into one runtime's files. */
+export interface Emitter {
+  /** Throws a PabloError that starts with the rule's `source` for a rule that the runtime cannot express. */
+  emit(set: AgentSet): GeneratedFile[];
+  /** How the runtime enforces one rule of a list, in a few words. */
+  explain(rule: Rule, rules: readonly Rule[]): string;
+}
+
+export interface SessionRequest {
+  /** Its rules already hold the project's `agents.allow_commands`. */
+  agent: AgentDefinition;
+  model: string | null;
+  prompt: string;
+  worktree: string;
+  /** The ref that the branch is compared with, to notice agent, hook or plugin files that the branch brings. */
+  primaryRef: string;
+  push: Scope["push"];
+  /** The run's own folder, for the compiled policy, refusals and any file a launch needs. */
+  runDir: string;
+  /** The runtime's folder of generated files, which is up to date. */
+  generatedDir: string;
+}
+
+export interface SessionObserver {
+  /** Aborted on a stop or a timeout. The driver then ends the whole process group and returns. */
+  signal: AbortSignal;
+  /** As soon as the session has an id. */
+  onHandle(handle: string): void;
+  /** Progress for people: each tool call, remark and error, as lines of plain text. */
+  onProgress(text: string): void;
+}
+
+export interface SessionOutcome {
+  exitCode: number | null;
+  /** The final answer; empty when there was none. */
+  answer: string;
+  /** What went wrong, even if the program exited with 0. */
+  error: string | null;
+  usage: Usage | null;
+  cost: number | null;
+  models: string[];
+  denied: Refusal[];
+}
+
+/** A program to hand the user's terminal to. */
+export interface InteractiveCommand {
+  argv: Argv;
+  cwd: string;
+  env: Environment;
+}
+
+/** Runs agents on one runtime. */
+export interface Driver {
+  /** One unattended session under the guard, held to its step budget. Throws if the launch is refused. */
+  run(host: Host, request: SessionRequest, observer: SessionObserver): Promise<SessionOutcome>;
+  /** Reopens a finished session with its guard and flags in place. */
+  resume(host: Host, request: SessionRequest, handle: string): Promise<InteractiveCommand>;
+  /** The user's own writable session, opened with a first message. */
+  work(host: Host, request: Pick<SessionRequest, "worktree" | "model" | "prompt">): Promise<InteractiveCommand>;
+}
