@@ -1,0 +1,55 @@
+import { realPath } from "../platform/files.ts";
+import type { Host } from "../platform/host.ts";
+import { git, tryGit } from "./git.ts";
+
+/** The commit that a ref names, or null when there is none. */
+export function commitOf(host: Host, cwd: string, ref: string): Promise<string | null> {
+  return tryGit(host, cwd, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
+}
+
+/** Null on a detached HEAD. */
+export async function currentBranch(host: Host, cwd: string): Promise<string | null> {
+  return (await tryGit(host, cwd, ["symbolic-ref", "--quiet", "HEAD"]))?.replace(/^refs\/heads\//, "") ?? null;
+}
+
+export async function listRemotes(host: Host, cwd: string): Promise<string[]> {
+  return (await git(host, cwd, ["remote"])).split("\n").filter(Boolean);
+}
+
+/** The names of the local branches, and of those last seen on the given remotes. */
+export async function listBranchNames(host: Host, cwd: string, remotes: readonly string[]): Promise<string[]> {
+  const prefixes = ["refs/heads/", ...remotes.map((remote) => `refs/remotes/${remote}/`)];
+  const refs = (await git(host, cwd, ["for-each-ref", "--format=%(refname)", ...prefixes])).split("\n");
+  return prefixes.flatMap((prefix) => refs.filter((ref) => ref.startsWith(prefix)).map((r) => r.slice(prefix.length)));
+}
+
+/** The remote that a branch is pushed to. An upstream counts only if it has the branch's own name. */
+export async function pushRemoteOf(host: Host, cwd: string, branch: string): Promise<string> {
+  const entries = (await git(host, cwd, ["config", "--null", "--list"])).split("\0");
+  const setting = (key: string): string | undefined =>
+    entries.findLast((entry) => entry.startsWith(`${key}\n`))?.slice(key.length + 1);
+  const tracksItself = setting(`branch.${branch}.merge`) === `refs/heads/${branch}`;
+  const candidates = [
+    setting(`branch.${branch}.pushremote`),
+    setting("remote.pushdefault"),
+    tracksItself ? setting(`branch.${branch}.remote`) : undefined,
+  ];
+  return candidates.find((remote) => remote && setting(`remote.${remote}.url`)) ?? "origin";
+}
+
+export interface Checkout {
+  /** The real path of the worktree's top level. */
+  root: string;
+  /** The real path of the git folder that all of the repository's worktrees share. */
+  commonDir: string;
+}
+
+/** The checkout that holds a folder, or null outside any. */
+export async function findCheckout(host: Host, folder: string): Promise<Checkout | null> {
+  const output = await tryGit(host, host.cwd, [
+    ...["-C", folder, "rev-parse"],
+    ...["--path-format=absolute", "--show-toplevel", "--git-common-dir"],
+  ]);
+  const [root, commonDir] = output?.split("\n") ?? [];
+  return root && commonDir ? { root: realPath(root), commonDir: realPath(commonDir) } : null;
+}
