@@ -25,6 +25,8 @@ export interface Scope {
   /** The only branch and remote that a profile which may push can push to. Null: nothing can be pushed. */
   push: { remote: string; branch: string } | null;
   files: FileView;
+  /** Present when a command may move to another worktree: gives that one's scope, or null if the folder is in none. */
+  scopeAt?(folder: string): Scope | null;
 }
 
 /** A refusal's reason says why, and what to run instead. */
