@@ -13,6 +13,6 @@ export const CLAUDE_CODE: RuntimeInfo = {
   folder: "claude",
   folderVariable: "PABLO_CLAUDE_DIR",
   ownResumeCommand: (handle) => /^[0-9a-f-]{36}$/.test(handle) ? `claude --resume ${handle}` : null,
-  loadEmitter: () => Promise.reject(new Error("The Claude Code emitter is not built")),
+  loadEmitter: async () => (await import("./emitter.ts")).emitter,
   loadDriver: () => Promise.reject(new Error("The Claude Code driver is not built")),
 };

@@ -20,6 +20,6 @@ export const COPILOT: RuntimeInfo = {
   folder: "copilot",
   ownResumeCommand: (handle) =>
     /^copilot:[0-9a-f-]{36}$/.test(handle) ? `copilot --resume=${handle.slice("copilot:".length)}` : null,
-  loadEmitter: () => Promise.reject(new Error("The Copilot emitter is not built")),
+  loadEmitter: async () => (await import("./emitter.ts")).emitter,
   loadDriver: () => Promise.reject(new Error("The Copilot driver is not built")),
 };

@@ -12,6 +12,6 @@ export const OPENCODE: RuntimeInfo = {
     /^[^/\s]+\/\S+$/.test(model) ? null : 'OpenCode takes "provider/model", such as "opencode-go/glm-5.3"',
   folder: "opencode",
   ownResumeCommand: (handle) => /^ses_\w+$/.test(handle) ? `opencode -s ${handle}` : null,
-  loadEmitter: () => Promise.reject(new Error("The OpenCode emitter is not built")),
+  loadEmitter: async () => (await import("./emitter.ts")).emitter,
   loadDriver: () => Promise.reject(new Error("The OpenCode driver is not built")),
 };

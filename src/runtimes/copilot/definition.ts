@@ -1,0 +1,45 @@
+import type { AgentDefinition } from "../../domain/agent_set.ts";
+import type { GeneratedFile } from "../runtime.ts";
+import { jsonFile, markdownFile } from "../shared/generated_files.ts";
+import { GUARD_TIMEOUT_SECONDS, guardCommand, runtimeAgentName } from "../shared/guard_contract.ts";
+import { copilotPermissions } from "./permissions.ts";
+
+const PLUGIN_NAME = "pablo";
+
+/** These would allow redirection into files, or load an untrusted folder's hooks, servers and extensions. */
+export const LAUNCH_ENVIRONMENT = {
+  COPILOT_ALLOW_ALL: undefined,
+  GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS: undefined,
+  GITHUB_COPILOT_PROMPT_MODE_WORKSPACE_MCP: undefined,
+  GITHUB_COPILOT_PROMPT_MODE_EXTENSIONS: undefined,
+};
+
+/** No `model`: it would override the one that a launch names. */
+export function copilotAgentFile(folder: string, agent: AgentDefinition, tools: string[]): GeneratedFile {
+  const name = runtimeAgentName(agent.name);
+  return markdownFile(`${folder}/${name}.agent.md`, { name, description: agent.description, tools }, agent.prompt);
+}
+
+/** A plugin for `--plugin-dir`. It holds one agent, since a hook is not told which agent is calling. */
+export function copilotPlugin(folder: string, agent: AgentDefinition): GeneratedFile[] {
+  const bash = guardCommand("copilot", runtimeAgentName(agent.name));
+  const preToolUse = [{ type: "command", bash, timeoutSec: GUARD_TIMEOUT_SECONDS }];
+  return [
+    jsonFile(`${folder}/plugin.json`, { name: PLUGIN_NAME }),
+    jsonFile(`${folder}/hooks.json`, { version: 1, hooks: { preToolUse } }),
+    copilotAgentFile(`${folder}/agents`, agent, copilotPermissions(agent.rules).aliases),
+  ];
+}
+
+/** The flags that confine an agent, attended or not. They go with its plugin. */
+export function copilotFlags({ name, rules }: AgentDefinition): string[] {
+  const { availableTools, denyTools } = copilotPermissions(rules);
+  return [
+    ...["--agent", `${PLUGIN_NAME}:${runtimeAgentName(name)}`],
+    // An empty list would be read as no limit.
+    `--available-tools=${availableTools.join(",") || "none"}`,
+    ...denyTools.map((tool) => `--deny-tool=${tool}`),
+    "--disable-builtin-mcps",
+    "--no-auto-update",
+  ];
+}

@@ -1,0 +1,35 @@
+import type { AgentDefinition } from "../../domain/agent_set.ts";
+import { GUARD_TIMEOUT_SECONDS, runtimeAgentName } from "../shared/guard_contract.ts";
+import pluginSource from "./guard_plugin.js" with { type: "text" };
+import { type OpenCodePermission, openCodePermission } from "./permissions.ts";
+
+/** The branch's own configuration is not read, and nothing in the user's environment drops plugins or adds rules. */
+export const LAUNCH_ENVIRONMENT = {
+  OPENCODE_DISABLE_PROJECT_CONFIG: "1",
+  OPENCODE_PERMISSION: undefined,
+  OPENCODE_PURE: undefined,
+};
+
+export interface OpenCodeAgent {
+  description: string;
+  /** OpenCode 1 answers `--agent` for any other mode by running its writing agent. */
+  mode: "primary";
+  steps?: number;
+  permission: OpenCodePermission;
+  prompt: string;
+}
+
+export function openCodeAgent({ description, steps, rules, prompt }: Omit<AgentDefinition, "name">): OpenCodeAgent {
+  return { description, mode: "primary", steps: steps ?? undefined, permission: openCodePermission(rules), prompt };
+}
+
+export function openCodeFlags({ name }: AgentDefinition): string[] {
+  return ["--agent", runtimeAgentName(name)];
+}
+
+export function guardPlugin(id: string, agents: readonly string[]): string {
+  return pluginSource
+    .replace('"@ID@"', () => JSON.stringify(id))
+    .replace('["@AGENTS@"]', () => JSON.stringify(agents, null, 2))
+    .replace('Number("@TIMEOUT_SECONDS@")', String(GUARD_TIMEOUT_SECONDS));
+}

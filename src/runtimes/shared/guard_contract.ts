@@ -1,0 +1,36 @@
+import type { Rule } from "../../policy/rule.ts";
+import type { Scope } from "../../policy/tool_call.ts";
+
+/** In a run's folder: the {@link RunPolicy}. */
+export const RUN_POLICY_FILE = "policy.json";
+
+/** In a run's folder: one refusal a line. The guard creates it with its first verdict, whichever that is. */
+export const REFUSALS_FILE = "denied.jsonl";
+
+/** How long a runtime waits for a verdict before it refuses the call. */
+export const GUARD_TIMEOUT_SECONDS = 20;
+
+/** All that the guard needs to judge a run's calls, settled at launch so that each call costs one file read. */
+export interface RunPolicy extends Pick<Scope, "worktree" | "readable" | "push"> {
+  agent: string;
+  rules: Rule[];
+}
+
+export function runtimeAgentName(name: string): string {
+  return `pablo-${name}`;
+}
+
+/** Relative to a runtime's generated folder. */
+export function generatedPolicyPath(agent: string): string {
+  return `policies/${agent}.json`;
+}
+
+/** Without `source`, which may name a file of this machine. */
+export function compileRules(rules: readonly Rule[]): Rule[] {
+  return rules.map(({ action, resource, effect }) => ({ action, resource, effect }));
+}
+
+/** The hook as a shell command. Exit code 2 refuses the call, so a missing or crashing guard does too. */
+export function guardCommand(runtime: string, agent: string): string {
+  return `"\${PABLO_SHIM:-$HOME/.local/bin/pablo}" internal:guard ${runtime} ${agent} || exit 2`;
+}

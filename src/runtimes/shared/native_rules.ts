@@ -1,0 +1,81 @@
+import { PabloError } from "../../platform/errors.ts";
+import { type Action, matchesResource, type Rule } from "../../policy/rule.ts";
+
+/** The rules of one action that can still decide: a rule for `*` overrides all before it. */
+export function liveRules(rules: readonly Rule[], action: Action): Rule[] {
+  const own = rules.filter((rule) => rule.action === action);
+  return own.slice(Math.max(0, own.findLastIndex((rule) => rule.resource === "*")));
+}
+
+/** Whether the agent needs the action's tools at all. */
+export function offers(rules: readonly Rule[], action: Action): boolean {
+  return liveRules(rules, action).some((rule) => rule.effect === "allow");
+}
+
+/**
+ * The explicit shell denies that no later rule makes an exception to. Only these can be native denies, which know no
+ * exceptions. The others need none to stay closed, since no command runs without the guard's approval.
+ */
+export function firmShellDenies(rules: readonly Rule[]): Rule[] {
+  return liveRules(rules, "shell").filter((rule, index, live) =>
+    rule.effect === "deny" && rule.resource !== "*" && !isContradicted(rule, live.slice(index + 1))
+  );
+}
+
+/** The shell allows that can be granted with no guard behind them: every later exception is among `nativeDenies`. */
+export function firmShellAllows(rules: readonly Rule[], nativeDenies: readonly Rule[]): Rule[] {
+  return liveRules(rules, "shell").filter((rule, index, live) =>
+    rule.effect === "allow" &&
+    !isContradicted(rule, live.slice(index + 1).filter((later) => !nativeDenies.includes(later)))
+  );
+}
+
+/** RTK's hook rewrites `git push` to `rtk git push` before a runtime looks at its rules. */
+export function withRtkTwin(pattern: string): string[] {
+  return [pattern, `rtk ${pattern}`];
+}
+
+export function untranslatable(rule: Rule, runtime: string, cause: string): PabloError {
+  const where = rule.source ? `${rule.source}: ` : "";
+  return new PabloError(`${where}Cannot translate the ${rule.effect} of "${rule.resource}" for ${runtime}: ${cause}`, {
+    hint: "Reword the rule, or generate for another runtime with --runtime.",
+  });
+}
+
+/** A runtime's words for each way in which a rule can be enforced. */
+export interface Enforcement {
+  /** The tools of the rule's action. */
+  tools: string;
+  /** How the tools are closed when the guard is silent. */
+  closed: string;
+  nativeDeny(rule: Rule): string;
+}
+
+export function explainRule(rule: Rule, rules: readonly Rule[], { tools, closed, nativeDeny }: Enforcement): string {
+  if (!liveRules(rules, rule.action).includes(rule)) return "overridden by a later rule";
+  if (firmShellDenies(rules).includes(rule)) return `guard; ${nativeDeny(rule)}, with rtk twin`;
+  if (!offers(rules, rule.action)) return `${tools} not offered`;
+  if (rule.effect === "allow") return `${tools} offered; the guard approves each call`;
+  return rule.action === "shell" || rule.action === "edit" ? `guard; ${closed}` : "guard";
+}
+
+function isContradicted(rule: Rule, later: readonly Rule[]): boolean {
+  return later.some((other) => other.effect !== rule.effect && overlap(rule.resource, other.resource));
+}
+
+/** Whether some text matches both resources. */
+function overlap(first: string, second: string): boolean {
+  const forms = (resource: string): string[] =>
+    resource.endsWith(" *") ? [resource, resource.slice(0, -2)] : [resource];
+  return forms(first).some((a) => forms(second).some((b) => wildcardsOverlap(a, b)));
+}
+
+function wildcardsOverlap(a: string, b: string): boolean {
+  if (!a.includes("*")) return matchesResource(b, a);
+  if (!b.includes("*")) return matchesResource(a, b);
+  // With a wildcard in each, whatever lies between their two ends fits into the other's wildcard.
+  const head = (pattern: string): string => pattern.slice(0, pattern.indexOf("*"));
+  const tail = (pattern: string): string => pattern.slice(pattern.lastIndexOf("*") + 1);
+  return (head(a).startsWith(head(b)) || head(b).startsWith(head(a))) &&
+    (tail(a).endsWith(tail(b)) || tail(b).endsWith(tail(a)));
+}
