@@ -1,0 +1,75 @@
+import { dirname, isAbsolute } from "node:path";
+import { findCheckout } from "../git/refs.ts";
+import { messageOf } from "../platform/errors.ts";
+import { pathExists, realPath, unlessAbsent } from "../platform/files.ts";
+import type { Host } from "../platform/host.ts";
+import { readGlobalFile } from "./global_file.ts";
+import type { FileKind } from "./keys.ts";
+import { MODEL_TABLES, modelProblems } from "./launch_models.ts";
+import type { Problem } from "./problem.ts";
+import { type ProjectFile, readProjectFiles } from "./project_files.ts";
+import { type SettingsFile, whyIgnored } from "./settings_file.ts";
+
+export interface FileReport {
+  file: string;
+  kind: FileKind;
+  /** The project's name, when the file could be read that far. */
+  name: string | null;
+  errors: Problem[];
+  warnings: Problem[];
+}
+
+type PathCheck = (host: Host, path: string) => Promise<string | false> | string | false;
+
+const PATH_CHECKS: Record<string, PathCheck> = {
+  "repo.path": async (host, path) => {
+    if (!exists(path)) return `"${path}" does not exist`;
+    const checkout = await findCheckout(host, path);
+    if (!checkout) return `"${path}" is not a git checkout`;
+    return checkout.root !== realPath(path) && `"${path}" is not a git checkout, but a folder in "${checkout.root}"`;
+  },
+  "worktrees_root": (_, path) => !exists(dirname(path)) && `its parent folder "${dirname(path)}" does not exist`,
+  "startup_script": (_, path) => isAbsolute(path) && !exists(path) && `"${path}" does not exist`,
+};
+
+/** One report per file, the global one first. Beyond what loading checks, it looks at paths and unknown keys. */
+export async function validateConfig(host: Host): Promise<FileReport[]> {
+  const global = readGlobalFile(host);
+  const models = [...global.settings].filter(([key]) =>
+    key === "default_model" || MODEL_TABLES.some((table) => key.startsWith(`${table}.`))
+  );
+  const globalErrors = [...global.errors, ...modelProblems(global, models)];
+  const reports = pathExists(global.file) || globalErrors.length > 0 ? [report(global, "global", globalErrors)] : [];
+  for (const project of readProjectFiles(host, global)) {
+    // A mistake in the global file is shown once, there.
+    const errors = [...project.errors.filter(({ file }) => file === project.file), ...await pathErrors(host, project)];
+    reports.push({ ...report(project, "project", errors), name: project.name });
+  }
+  return reports;
+}
+
+function report({ file, ignored }: SettingsFile, kind: FileKind, errors: Problem[]): FileReport {
+  return {
+    file,
+    kind,
+    name: null,
+    errors: errors.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)),
+    warnings: ignored.map(({ key, line }) => ({ file, line, key, message: whyIgnored(key, kind) })),
+  };
+}
+
+async function pathErrors(host: Host, { file, settings, errors }: ProjectFile): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const [key, check] of Object.entries(PATH_CHECKS)) {
+    const setting = settings.get(key);
+    if (!setting?.file || errors.some((error) => error.key === key)) continue;
+    const message = await Promise.try(check, host, String(setting.value)).catch(messageOf);
+    if (message) problems.push({ file, line: setting.line, key, message });
+  }
+  return problems;
+}
+
+/** Unlike `pathExists`, false for a dangling link. */
+function exists(path: string): boolean {
+  return unlessAbsent(() => Deno.statSync(path)) !== null;
+}
