@@ -1,0 +1,53 @@
+import { formatCost, formatCount, formatDuration } from "./figures.ts";
+import type { HistoryEntry, TaskHistory } from "./task_history.ts";
+
+export interface EntryDescription {
+  title: string;
+  duration: string;
+  detail: string;
+}
+
+/** An entry in words, the same in the terminal and on the dashboard. */
+export function describeEntry(entry: HistoryEntry): EntryDescription {
+  switch (entry.event) {
+    case "task_opened":
+      return { title: "opened", duration: "", detail: entry.initial_state ? `in ${entry.initial_state}` : "" };
+    case "state_entered":
+      return {
+        title: entry.to,
+        duration: formatDuration(entry.dwell_s),
+        detail: entry.from ? `from ${entry.from}` : "",
+      };
+    case "agent_run_finished":
+      return {
+        title: `${entry.agent} ${entry.status ?? "finished"}`,
+        duration: formatDuration(entry.duration_s),
+        detail: [entry.models.join(", "), describeUsage(entry)].filter(Boolean).join(" · "),
+      };
+    case "task_closed":
+      return {
+        title: entry.merged ? "closed, merged" : "closed",
+        duration: formatDuration(entry.duration_s),
+        detail: entry.final_state ? `in ${entry.final_state}` : "",
+      };
+  }
+}
+
+export function describeTotals({ totals }: TaskHistory): string {
+  if (totals.runs === 0) return "no agent runs";
+  const runs = `${totals.runs} ${totals.runs === 1 ? "run" : "runs"}`;
+  return [runs, formatDuration(totals.duration_s), describeUsage(totals)].join(" · ");
+}
+
+type Spending = Record<"tokens_in" | "tokens_out" | "cache_read" | "cache_write" | "cost", number | null>;
+
+function describeUsage({ tokens_in, tokens_out, cache_read, cache_write, cost }: Spending): string {
+  const counts = Object.entries({
+    in: tokens_in,
+    out: tokens_out,
+    "cache read": cache_read,
+    "cache write": cache_write,
+  })
+    .filter(([, count]) => count).map(([name, count]) => `${formatCount(count)} ${name}`);
+  return [counts.join(", "), cost === null ? "" : formatCost(cost)].filter(Boolean).join(" · ") || "no usage reported";
+}

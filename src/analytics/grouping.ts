@@ -1,0 +1,3 @@
+export const GROUPINGS = ["agent", "project", "model", "task"] as const;
+
+export type Grouping = typeof GROUPINGS[number];

@@ -1,0 +1,117 @@
+import { join } from "node:path";
+import { SECOND_MS } from "../platform/clock.ts";
+import { messageOf, PabloError } from "../platform/errors.ts";
+import { listFolder } from "../platform/files.ts";
+import type { Host } from "../platform/host.ts";
+import { type LoggedLine, type LoggedRun, parseLine } from "./logged_line.ts";
+
+/** All that was logged under one branch name, in time order and without repeats. */
+export interface TaskLog {
+  project: string;
+  branch: string;
+  events: LoggedLine[];
+}
+
+export interface Log {
+  tasks: TaskLog[];
+  /** How many lines were torn or foreign. */
+  skipped: number;
+}
+
+export interface LogScope {
+  /** Defaults to every project that has a log. */
+  projects?: readonly string[];
+  since?: Date;
+  branch?: string;
+}
+
+const MONTH_FILE = /^\d{4}-\d{2}\.jsonl$/;
+const CHUNK_BYTES = 64 * 1024;
+
+/** Removed projects keep their log, so this can name more than the configuration does. */
+export function loggedProjects(host: Host): string[] {
+  return listFolder(host.paths.analytics).filter((entry) => !entry.isFile).map((entry) => entry.name);
+}
+
+/** Reads the month files that overlap the scope, a chunk at a time. */
+export function readLog(host: Host, scope: LogScope = {}): Log {
+  const since = scope.since ? scope.since.getTime() / SECOND_MS : -Infinity;
+  const log: Log = { tasks: [], skipped: 0 };
+  for (const project of loggedProjects(host).filter((name) => scope.projects?.includes(name) ?? true)) {
+    const byBranch = new Map<string, LoggedLine[]>();
+    for (const path of monthFiles(join(host.paths.analytics, project), scope.since)) {
+      for (const line of linesOf(path)) {
+        if (!line.trim()) continue;
+        const event = parseLine(line);
+        if (!event) log.skipped++;
+        else if (event.at >= since && event.branch === (scope.branch ?? event.branch)) {
+          byBranch.getOrInsert(event.branch, []).push(event);
+        }
+      }
+    }
+    for (const [branch, events] of byBranch) {
+      log.tasks.push({ project, branch, events: withoutRepeats(events.sort((a, b) => a.at - b.at)) });
+    }
+  }
+  return log;
+}
+
+export function describeSkipped(count: number): string {
+  return `Skipped ${count} unreadable ${count === 1 ? "line" : "lines"} of the analytics log`;
+}
+
+function monthFiles(folder: string, since: Date | undefined): string[] {
+  const firstMonth = since?.toISOString().slice(0, 7) ?? "";
+  return listFolder(folder).filter(({ name }) => MONTH_FILE.test(name) && name >= firstMonth)
+    .map(({ name }) => join(folder, name));
+}
+
+function* linesOf(path: string): Generator<string> {
+  try {
+    using file = Deno.openSync(path);
+    const decoder = new TextDecoder();
+    const chunk = new Uint8Array(CHUNK_BYTES);
+    let partial = "";
+    for (let size = file.readSync(chunk); size !== null; size = file.readSync(chunk)) {
+      const lines = decoder.decode(chunk.subarray(0, size), { stream: true }).split("\n");
+      lines[0] = partial + lines[0];
+      partial = lines.pop() ?? "";
+      yield* lines;
+    }
+    yield partial;
+  } catch (error) {
+    throw new PabloError(`Cannot read "${path}": ${messageOf(error)}`, { hint: "Check the file's permissions." });
+  }
+}
+
+function withoutRepeats(events: readonly LoggedLine[]): LoggedLine[] {
+  const kept: LoggedLine[] = [];
+  const runs = new Map<string, { index: number; run: LoggedRun }>();
+  let lastMove: string | null = null;
+  for (const event of events) {
+    if (event.type === "agent_run_finished") {
+      const identity = `${event.agent} ${event.started_at ?? event.ts} ${event.finished_at ?? event.ts}`;
+      const first = runs.get(identity);
+      if (first) {
+        if (!hasUsage(first.run) && hasUsage(event)) {
+          kept[first.index] = first.run = { ...event, ts: first.run.ts, at: first.run.at };
+        }
+        continue;
+      }
+      runs.set(identity, { index: kept.length, run: event });
+    } else if (event.type === "state_entered") {
+      const move = `${event.from} ${event.to}`;
+      if (event.from === event.to || move === lastMove) continue;
+      lastMove = move;
+    } else if (event.type === "task_opened") {
+      // A new task under an old name may well begin with the move that the old one ended with.
+      lastMove = null;
+    }
+    kept.push(event);
+  }
+  return kept;
+}
+
+function hasUsage(run: LoggedRun): boolean {
+  return Boolean(run.input || run.output || run.reasoning || run.cache_read || run.cache_write);
+}

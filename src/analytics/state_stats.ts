@@ -1,0 +1,26 @@
+import { average } from "./figures.ts";
+import type { TaskLog } from "./read_log.ts";
+
+export interface StateStats {
+  state: string;
+  entries: number;
+  avg_dwell_s: number;
+}
+
+/** Most entries first. Only a stay that ended in another state has a length. */
+export function stateStats(tasks: readonly TaskLog[]): StateStats[] {
+  const tallies = new Map<string, { entries: number; dwells: number[] }>();
+  for (const { events } of tasks) {
+    let stay: { since: number; dwells: number[] } | null = null;
+    for (const event of events) {
+      if (event.type === "task_opened" || event.type === "task_closed") stay = null;
+      if (event.type !== "state_entered") continue;
+      stay?.dwells.push(event.at - stay.since);
+      const tally = tallies.getOrInsert(event.to, { entries: 0, dwells: [] });
+      tally.entries++;
+      stay = { since: event.at, dwells: tally.dwells };
+    }
+  }
+  return Array.from(tallies, ([state, { entries, dwells }]) => ({ state, entries, avg_dwell_s: average(dwells) }))
+    .sort((a, b) => b.entries - a.entries || (a.state < b.state ? -1 : 1));
+}
