@@ -1,0 +1,95 @@
+// The two wire formats of the scripted model: what a request says, and how a reply is streamed.
+
+export interface ToolUse {
+  id: string;
+  name: string;
+  input: unknown;
+}
+
+function textOf(content) {
+  if (typeof content === "string") return content;
+  return (content ?? []).filter((block) => block.type === "text").map((block) => block.text).join("\n");
+}
+
+function saidBy(messages, ...roles) {
+  return messages.filter(({ role }) => roles.includes(role)).map(({ content }) => textOf(content)).filter(Boolean)
+    .join("\n");
+}
+
+function eventStream(events) {
+  return new Response(events.map((event) => `${event}\n\n`).join(""), {
+    headers: { "content-type": "text/event-stream" },
+  });
+}
+
+export const anthropicProtocol = {
+  path: "/v1/messages",
+
+  parse: ({ system, messages, tools = [] }) => ({
+    system: textOf(system),
+    prompt: saidBy(messages, "user"),
+    tools: tools.map(({ name }) => name).filter((name) => name !== "DeferredToolPlaceholder"),
+    results: messages.flatMap(({ content }) => content).filter((block) => block.type === "tool_result")
+      .map((block) => ({ id: block.tool_use_id, text: textOf(block.content) })),
+  }),
+
+  reply({ model }, { id, text, calls, tokens }) {
+    const blocks = calls.map(({ id, name, input }) => [
+      { type: "tool_use", id, name, input: {} },
+      { type: "input_json_delta", partial_json: JSON.stringify(input) },
+    ]);
+    if (text !== null) blocks.push([{ type: "text", text: "" }, { type: "text_delta", text }]);
+    const usage = { input_tokens: tokens.input, cache_read_input_tokens: tokens.cacheRead, output_tokens: 0 };
+    const events = [
+      { type: "message_start", message: { id, type: "message", role: "assistant", model, content: [], usage } },
+      ...blocks.flatMap(([block, delta], index) => [
+        { type: "content_block_start", index, content_block: block },
+        { type: "content_block_delta", index, delta },
+        { type: "content_block_stop", index },
+      ]),
+      {
+        type: "message_delta",
+        delta: { stop_reason: calls.length > 0 ? "tool_use" : "end_turn" },
+        usage: { output_tokens: tokens.output },
+      },
+      { type: "message_stop" },
+    ];
+    return eventStream(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}`));
+  },
+};
+
+export const openAiProtocol = {
+  path: "/v1/chat/completions",
+
+  parse: ({ messages, tools = [], tool_choice }) => ({
+    system: saidBy(messages, "system", "developer"),
+    prompt: saidBy(messages, "user"),
+    tools: tool_choice === "none" ? [] : tools.map((tool) => (tool.function ?? tool.custom).name),
+    results: messages.filter(({ role }) => role === "tool")
+      .map((message) => ({ id: message.tool_call_id, text: textOf(message.content) })),
+  }),
+
+  reply({ model, stream }, { id, text, calls, tokens }) {
+    const toolCalls = calls.map(({ id, name, input }, index) =>
+      // A text input is for a free-form tool.
+      typeof input === "string"
+        ? { index, id, type: "custom", custom: { name, input } }
+        : { index, id, type: "function", function: { name, arguments: JSON.stringify(input) } }
+    );
+    const message = { role: "assistant", content: text, tool_calls: calls.length > 0 ? toolCalls : undefined };
+    const end = { index: 0, finish_reason: calls.length > 0 ? "tool_calls" : "stop" };
+    const usage = {
+      prompt_tokens: tokens.input + tokens.cacheRead,
+      completion_tokens: tokens.output,
+      total_tokens: tokens.input + tokens.cacheRead + tokens.output,
+      prompt_tokens_details: { cached_tokens: tokens.cacheRead },
+    };
+    const head = { id, model, created: 0 };
+    if (!stream) return Response.json({ ...head, object: "chat.completion", choices: [{ ...end, message }], usage });
+    const chunks = [
+      { choices: [{ index: 0, delta: message, finish_reason: null }] },
+      { choices: [{ ...end, delta: {} }], usage },
+    ].map((chunk) => JSON.stringify({ ...head, object: "chat.completion.chunk", ...chunk }));
+    return eventStream([...chunks, "[DONE]"].map((data) => `data: ${data}`));
+  },
+};
