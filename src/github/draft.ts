@@ -1,0 +1,49 @@
+import * as z from "zod";
+import { messageOf, PabloError } from "../platform/errors.ts";
+import type { Host } from "../platform/host.ts";
+import { attempting } from "./answer.ts";
+import { GraphqlClient } from "./graphql.ts";
+import type { Repository } from "./pull_request.ts";
+import { PullRequestState } from "./pull_request_fields.ts";
+
+const Standing = z.object({ id: z.string(), state: PullRequestState, isDraft: z.boolean() });
+const NO_DRAFTS = /draft pull requests are not (supported|available)/i;
+
+/** Does nothing to a pull request that is ready already. */
+export function markReady(host: Host, repository: Repository, number: number): Promise<void> {
+  const client = new GraphqlClient(host, repository);
+  return attempting(`mark pull request #${number} ready`, () => setDraft(client, number, false));
+}
+
+/** `refused` means that the repository has no drafts. Any other failure is thrown. */
+export function markDraft(host: Host, repository: Repository, number: number): Promise<"drafted" | "refused"> {
+  return attempting(`turn pull request #${number} into a draft`, async () => {
+    try {
+      await setDraft(new GraphqlClient(host, repository), number, true);
+      return "drafted";
+    } catch (error) {
+      if (NO_DRAFTS.test(messageOf(error))) return "refused";
+      throw error;
+    }
+  });
+}
+
+async function setDraft(client: GraphqlClient, number: number, wanted: boolean): Promise<void> {
+  const read = (): Promise<z.infer<typeof Standing>> =>
+    client.askPullRequest(number, { fields: "id state isDraft" }, Standing);
+  const { id, state, isDraft } = await read();
+  if (state !== "OPEN") throw new PabloError(`it is ${state.toLowerCase()}`);
+  if (isDraft === wanted) return;
+
+  const mutation = wanted ? "convertPullRequestToDraft" : "markPullRequestReadyForReview";
+  const query =
+    `mutation Flip($id: ID!) { flip: ${mutation}(input: {pullRequestId: $id}) { pullRequest { isDraft } } }`;
+  const flipped = z.object({ flip: z.object({ pullRequest: z.object({ isDraft: z.literal(wanted) }) }) });
+  try {
+    await client.ask({ query, variables: { id } }, flipped);
+  } catch (error) {
+    // The change may have been made although its reply was lost.
+    const after = await read().catch(() => null);
+    if (after?.isDraft !== wanted) throw error;
+  }
+}
