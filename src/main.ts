@@ -11,6 +11,11 @@ async function route(host: Host, terminal: Terminal, args: string[]): Promise<nu
     terminal.print(`pablo ${VERSION}`);
     return 0;
   }
+  if (args[0] === "policy:check") {
+    const { runIfWellFormed } = await import("./cli/commands/policy_check.ts");
+    const exitCode = await runIfWellFormed(host, terminal, args.slice(1));
+    if (exitCode !== null) return exitCode;
+  }
   const { runCommandLine } = await import("./cli/program.ts");
   return await runCommandLine(host, terminal, args);
 }

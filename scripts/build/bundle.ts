@@ -1,6 +1,35 @@
-import { runStep } from "../checkout.ts";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import manifest from "../../deno.json" with { type: "json" };
+import { inCheckout, runStep } from "../checkout.ts";
+import { precompiledModule } from "./precompile.ts";
 
-/** Writes `main.js` and one chunk per lazily loaded module, with templates and assets inlined. */
+/** Writes `main.js` and one chunk per lazily loaded module, with assets inlined and the templates precompiled. */
 export async function bundle(folder: string): Promise<void> {
-  await runStep(Deno.execPath(), ["bundle", "--minify", "--code-splitting", "--outdir", folder, "src/main.ts"]);
+  const scratch = await Deno.makeTempDir({ prefix: "pablo-precompiled-" });
+  try {
+    const precompiled = join(scratch, "built_in_agent_set.js");
+    await Deno.writeTextFile(precompiled, precompiledModule());
+    const importMap = join(scratch, "import_map.json");
+    const swap = { [urlOf(inCheckout("src/compiler/built_in_agent_set.ts"))]: urlOf(precompiled) };
+    await Deno.writeTextFile(importMap, JSON.stringify({ imports: { ...packageImports(), ...swap } }));
+    const flags = ["--minify", "--code-splitting", "--import-map", importMap, "--outdir", folder];
+    await runStep(Deno.execPath(), ["bundle", ...flags, "src/main.ts"]);
+  } finally {
+    await Deno.remove(scratch, { recursive: true });
+  }
+}
+
+/** An import map replaces the one in deno.json and, unlike it, needs a second entry for a package's subpaths. */
+function packageImports(): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(manifest.imports).flatMap(([name, target]) => [
+      [name, target],
+      [`${name}/`, `${target.replace("npm:", "npm:/")}/`],
+    ]),
+  );
+}
+
+function urlOf(path: string): string {
+  return pathToFileURL(Deno.realPathSync(path)).href;
 }

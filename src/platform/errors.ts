@@ -32,6 +32,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** A file operation's error without its number and path, for a message that names the path itself. */
+export function systemMessageOf(error: unknown): string {
+  return messageOf(error).replace(/ \(os error \d+\).*/s, "");
+}
+
 const SUMMARY_LENGTH = 300;
 
 /** An error as records, health files and tables hold it: one bounded line. */

@@ -26,6 +26,11 @@ export function homeFolder(env: Environment): string {
   throw new PabloError("Cannot find the home folder: HOME is not set", { hint: "Set HOME and try again." });
 }
 
+/** Whether {@link resolvePaths} has a root to go by. */
+export function hasHome(env: Environment): boolean {
+  return Boolean(env.PABLO_HOME || env.HOME);
+}
+
 /** Expands a leading `~` or `~/`. `~user` is left alone. */
 export function expandHome(path: string, env: Environment): string {
   return path === "~" || path.startsWith("~/") ? join(homeFolder(env), path.slice(1)) : path;

@@ -1,3 +1,77 @@
-import type { CommandSpec } from "../command.ts";
+import { RUNTIME_NAMES } from "../../runtimes/registry.ts";
+import { TRACKER_NAMES } from "../../trackers/tracker_name.ts";
+import type { ArgumentSpec, CommandSpec, OptionSpec } from "../command.ts";
+import { FORMAT_OPTION, PROJECT_OPTION } from "./shared.ts";
 
-export const COMPILER_COMMANDS: readonly CommandSpec[] = [];
+const PROFILE_ARGUMENT: ArgumentSpec = {
+  syntax: "<agent>",
+  description: "an agent, such as ci-analyst, or commit-and-pr; the pablo- prefix is optional",
+};
+
+const ALLOWANCES_OPTION: OptionSpec = {
+  ...PROJECT_OPTION,
+  description: "include this project's agents.allow_commands",
+};
+
+export const COMPILER_COMMANDS: readonly CommandSpec[] = [
+  {
+    name: "system:generate-agents",
+    summary: "Compile the templates into a runtime's agents, command and skill",
+    details: "A file in ~/.pablo/templates replaces the built-in template of the same path. " +
+      "If anything fails, the previous output stays as it was.",
+    options: [
+      {
+        flags: "--runtime <runtime>",
+        description: "what to generate for (default: the configured runtime)",
+        choices: [...RUNTIME_NAMES, "all"],
+        repeatable: true,
+      },
+      {
+        flags: "--trackers <names>",
+        description: "the trackers that the prompts explain, comma-separated (default: those of your projects)",
+        choices: TRACKER_NAMES,
+        repeatable: true,
+      },
+      { flags: "--agents-dir <path>", description: "read the agent templates from this folder", completes: "path" },
+      { flags: "--output-dir <path>", description: "write below this instead of ~/.pablo/runtime", completes: "path" },
+      { flags: "--runtime-dir <path>", description: "the same as --output-dir", completes: "path" },
+      { flags: "--check", description: "write nothing; exit 1 if a file is stale, missing or left over" },
+      FORMAT_OPTION,
+    ],
+    examples: [
+      "pablo system:generate-agents",
+      "pablo system:generate-agents --runtime all --output-dir agents",
+      "pablo system:generate-agents --runtime all --output-dir agents --check",
+    ],
+    load: () => import("../commands/generate_agents.ts"),
+  },
+  {
+    name: "policy:check",
+    summary: "Say whether an agent may run a shell command, and why",
+    details: "Runs nothing, and needs no configuration or repository. Exits 0 for allowed and 1 for denied.",
+    arguments: [PROFILE_ARGUMENT, { syntax: "<command...>", description: "the command, quoted, after --" }],
+    options: [
+      { flags: "--cwd <path>", description: "judge it as if run in this folder", completes: "path" },
+      ALLOWANCES_OPTION,
+      FORMAT_OPTION,
+    ],
+    examples: [
+      "pablo policy:check ci-analyst -- 'git log --oneline | head'",
+      "pablo policy:check ci-analyst -- 'git -C . push'",
+      "pablo policy:check ci-analyst --project shop -- 'npm test'",
+    ],
+    load: () => import("../commands/policy_check.ts"),
+  },
+  {
+    name: "policy:show",
+    summary: "List an agent's rules and how each runtime enforces them",
+    arguments: [PROFILE_ARGUMENT],
+    options: [
+      { flags: "--runtime <runtime>", description: "only this runtime", choices: RUNTIME_NAMES },
+      ALLOWANCES_OPTION,
+      FORMAT_OPTION,
+    ],
+    examples: ["pablo policy:show ci-analyst", "pablo policy:show rebase-conflict-resolver --format=json"],
+    load: () => import("../commands/policy_show.ts"),
+  },
+];

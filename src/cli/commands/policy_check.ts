@@ -1,0 +1,59 @@
+import { resolve } from "node:path";
+import { loadProfile } from "../../compiler/load_profile.ts";
+import { scopeOf } from "../../git/scope_of.ts";
+import { EXIT_FAILURE, UsageError } from "../../platform/errors.ts";
+import { unlessAbsent } from "../../platform/files.ts";
+import type { Host } from "../../platform/host.ts";
+import { expandHome } from "../../platform/paths.ts";
+import { printable } from "../../platform/printable.ts";
+import { judge } from "../../policy/judge.ts";
+import { createCall, type Values } from "../call.ts";
+import type { Call } from "../command.ts";
+import { FORMAT_OPTION } from "../specs/shared.ts";
+import type { Terminal } from "../terminal.ts";
+
+export async function run(call: Call): Promise<number> {
+  const { host, terminal } = call;
+  const command = commandOf(call.list("command"));
+  const cwd = folderOf(host, call.text("cwd") ?? ".");
+  const { name, rules, isCommand } = await loadProfile(host, call.required("agent"), call.text("project"));
+  const { allowed, reason } = judge(rules, { action: "shell", command }, scopeOf(host, cwd, { roams: isCommand }));
+
+  const verdict = allowed ? "allowed" : "denied";
+  if (call.wantsJson) terminal.printJson({ agent: name, command, allowed, verdict, reason });
+  else terminal.print(`${terminal.paint(allowed ? "green" : "red", verdict)}: ${printable(reason)}`);
+  return allowed ? 0 : EXIT_FAILURE;
+}
+
+/** Runs the usual `<agent> [options] -- <command>` without the argument parser. Null leaves any other form to it. */
+export async function runIfWellFormed(host: Host, terminal: Terminal, args: readonly string[]): Promise<number | null> {
+  const separator = args.indexOf("--");
+  if (separator < 0 || separator === args.length - 1) return null;
+  const values: Values = new Map([["command", args.slice(separator + 1)]]);
+  const words = args.slice(0, separator);
+  for (let word = words.shift(); word !== undefined; word = words.shift()) {
+    const [, option, attached] = /^--(cwd|format|project)(?:=(.*))?$/s.exec(word) ?? [];
+    const value = option ? attached ?? words.shift() : word;
+    const name = option ?? "agent";
+    if (value === undefined || value.startsWith("-") || values.has(name)) return null;
+    if (name === "format" && !FORMAT_OPTION.choices?.includes(value)) return null;
+    values.set(name, value);
+  }
+  return values.has("agent") ? await run(createCall(host, terminal, values)) : null;
+}
+
+/** The user's shell has taken the quotes off separate words, so they are joined only if none could have needed any. */
+function commandOf(words: readonly string[]): string {
+  if (words.length > 1 && !words.every((word) => /^[\w@%+=:,./^~-]+$/.test(word))) {
+    throw new UsageError("Cannot tell how the command was quoted", "Pass all of it as one argument, in quotes.");
+  }
+  const command = words.join(" ");
+  if (command.trim() === "") throw new UsageError("The command to check is empty", "Pass it after --, in quotes.");
+  return command;
+}
+
+function folderOf(host: Host, typed: string): string {
+  const folder = resolve(host.cwd, expandHome(typed, host.env));
+  if (unlessAbsent(() => Deno.statSync(folder).isDirectory)) return folder;
+  throw new UsageError(`Cannot check in "${typed}": it is not a folder`, "Give --cwd a folder that exists.");
+}

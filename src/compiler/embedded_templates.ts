@@ -1,0 +1,38 @@
+import taskAnalyst from "../../templates/agents/task-analyst.md.hbs" with { type: "text" };
+import ciAnalyst from "../../templates/agents/ci-analyst.md.hbs" with { type: "text" };
+import prFeedback from "../../templates/agents/pr-feedback.md.hbs" with { type: "text" };
+import taskFeedback from "../../templates/agents/task-feedback.md.hbs" with { type: "text" };
+import rebaseConflictResolver from "../../templates/agents/rebase-conflict-resolver.md.hbs" with { type: "text" };
+import analystsProfile from "../../templates/agents/shared/analysts.frontmatter.md" with { type: "text" };
+import resolverProfile from "../../templates/agents/shared/resolver.frontmatter.md" with { type: "text" };
+import commitProfile from "../../templates/agents/shared/commit.frontmatter.md" with { type: "text" };
+import analystsBody from "../../templates/agents/shared/analysts.body.md" with { type: "text" };
+import housekeepingBody from "../../templates/agents/shared/housekeeping.body.md" with { type: "text" };
+import pabloCommitAndPr from "../../templates/commands/pablo-commit-and-pr.md.hbs" with { type: "text" };
+import pabloTask from "../../templates/skills/pablo-task.md.hbs" with { type: "text" };
+import github from "../../templates/trackers/github.md" with { type: "text" };
+import jira from "../../templates/trackers/jira.md" with { type: "text" };
+import linear from "../../templates/trackers/linear.md" with { type: "text" };
+import type { TemplateFile } from "./template_file.ts";
+
+const TEXTS = {
+  "agents/task-analyst.md.hbs": taskAnalyst,
+  "agents/ci-analyst.md.hbs": ciAnalyst,
+  "agents/pr-feedback.md.hbs": prFeedback,
+  "agents/task-feedback.md.hbs": taskFeedback,
+  "agents/rebase-conflict-resolver.md.hbs": rebaseConflictResolver,
+  "agents/shared/analysts.frontmatter.md": analystsProfile,
+  "agents/shared/resolver.frontmatter.md": resolverProfile,
+  "agents/shared/commit.frontmatter.md": commitProfile,
+  "agents/shared/analysts.body.md": analystsBody,
+  "agents/shared/housekeeping.body.md": housekeepingBody,
+  "commands/pablo-commit-and-pr.md.hbs": pabloCommitAndPr,
+  "skills/pablo-task.md.hbs": pabloTask,
+  "trackers/github.md": github,
+  "trackers/jira.md": jira,
+  "trackers/linear.md": linear,
+};
+
+/** Every file of `templates/` that the compiler reads. */
+export const EMBEDDED_TEMPLATES: readonly TemplateFile[] = Object.entries(TEXTS)
+  .map(([name, text]) => ({ name, location: `templates/${name}`, text }));

@@ -1,0 +1,38 @@
+import * as z from "zod";
+import { ACTIONS, EFFECTS, type Rule } from "../policy/rule.ts";
+
+function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, { error: `expected the keys ${Object.keys(shape).join(", ")}` });
+}
+
+function oneOf<const Values extends readonly string[]>(values: Values): z.ZodType<Values[number]> {
+  return z.enum(values, { error: `expected one of ${values.join(", ")}` });
+}
+
+const LINE = z.string({ error: "expected text" }).trim().regex(/^\P{Cc}+$/u, { error: "expected one line of text" });
+
+/** Runtimes show a description on one line, however the template wraps it. */
+const DESCRIPTION = z.string({ error: "expected text" }).transform((text) => text.replace(/\s+/g, " ")).pipe(LINE);
+
+const RULE: z.ZodType<Rule> = fields({ action: oneOf(ACTIONS), resource: LINE, effect: oneOf(EFFECTS) });
+const RULES = z.array(RULE, { error: "expected a list of { action, resource, effect }" });
+const STEPS = { error: "expected a whole number, 1 or more" };
+
+export const AGENT_FRONTMATTER = fields({
+  description: DESCRIPTION,
+  steps: z.int(STEPS).min(1, STEPS).nullable().default(null),
+  permissions: RULES,
+});
+
+export const COMMAND_FRONTMATTER = fields({
+  "description": DESCRIPTION,
+  "argument-hint": LINE.nullable().default(null),
+  "context": z.array(
+    // Runtimes put the command between backticks.
+    fields({ label: LINE, command: LINE.regex(/^[^`]*$/, { error: "write $(…) instead of backticks" }) }),
+    { error: "expected a list of { label, command }" },
+  ).default([]),
+  "permissions": RULES,
+});
+
+export const SKILL_FRONTMATTER = fields({ description: DESCRIPTION });

@@ -1,0 +1,29 @@
+import { dirname, resolve } from "node:path";
+import type { AgentSet } from "../domain/agent_set.ts";
+import type { Host } from "../platform/host.ts";
+import { expandHome } from "../platform/paths.ts";
+import { TRACKER_NAMES, type TrackerName } from "../trackers/tracker_name.ts";
+import { builtInAgentSet } from "./built_in_agent_set.ts";
+import { readAgentsFolder, readOverrides } from "./user_templates.ts";
+
+export interface AgentSetOptions {
+  /** The trackers that the prompts explain. None means all. */
+  trackers?: readonly TrackerName[];
+  /** A folder whose agent templates are read instead of the usual ones. */
+  agentsDir?: string;
+}
+
+/** The embedded templates under the user's overrides. It needs no configuration and no home folder. */
+export async function loadAgentSet(host: Host, options: AgentSetOptions = {}): Promise<AgentSet> {
+  const { trackers: wanted = [], agentsDir } = options;
+  const trackers = TRACKER_NAMES.filter((tracker) => wanted.length === 0 || wanted.includes(tracker));
+  const overrides = readOverrides(host);
+  if (overrides.length === 0 && agentsDir === undefined) return builtInAgentSet(trackers);
+
+  const { compileAgentSet } = await import("./compile_agent_set.ts");
+  const { EMBEDDED_TEMPLATES } = await import("./embedded_templates.ts");
+  const usual = [...EMBEDDED_TEMPLATES, ...overrides];
+  if (agentsDir === undefined) return compileAgentSet(usual, trackers);
+  const agents = readAgentsFolder(host, resolve(host.cwd, expandHome(agentsDir, host.env)));
+  return compileAgentSet([...usual.filter(({ name }) => dirname(name) !== "agents"), ...agents], trackers);
+}

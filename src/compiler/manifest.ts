@@ -1,0 +1,27 @@
+import { parseJson } from "../platform/files.ts";
+
+/** Lies in each runtime's folder, and tells PABLO's files from the user's. */
+export const MANIFEST_NAME = ".pablo-manifest.json";
+
+/** The digest of each generated file, by its relative path. */
+export type Manifest = ReadonlyMap<string, string>;
+
+export async function digestOf(content: string): Promise<string> {
+  return new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(content))).toHex();
+}
+
+export function formatManifest(manifest: Manifest): string {
+  return `${JSON.stringify(Object.fromEntries([...manifest].sort(([a], [b]) => (a < b ? -1 : 1))), null, 4)}\n`;
+}
+
+/** Null when the text is damaged. Checked by hand, since every launch reads it and zod is slow to load. */
+export function parseManifest(text: string): Manifest | null {
+  const value = parseJson(text);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return null;
+  const entries = Object.entries(value);
+  return entries.every(([path, digest]) => typeof digest === "string" && staysInside(path)) ? new Map(entries) : null;
+}
+
+function staysInside(path: string): boolean {
+  return path.split("/").every((part) => !["", ".", ".."].includes(part));
+}

@@ -1,0 +1,56 @@
+import { join } from "node:path";
+import { PabloError, systemMessageOf } from "../platform/errors.ts";
+import { readText } from "../platform/files.ts";
+import type { GeneratedFile } from "../runtimes/runtime.ts";
+import { digestOf, formatManifest, type Manifest, MANIFEST_NAME, parseManifest } from "./manifest.ts";
+
+export interface PlannedFile {
+  /** Relative to the runtime's folder. */
+  path: string;
+  /** Null: it should not exist. */
+  wanted: string | null;
+  /** Null: it does not exist. */
+  found: string | null;
+  /** Who wrote what was found: PABLO, the user on top of PABLO's file, or the user alone. */
+  author: "pablo" | "edited" | "user";
+}
+
+export function differs({ wanted, found }: PlannedFile): boolean {
+  return wanted !== found;
+}
+
+/** Compares a runtime's folder with what it should hold. The manifest comes last, so that it is written last. */
+export async function planFolder(folder: string, files: readonly GeneratedFile[]): Promise<PlannedFile[]> {
+  const manifestText = read(join(folder, MANIFEST_NAME));
+  const manifest = manifestText === null ? new Map<string, string>() : parseManifest(manifestText);
+  const contents = new Map(files.map(({ path, content }) => [path, content]));
+  const paths = [...new Set([...contents.keys(), ...manifest?.keys() ?? []])].sort();
+
+  const planned = await Promise.all(paths.map(async (path): Promise<PlannedFile> => {
+    const found = read(join(folder, path));
+    return { path, wanted: contents.get(path) ?? null, found, author: await authorOf(path, found, manifest) };
+  }));
+  const digests = await Promise.all(files.map(async ({ path, content }) => [path, await digestOf(content)] as const));
+  const wanted = files.length > 0 ? formatManifest(new Map(digests)) : null;
+  planned.push({ path: MANIFEST_NAME, wanted, found: manifestText, author: "pablo" });
+  return planned.filter((file) => file.wanted !== null || file.found !== null);
+}
+
+async function authorOf(path: string, found: string | null, manifest: Manifest | null): Promise<PlannedFile["author"]> {
+  if (found === null) return "pablo";
+  // A damaged manifest shows that the folder is PABLO's, but not that a file is untouched.
+  if (manifest === null) return "edited";
+  if (!manifest.has(path)) return "user";
+  return manifest.get(path) === await digestOf(found) ? "pablo" : "edited";
+}
+
+function read(path: string): string | null {
+  try {
+    return readText(path);
+  } catch (error) {
+    throw new PabloError(`Cannot read "${path}": ${systemMessageOf(error)}`, {
+      hint: "PABLO generates a file at that path. Move away what is there, or check its permissions.",
+      cause: error,
+    });
+  }
+}

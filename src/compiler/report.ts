@@ -1,0 +1,38 @@
+import type { RuntimeName } from "../runtimes/registry.ts";
+
+/** A check reports `missing`, `stale` and `leftover` where a real run reports `created`, `updated` and `removed`. */
+export type FileStatus = "unchanged" | "created" | "updated" | "removed" | "missing" | "stale" | "leftover";
+
+export interface ReportedFile {
+  runtime: RuntimeName;
+  /** Absolute. */
+  path: string;
+  status: FileStatus;
+}
+
+export interface GenerationReport {
+  files: ReportedFile[];
+}
+
+const MARKS: Record<FileStatus, string> = {
+  unchanged: "=",
+  created: "+",
+  updated: "~",
+  removed: "-",
+  missing: "missing ",
+  stale: "stale   ",
+  leftover: "leftover",
+};
+
+export function isDrift({ status }: ReportedFile): boolean {
+  return status === "missing" || status === "stale" || status === "leftover";
+}
+
+/** A line for each file that changed or should, then a count of the rest. */
+export function describeReport({ files }: GenerationReport, shorten: (path: string) => string): string {
+  if (files.length === 0) return "This runtime needs no generated files.";
+  const changed = files.filter(({ status }) => status !== "unchanged");
+  const lines = changed.map(({ status, path }) => `${MARKS[status]} ${shorten(path)}`);
+  if (changed.length < files.length) lines.push(`${MARKS.unchanged} ${files.length - changed.length} unchanged`);
+  return lines.join("\n");
+}

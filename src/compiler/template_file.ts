@@ -1,0 +1,24 @@
+import { PabloError } from "../platform/errors.ts";
+
+export interface TemplateFile {
+  /** Relative to a templates folder, such as `agents/ci-analyst.md.hbs`. */
+  name: string;
+  /** Where a person would open it. */
+  location: string;
+  text: string;
+}
+
+/** By name. */
+export type Templates = ReadonlyMap<string, TemplateFile>;
+
+/** The place that a line of rendered text came from. */
+export interface Origin {
+  file: TemplateFile;
+  line: number;
+}
+
+export const TEMPLATE_SUFFIX = ".md.hbs";
+
+export function templateError({ file, line }: Origin, cause: string, hint?: string): PabloError {
+  return new PabloError(`${file.location}:${line}: ${cause}`, { hint });
+}

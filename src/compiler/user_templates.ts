@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import { PabloError, systemMessageOf } from "../platform/errors.ts";
+import { listFolder } from "../platform/files.ts";
+import type { Host } from "../platform/host.ts";
+import { hasHome } from "../platform/paths.ts";
+import { TRACKER_NAMES } from "../trackers/tracker_name.ts";
+import { TEMPLATE_SUFFIX, type TemplateFile } from "./template_file.ts";
+
+/** How the file names end in each folder that the compiler reads. */
+const ENDINGS: Record<string, readonly string[]> = {
+  "agents": [TEMPLATE_SUFFIX],
+  "agents/shared": [".frontmatter.md", ".body.md"],
+  "commands": [TEMPLATE_SUFFIX],
+  "skills": [TEMPLATE_SUFFIX],
+  "trackers": TRACKER_NAMES.map((tracker) => `${tracker}.md`),
+};
+
+/** Hidden files, and what editors leave beside a file. */
+const CLUTTER = /^[.#]|(~|\.bak|\.orig|\.swp)$|^README/i;
+
+/** The files of `~/.pablo/templates`; none where there is no home folder. */
+export function readOverrides(host: Host): TemplateFile[] {
+  if (!hasHome(host.env)) return [];
+  return Object.keys(ENDINGS).flatMap((folder) => readFolder(host, join(host.paths.templates, folder), folder));
+}
+
+/** A folder of agent templates, with the parts in its `shared` folder. */
+export function readAgentsFolder(host: Host, path: string): TemplateFile[] {
+  const agents = readFolder(host, path, "agents");
+  if (agents.length === 0) {
+    throw new PabloError(`Cannot read agent templates from "${path}": no *${TEMPLATE_SUFFIX} file is there`, {
+      hint: `Name a folder that holds one <agent>${TEMPLATE_SUFFIX} for each agent.`,
+    });
+  }
+  return [...agents, ...readFolder(host, join(path, "shared"), "agents/shared")];
+}
+
+function readFolder(host: Host, path: string, folder: string): TemplateFile[] {
+  const endings = ENDINGS[folder] ?? [];
+  return reading(path, listFolder).flatMap((entry) => {
+    const name = `${folder}/${entry.name}`;
+    const location = join(path, entry.name);
+    if (name in ENDINGS || CLUTTER.test(entry.name)) return [];
+    if (endings.some((ending) => name.endsWith(ending))) {
+      return [{ name, location, text: reading(location, Deno.readTextFileSync) }];
+    }
+    // A misnamed override would otherwise look as if it had taken effect.
+    host.warn(`"${location}" is ignored: names in that folder end in ${endings.join(" or ")}`);
+    return [];
+  });
+}
+
+function reading<T>(path: string, read: (path: string) => T): T {
+  try {
+    return read(path);
+  } catch (error) {
+    throw new PabloError(`Cannot read "${path}": ${systemMessageOf(error)}`, {
+      hint: "Repair it, or remove it to use the built-in template.",
+      cause: error,
+    });
+  }
+}
