@@ -5,8 +5,13 @@ import { complaintOf, type ProgramResult, runProgram } from "../platform/program
 import type { Repository } from "./pull_request.ts";
 
 const TIME_LIMIT_MS = 45 * SECOND_MS;
-const EXIT_LOGGED_OUT = 4;
-const UNATTENDED = { GH_PROMPT_DISABLED: "1", GH_NO_UPDATE_NOTIFIER: "1", GH_DEBUG: undefined, DEBUG: undefined };
+export const EXIT_LOGGED_OUT = 4;
+export const UNATTENDED = {
+  GH_PROMPT_DISABLED: "1",
+  GH_NO_UPDATE_NOTIFIER: "1",
+  GH_DEBUG: undefined,
+  DEBUG: undefined,
+};
 
 /** Runs `gh api` against the repository's host, whatever its exit code. */
 export function ghApi(host: Host, repository: Repository, args: string[], stdin?: string): Promise<ProgramResult> {

@@ -5,6 +5,7 @@ import type { Environment } from "../platform/paths.ts";
 import type { Argv } from "../platform/program.ts";
 import type { Rule } from "../policy/rule.ts";
 import type { Refusal, Scope } from "../policy/tool_call.ts";
+import type { Installation } from "./installation.ts";
 
 /** What is known of a runtime without loading its code. Each folder's `about.ts` holds one, and stays light. */
 export interface RuntimeInfo {
@@ -24,6 +25,8 @@ export interface RuntimeInfo {
   ownResumeCommand(handle: string): string | null;
   loadEmitter(): Promise<Emitter>;
   loadDriver(): Promise<Driver>;
+  /** Absent when it is part of PABLO: then there is no program to check and nothing to link. */
+  loadInstallation?(): Promise<Installation>;
 }
 
 export interface GeneratedFile {

@@ -18,6 +18,7 @@ export const COPILOT: RuntimeInfo = {
   offeredModels: OFFERED_MODELS,
   modelProblem,
   folder: "copilot",
+  loadInstallation: async () => (await import("./installation.ts")).INSTALLATION,
   ownResumeCommand: (handle) =>
     /^copilot:[0-9a-f-]{36}$/.test(handle) ? `copilot --resume=${handle.slice("copilot:".length)}` : null,
   loadEmitter: async () => (await import("./emitter.ts")).emitter,

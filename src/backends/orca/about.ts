@@ -1,0 +1,25 @@
+import type { Environment } from "../../platform/paths.ts";
+import type { BackendInfo } from "../backend.ts";
+
+/** On Linux, `orca` is GNOME's screen reader. */
+export function orcaProgram(env: Environment): string {
+  return env.ORCA_CLI_COMMAND || (Deno.build.os === "linux" ? "orca-ide" : "orca");
+}
+
+export const ORCA: BackendInfo = {
+  label: "Orca",
+  program: orcaProgram,
+  probe: (env) => ({
+    name: "orca",
+    argv: [orcaProgram(env), "status", "--json"],
+    installHint: "Install the Orca app and its command, or do without: pablo system:install --backend headless",
+    // The command exits with 0 while the app is closed, which is no fault.
+    judge: ({ code, stdout }) => {
+      if (code !== 0) return null;
+      const closed = /"reachable"\s*:\s*false/.test(stdout);
+      return { ok: true, message: closed ? "installed; agents run headless while it is closed" : "ready", hint: null };
+    },
+  }),
+  variables: ["ORCA_CLI_COMMAND"],
+  runs: () => true,
+};

@@ -1,0 +1,24 @@
+import type { ToolProbe } from "../domain/tool_probe.ts";
+import type { Host } from "../platform/host.ts";
+import type { ProgramOptions } from "../platform/program.ts";
+
+/** What it takes to install PABLO for a runtime that is a program of its own. */
+export interface Installation {
+  probe: ToolProbe;
+  updateHint: string;
+  /** The user's own configuration folder for this runtime. */
+  configFolder(host: Host): string;
+  /** The variables that move its files, which services must see too. */
+  variables: readonly string[];
+  /** Each entry of these generated folders is linked into the folder of the same name in `configFolder`. */
+  linkedFolders: readonly string[];
+  /** Asks the program for the agents it has loaded, without calling a model. Null when it gave no list. */
+  loadedAgents(host: Host, options: ProgramOptions, version: string): Promise<string[] | null>;
+}
+
+export const NO_SUCH_AGENT = "pablo-doctor-probe";
+
+/** The comma-separated names that the pattern's group captures. */
+export function agentsListedIn(output: string, pattern: RegExp): string[] | null {
+  return pattern.exec(output)?.[1]?.split(",").map((name) => name.trim()) ?? null;
+}
