@@ -1,7 +1,15 @@
+import { removePath } from "../../src/platform/files.ts";
 import { runStep } from "../checkout.ts";
 
 export async function compile(bundleFolder: string, output: string, target: string | undefined): Promise<void> {
-  const flags = ["--allow-all", "--no-check", "--no-config", "--no-lock", "--output", output];
+  // deno compile overwrites only its own output, and a portable build may be there.
+  const sibling = `${output}-${Deno.pid}`;
+  const flags = ["--allow-all", "--no-check", "--no-config", "--no-lock", "--output", sibling];
   if (target) flags.push("--target", target);
-  await runStep(Deno.execPath(), ["compile", ...flags, "main.js"], { cwd: bundleFolder });
+  try {
+    await runStep(Deno.execPath(), ["compile", ...flags, "main.js"], { cwd: bundleFolder });
+    await Deno.rename(sibling, output);
+  } finally {
+    removePath(sibling);
+  }
 }
