@@ -11,7 +11,7 @@ const BATCHES_AT_ONCE = 4;
 const FUTILE_AFTER = 3;
 
 export function isRateLimit(message: string): boolean {
-  return /rate.limit|abuse detection|HTTP 429/i.test(message);
+  return /rate limit|abuse detection|HTTP 429/i.test(message);
 }
 
 /** GitHub cuts a query off after ten seconds, in one of these ways. */
