@@ -1,0 +1,82 @@
+import assert from "node:assert/strict";
+import { fetchContext } from "../../src/runs/context/fetch_context.ts";
+import { TRACKERS } from "../../src/trackers/registry.ts";
+import { testWithGitHub as test } from "../support/local_github/scenario.ts";
+
+const at = "2026-03-02T09:00:00Z";
+
+function contextFor(box, { address }, agent) {
+  const context = { host: box.host(), repository: () => Promise.resolve(address) };
+  return fetchContext(TRACKERS.github, context, { agent, issueKey: "1", prNumber: 1, ignoredChecks: ["flaky"] });
+}
+
+function assertHolds(text, ...parts) {
+  for (const part of parts) assert.ok(text.includes(part), `${JSON.stringify(part)} is not in:\n${text}`);
+}
+
+test("task-analyst gets the issue", async ({ box, shop }) => {
+  shop.openIssue({ body: "Add a hat.", labels: ["bug", "ui"] }).comment(null, "Still broken", { at });
+  const context = await contextFor(box, shop, "task-analyst");
+  assertHolds(
+    context,
+    "Title: Cart empties",
+    "Status: To Do",
+    "Labels: bug, ui",
+    "Add a hat.",
+    `ghost, ${at}:\nStill broken`,
+  );
+});
+
+test("a pull request's number is not taken for an issue", async ({ box, shop }) => {
+  shop.openPullRequest("shop-1");
+  await assert.rejects(contextFor(box, shop, "task-analyst"), /Cannot read issue #1 of acme\/shop: Could not resolve/);
+});
+
+test("ci-analyst gets the failing logs while the rest of the run is unfinished", async ({ box, shop }) => {
+  const pull = shop.openPullRequest("shop-1");
+  pull.check("slow", "IN_PROGRESS");
+  pull.check("flaky", "FAILURE", { log: "Error: ignored" });
+  pull.check("unit", "FAILURE", { log: "Error: superseded" });
+  pull.check("unit", "FAILURE", { log: "\x1b[31mError: no hat\x1b[0m" });
+  pull.status("deploy", "ERROR");
+  pull.check("expired", "TIMED_OUT", { log: null });
+  pull.check("huge", "FAILURE", { log: `${`${"帽子がない".repeat(60)}\0\n`.repeat(3500)}Fatal: 終\0了` });
+  pull.check("fourth", "FAILURE", { log: "Error: one too many" });
+
+  const context = await contextFor(box, shop, "ci-analyst");
+  assertHolds(context, "Failed checks (5)", "- deploy: ERROR", "- CI / fourth: FAILURE, https://git.example/");
+  assertHolds(context, "\nError: no hat\n", "could not be fetched: Gone (HTTP 410)", "\nFatal: 終了\n");
+  assert.doesNotMatch(context, /ignored|superseded|one too many|[^\P{Cc}\n]|\uFFFD/u);
+  assert.ok(context.length < 8000);
+}, "git.example/acme/shop");
+
+test("pr-feedback gets what is still open, with places and links", async ({ box, shop }) => {
+  const pull = shop.openPullRequest("shop-1");
+  const threads = [{ body: "Rename it", path: "cart.ts", line: 7, outdated: true }, { body: "settled" }];
+  const review = pull.review("reviewer", "CHANGES_REQUESTED", { body: "Two things", threads, at });
+  review.threads[0].reply("author", "To what?");
+  review.threads[1].resolve();
+  pull.review("author", "PENDING", { body: "unsent" });
+  pull.comment("qa", "Seen on staging");
+
+  const context = await contextFor(box, shop, "pr-feedback");
+  assertHolds(
+    context,
+    "Unresolved threads: 1 of 2",
+    `### cart.ts:7 (outdated)\n\nreviewer, ${at}, ${pull.url}#discussion`,
+  );
+  assertHolds(context, "Rename it", "To what?", "CHANGES_REQUESTED by reviewer", "Two things", "Seen on staging");
+  assert.doesNotMatch(context, /settled|unsent|more pages/);
+});
+
+test("a flood of feedback is cut so that the latest of each kind survives", async ({ box, shop }) => {
+  const pull = shop.openPullRequest("shop-1");
+  for (let index = 0; index <= 110; index++) {
+    const body = (kind) => `${kind} ${index} ${"x".repeat(2000)}`;
+    pull.review("reviewer", "COMMENTED", { body: body("review"), threads: [{ body: body("thread") }] });
+    pull.comment("linter[bot]", body("comment"));
+  }
+  const context = await contextFor(box, shop, "pr-feedback");
+  assertHolds(context, "review 110", "thread 110", "comment 110", "more pages");
+  assert.ok(context.length <= 24_000);
+});
