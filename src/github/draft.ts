@@ -7,7 +7,10 @@ import type { Repository } from "./pull_request.ts";
 import { PullRequestState } from "./pull_request_fields.ts";
 
 const Standing = z.object({ id: z.string(), state: PullRequestState, isDraft: z.boolean() });
-const NO_DRAFTS = /draft pull requests are not (supported|available)/i;
+const Plan = z.object({ repository: z.object({ planFeatures: z.object({ draftPullRequests: z.boolean() }) }) });
+const PLAN_QUERY = `query Plan($owner: String!, $name: String!) {
+  repository(owner: $owner, name: $name) { planFeatures { draftPullRequests } }
+}`;
 
 /** Does nothing to a pull request that is ready already. */
 export function markReady(host: Host, repository: Repository, number: number): Promise<void> {
@@ -18,14 +21,23 @@ export function markReady(host: Host, repository: Repository, number: number): P
 /** `refused` means that the repository has no drafts. Any other failure is thrown. */
 export function markDraft(host: Host, repository: Repository, number: number): Promise<"drafted" | "refused"> {
   return attempting(`turn pull request #${number} into a draft`, async () => {
+    const client = new GraphqlClient(host, repository);
     try {
-      await setDraft(new GraphqlClient(host, repository), number, true);
+      await setDraft(client, number, true);
       return "drafted";
     } catch (error) {
-      if (NO_DRAFTS.test(messageOf(error))) return "refused";
+      if (await lacksDrafts(client, messageOf(error))) return "refused";
       throw error;
     }
   });
+}
+
+async function lacksDrafts(client: GraphqlClient, complaint: string): Promise<boolean> {
+  if (/draft pull requests are not supported/i.test(complaint)) return true;
+  // GitHub words a plan without drafts just as it words a user without the right, so the plan has to be asked.
+  if (!/does not have permission to convert/.test(complaint)) return false;
+  const plan = await client.ask({ query: PLAN_QUERY }, Plan).catch(() => null);
+  return plan?.repository.planFeatures.draftPullRequests === false;
 }
 
 async function setDraft(client: GraphqlClient, number: number, wanted: boolean): Promise<void> {

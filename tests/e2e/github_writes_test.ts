@@ -24,6 +24,8 @@ test("a flip is written once, and not at all when it is already true", async ({ 
 test("only a repository without drafts counts as a refusal", async ({ box, github, shop }) => {
   const pull = shop.openPullRequest("shop-1");
   const draft = (number = 1) => markDraft(box.host(), shop.address, number);
+  pull.isOffLimits = true;
+  await assert.rejects(draft(), /does not have permission/);
   shop.allowsDrafts = false;
   assert.equal(await draft(), "refused");
   github.fail("502", { when: isMutation });

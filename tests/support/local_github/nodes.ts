@@ -22,6 +22,7 @@ export function repositoryNode(repository, slug) {
   return {
     ...{ id, name, url, nameWithOwner: repository.slug, hasIssuesEnabled: true, viewerPermission: "WRITE" },
     owner: { __typename: "Organization", login: owner },
+    planFeatures: { draftPullRequests: repository.allowsDrafts },
     defaultBranchRef: { name: "main" },
     issue: ({ number }) => issue(number) ?? notFound(`an Issue with the number of ${number}`),
     pullRequest: ({ number }) => pull(number) ?? notFound(`a PullRequest with the number of ${number}`),

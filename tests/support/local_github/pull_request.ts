@@ -14,6 +14,8 @@ export class LocalPullRequest {
   /** MERGEABLE, CONFLICTING or UNKNOWN. */
   mergeable = "MERGEABLE";
   isInMergeQueue = false;
+  /** Whether the viewer lacks the right to make it a draft. */
+  isOffLimits = false;
   /** A commit to show as the head, as GitHub does for a while after a push. */
   staleHead = null;
   /** The name of a field to answer with an error, such as `reviews` or `statusCheckRollup`. */

@@ -25,7 +25,10 @@ export function mutationRoot(github) {
     const pull = findById(github, input.pullRequestId);
     github.writes.push({ action, repository: pull.repository.slug, number: pull.number });
     if (pull.state !== "OPEN") throw refusal("UNPROCESSABLE", "Pull request is closed");
-    if (action === "draft" && !pull.repository.allowsDrafts) throw refusal("UNPROCESSABLE", NO_DRAFTS);
+    if (action === "draft" && (!pull.repository.allowsDrafts || pull.isOffLimits)) {
+      const message = `${github.viewer} does not have permission to convert the pull request ${pull.id} to draft.`;
+      throw refusal("FORBIDDEN", message);
+    }
     change(pull);
     return { pullRequest: pullRequestNode(pull) };
   };
