@@ -23,10 +23,15 @@ export function parseFrontmatter<Fields>(
   const top = { file, line: 1 };
   const start = rendered.findIndex(({ text }) => text.trim() !== "");
   if (rendered[start]?.text.trimEnd() !== FENCE) throw templateError(top, `a template starts with a "${FENCE}" line`);
-  const end = rendered.findIndex(({ text }, index) => index > start && text.trimEnd() === FENCE);
+  // A fence inside an included part must not end the frontmatter: the rules after it would become prose.
+  const end = rendered.findIndex(({ text, origin }, index) =>
+    index > start && text.trimEnd() === FENCE && origin.file === rendered[start]?.origin.file
+  );
   if (end < 0) throw templateError(top, `the frontmatter has no closing "${FENCE}" line`);
 
   const header = rendered.slice(start + 1, end);
+  const stray = header.find(({ text }) => text.trimEnd() === FENCE);
+  if (stray) throw templateError(stray.origin, `a shared part is plain YAML, without "${FENCE}" lines`);
   const lineCounter = new LineCounter();
   const document = parseDocument(textOf(header), { lineCounter, prettyErrors: false });
   const originAt = (offset: number | undefined): Origin =>

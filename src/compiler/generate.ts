@@ -1,11 +1,10 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import type { Config } from "../config/config.ts";
 import type { AgentSet } from "../domain/agent_set.ts";
 import { PabloError, systemMessageOf } from "../platform/errors.ts";
 import { removePath } from "../platform/files.ts";
-import type { Host } from "../platform/host.ts";
+import { absolutePath, type Host } from "../platform/host.ts";
 import { acquireLock, type Lock } from "../platform/lock.ts";
-import { expandHome } from "../platform/paths.ts";
 import { RUNTIME_NAMES, type RuntimeName, RUNTIMES } from "../runtimes/registry.ts";
 import type { GeneratedFile, RuntimeInfo } from "../runtimes/runtime.ts";
 import { TRACKER_NAMES, type TrackerName } from "../trackers/tracker_name.ts";
@@ -47,7 +46,7 @@ export async function ensureGenerated(host: Host, config: Config): Promise<{ set
 export function runtimeFolder(host: Host, runtime: RuntimeName): string {
   const { folder, folderVariable }: RuntimeInfo = RUNTIMES[runtime];
   const moved = folderVariable && host.env[folderVariable];
-  return moved ? absolute(host, moved) : join(host.paths.runtime, folder);
+  return moved ? absolutePath(host, moved) : join(host.paths.runtime, folder);
 }
 
 export function trackersInUse(config: Config): TrackerName[] {
@@ -59,7 +58,7 @@ async function generateFrom(host: Host, set: AgentSet, options: GenerationOption
   const outputs = await Promise.all(
     RUNTIME_NAMES.filter((runtime) => runtimes.includes(runtime)).map(async (runtime): Promise<Output> => ({
       runtime,
-      folder: outputDir ? join(absolute(host, outputDir), RUNTIMES[runtime].folder) : runtimeFolder(host, runtime),
+      folder: outputDir ? join(absolutePath(host, outputDir), RUNTIMES[runtime].folder) : runtimeFolder(host, runtime),
       emitted: (await RUNTIMES[runtime].loadEmitter()).emit(set),
     })),
   );
@@ -113,8 +112,4 @@ function statusOf({ wanted, found }: PlannedFile, check: boolean): FileStatus {
   if (wanted === null) return check ? "leftover" : "removed";
   if (found === null) return check ? "missing" : "created";
   return check ? "stale" : "updated";
-}
-
-function absolute(host: Host, path: string): string {
-  return resolve(host.cwd, expandHome(path, host.env));
 }

@@ -1,10 +1,9 @@
-import { dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import type { AgentSet } from "../domain/agent_set.ts";
-import type { Host } from "../platform/host.ts";
-import { expandHome } from "../platform/paths.ts";
+import { absolutePath, type Host } from "../platform/host.ts";
 import { TRACKER_NAMES, type TrackerName } from "../trackers/tracker_name.ts";
 import { builtInAgentSet } from "./built_in_agent_set.ts";
-import { readAgentsFolder, readOverrides } from "./user_templates.ts";
+import { readAgentsFolder, readOverrides, warnOfUnusedParts } from "./user_templates.ts";
 
 export interface AgentSetOptions {
   /** The trackers that the prompts explain. None means all. */
@@ -23,7 +22,8 @@ export async function loadAgentSet(host: Host, options: AgentSetOptions = {}): P
   const { compileAgentSet } = await import("./compile_agent_set.ts");
   const { EMBEDDED_TEMPLATES } = await import("./embedded_templates.ts");
   const usual = [...EMBEDDED_TEMPLATES, ...overrides];
-  if (agentsDir === undefined) return compileAgentSet(usual, trackers);
-  const agents = readAgentsFolder(host, resolve(host.cwd, expandHome(agentsDir, host.env)));
-  return compileAgentSet([...usual.filter(({ name }) => dirname(name) !== "agents"), ...agents], trackers);
+  const instead = agentsDir === undefined ? [] : readAgentsFolder(host, absolutePath(host, agentsDir));
+  warnOfUnusedParts(host, [...overrides, ...instead], [...usual, ...instead]);
+  const kept = usual.filter(({ name }) => instead.length === 0 || dirname(name) !== "agents");
+  return compileAgentSet([...kept, ...instead], trackers);
 }

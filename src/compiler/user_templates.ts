@@ -21,7 +21,24 @@ const CLUTTER = /^[.#]|(~|\.bak|\.orig|\.swp)$|^README/i;
 /** The files of `~/.pablo/templates`; none where there is no home folder. */
 export function readOverrides(host: Host): TemplateFile[] {
   if (!hasHome(host.env)) return [];
-  return Object.keys(ENDINGS).flatMap((folder) => readFolder(host, join(host.paths.templates, folder), folder));
+  const root = host.paths.templates;
+  const folders = Object.keys(ENDINGS);
+  for (const { name } of reading(root, listFolder)) {
+    if (folders.includes(name) || CLUTTER.test(name)) continue;
+    host.warn(`"${join(root, name)}" is ignored: templates go in ${folders.join(", ")}`);
+  }
+  return folders.flatMap((folder) => readFolder(host, join(root, folder), folder));
+}
+
+/** A misspelt profile would otherwise leave the built-in rules in force without a word. */
+export function warnOfUnusedParts(host: Host, own: readonly TemplateFile[], all: readonly TemplateFile[]): void {
+  const included = all.flatMap(({ text }) => [...text.matchAll(/SHARED_(FRONTMATTER|BODY):([\w-]+)/g)])
+    .map(([, kind = "", profile]) => `agents/shared/${profile}.${kind.toLowerCase()}.md`);
+  for (const { name, location } of own) {
+    if (name.startsWith("agents/shared/") && !included.includes(name)) {
+      host.warn(`"${location}" is ignored: no template includes it`);
+    }
+  }
 }
 
 /** A folder of agent templates, with the parts in its `shared` folder. */

@@ -1,4 +1,5 @@
-import { type Environment, type Paths, resolvePaths } from "./paths.ts";
+import { resolve } from "node:path";
+import { type Environment, expandHome, type Paths, resolvePaths } from "./paths.ts";
 
 /** All that a function may take from its surroundings. Passing it keeps the environment and the clock out of globals. */
 export interface Host {
@@ -28,4 +29,9 @@ export function createHost(options: HostOptions): Host {
       return paths ??= resolvePaths(options.env, options.cwd);
     },
   };
+}
+
+/** A path as the user typed it: relative to the working directory, and perhaps starting with `~`. */
+export function absolutePath(host: Host, typed: string): string {
+  return resolve(host.cwd, expandHome(typed, host.env));
 }

@@ -1,10 +1,8 @@
-import { resolve } from "node:path";
 import { loadProfile } from "../../compiler/load_profile.ts";
 import { scopeOf } from "../../git/scope_of.ts";
 import { EXIT_FAILURE, UsageError } from "../../platform/errors.ts";
 import { unlessAbsent } from "../../platform/files.ts";
-import type { Host } from "../../platform/host.ts";
-import { expandHome } from "../../platform/paths.ts";
+import { absolutePath, type Host } from "../../platform/host.ts";
 import { printable } from "../../platform/printable.ts";
 import { judge } from "../../policy/judge.ts";
 import { createCall, type Values } from "../call.ts";
@@ -53,7 +51,7 @@ function commandOf(words: readonly string[]): string {
 }
 
 function folderOf(host: Host, typed: string): string {
-  const folder = resolve(host.cwd, expandHome(typed, host.env));
+  const folder = absolutePath(host, typed);
   if (unlessAbsent(() => Deno.statSync(folder).isDirectory)) return folder;
   throw new UsageError(`Cannot check in "${typed}": it is not a folder`, "Give --cwd a folder that exists.");
 }
