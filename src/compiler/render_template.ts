@@ -79,13 +79,27 @@ function parse(file: TemplateFile): hbs.AST.Program {
   try {
     return Handlebars.parse(text.trimEnd());
   } catch (error) {
-    const message = messageOf(error);
-    const position = /^\w+ error on line (\d+)| - (\d+):\d+$/.exec(message);
-    const line = Number(position?.[1] ?? position?.[2] ?? 1);
-    const cause = position?.[2]
-      ? message.slice(0, position.index)
-      : "a placeholder or block is malformed or not closed";
+    const { line, cause } = syntaxProblem(messageOf(error), text.split("\n"));
     throw templateError({ file, line }, cause, PLACEHOLDER_HINT);
+  }
+}
+
+function syntaxProblem(message: string, lines: readonly string[]): { line: number; cause: string } {
+  const explained = /^(.*) - (\d+):\d+$/.exec(message);
+  if (explained?.[1]) return { line: Number(explained[2]), cause: explained[1] };
+  const cause = "a placeholder or block is malformed or not closed";
+  const reported = Number(/ on line (\d+)/.exec(message)?.[1]);
+  if (lines[reported - 1]?.includes("{{") && !message.endsWith("'EOF'")) return { line: reported, cause };
+  // Handlebars names the line where it gave up. What was left open begins where the text stops being valid.
+  return { line: lines.findLastIndex((_, count) => parses(lines.slice(0, count).join("\n"))) + 1, cause };
+}
+
+function parses(text: string): boolean {
+  try {
+    Handlebars.parse(text);
+    return true;
+  } catch {
+    return false;
   }
 }
 

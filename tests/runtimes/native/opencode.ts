@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { contentOf, flagValues, matches, type NativeAgent, readJson, readMarkdown } from "./native_agent.ts";
+
+const KEYS = { shell: "bash", other: "task" };
+const OUTCOMES = { allow: "granted", ask: "needs approval", deny: "blocked" };
+
+function fromAgentFile(files, name): NativeAgent {
+  const { fields } = readMarkdown(files, `agents/${name}.md`);
+  // OpenCode 1 runs its writing agent instead of a sub-agent, and OpenCode 2 ignores the map beside a list.
+  assert.equal(fields.mode, "primary");
+  assert.equal(fields.permissions, undefined);
+  const entries = Object.entries(fields.permission ?? {}).flatMap(([key, setting]) =>
+    Object.entries(typeof setting === "string" ? { "*": setting } : setting)
+      .map(([pattern, effect]) => ({ key, pattern, effect }))
+  );
+  return {
+    guarded: contentOf(files, "plugins/pablo-guard.js").includes(`"${name}"`),
+    shellDenies: entries.filter(({ key, pattern, effect }) => key === "bash" && pattern !== "*" && effect === "deny")
+      .map(({ pattern }) => pattern),
+    outcome(action, text) {
+      const own = entries.filter(({ key }) => matches(key, KEYS[action] ?? action));
+      if (own.at(-1)?.pattern === "*" && own.at(-1).effect === "deny") return "not offered";
+      // The last match wins, and what nothing matches is allowed.
+      return OUTCOMES[own.findLast(({ pattern }) => matches(pattern, text, "?"))?.effect ?? "allow"];
+    },
+  };
+}
+
+export const OPENCODE = {
+  launched: (files, name) => fromAgentFile(files, flagValues(readJson(files, "launch.json")[name].flags, "--agent")[0]),
+  handPicked: fromAgentFile,
+  /** A command has the rules of the agent that it names. */
+  command: (files, name) => fromAgentFile(files, readMarkdown(files, `commands/${name}.md`).fields.agent),
+  texts: (files, { agent, command, skill }) =>
+    [`agents/${agent}.md`, `commands/${command}.md`, `skill/${skill}/SKILL.md`].map((path) =>
+      readMarkdown(files, path)
+    ),
+};
