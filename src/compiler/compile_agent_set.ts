@@ -1,10 +1,10 @@
 import { basename, dirname } from "node:path";
 import type * as z from "zod";
 import type { AgentDefinition, AgentSet, CommandDefinition, SkillDefinition } from "../domain/agent_set.ts";
-import type { Rule } from "../policy/rule.ts";
 import type { TrackerName } from "../trackers/tracker_name.ts";
-import { type ParsedTemplate, parseFrontmatter } from "./frontmatter.ts";
+import { splitFrontmatter } from "./frontmatter.ts";
 import { AGENT_FRONTMATTER, COMMAND_FRONTMATTER, SKILL_FRONTMATTER } from "./frontmatter_schemas.ts";
+import { type ParsedFields, parseFields, rulesOf } from "./parse_fields.ts";
 import { type RenderInput, renderTemplate } from "./render_template.ts";
 import { TEMPLATE_SUFFIX, templateError, type TemplateFile } from "./template_file.ts";
 
@@ -43,15 +43,15 @@ function compileSkill(file: TemplateFile, input: RenderInput): SkillDefinition {
   return { name: nameOf(file), description: fields.description, prompt: body };
 }
 
-function parse<Fields>(file: TemplateFile, input: RenderInput, schema: z.ZodType<Fields>): ParsedTemplate<Fields> {
-  return parseFrontmatter(file, renderTemplate(file, input), schema);
-}
-
-function rulesOf({ fields, originOf }: ParsedTemplate<{ permissions: Rule[] }>): Rule[] {
-  return fields.permissions.map((rule, index) => {
-    const { file, line } = originOf(["permissions", index]);
-    return { ...rule, source: `${file.name}:${line}` };
-  });
+function parse<Fields>(
+  file: TemplateFile,
+  input: RenderInput,
+  schema: z.ZodType<Fields>,
+): ParsedFields<Fields> & { body: string } {
+  const { header, body, closingLine } = splitFrontmatter(file, renderTemplate(file, input));
+  const parsed = parseFields(file, header, schema);
+  if (!body) throw templateError({ file, line: closingLine }, "there is no prompt after the frontmatter");
+  return { ...parsed, body };
 }
 
 function isAgent(file: TemplateFile): boolean {

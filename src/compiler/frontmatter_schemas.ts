@@ -18,6 +18,8 @@ const RULE: z.ZodType<Rule> = fields({ action: oneOf(ACTIONS), resource: LINE, e
 const RULES = z.array(RULE, { error: "expected a list of { action, resource, effect }" });
 const STEPS = { error: "expected a whole number, 1 or more" };
 
+export const PROFILE = fields({ permissions: RULES });
+
 export const AGENT_FRONTMATTER = fields({
   description: DESCRIPTION,
   steps: z.int(STEPS).min(1, STEPS).nullable().default(null),

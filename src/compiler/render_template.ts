@@ -2,12 +2,7 @@ import Handlebars from "handlebars";
 import { messageOf } from "../platform/errors.ts";
 import { normaliseText } from "../platform/files.ts";
 import { TRACKER_NAMES, type TrackerName } from "../trackers/tracker_name.ts";
-import { type Origin, templateError, type TemplateFile, type Templates } from "./template_file.ts";
-
-export interface RenderedLine {
-  text: string;
-  origin: Origin;
-}
+import { type Origin, type RenderedLine, templateError, type TemplateFile, type Templates } from "./template_file.ts";
 
 export interface RenderInput {
   templates: Templates;

@@ -17,8 +17,17 @@ export interface Origin {
   line: number;
 }
 
+export interface RenderedLine {
+  text: string;
+  origin: Origin;
+}
+
 export const TEMPLATE_SUFFIX = ".md.hbs";
 
 export function templateError({ file, line }: Origin, cause: string, hint?: string): PabloError {
   return new PabloError(`${file.location}:${line}: ${cause}`, { hint });
+}
+
+export function textOf(lines: readonly RenderedLine[]): string {
+  return lines.map(({ text }) => text).join("\n");
 }

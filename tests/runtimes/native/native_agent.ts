@@ -24,12 +24,18 @@ export interface NativeAgent {
   outcome(action: string, text: string): Outcome;
 }
 
+const expressions = new Map();
+
 /** `*` matches anything, and a final ` *` is optional. `anyCharacter` is a program's one-character wildcard. */
-export function matches(pattern, text, anyCharacter = null) {
-  const optional = pattern.endsWith(" *");
-  const source = [...optional ? pattern.slice(0, -2) : pattern]
-    .map((character) => character === "*" ? ".*" : character === anyCharacter ? "." : RegExp.escape(character));
-  return new RegExp(`^${source.join("")}${optional ? "( .*)?" : ""}$`, "s").test(text);
+export function matches(pattern, text, anyCharacter = "") {
+  const key = `${anyCharacter}\n${pattern}`;
+  if (!expressions.has(key)) {
+    const optional = pattern.endsWith(" *");
+    const source = [...optional ? pattern.slice(0, -2) : pattern]
+      .map((character) => character === "*" ? ".*" : character === anyCharacter ? "." : RegExp.escape(character));
+    expressions.set(key, new RegExp(`^${source.join("")}${optional ? "( .*)?" : ""}$`, "s"));
+  }
+  return expressions.get(key).test(text);
 }
 
 export function contentOf(files, path) {
