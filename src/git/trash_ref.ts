@@ -1,0 +1,96 @@
+import { join } from "node:path";
+import { compactTimestamp } from "../platform/clock.ts";
+import { PabloError } from "../platform/errors.ts";
+import { readText, removePath } from "../platform/files.ts";
+import type { Host } from "../platform/host.ts";
+import { git, tryGit } from "./git.ts";
+import { commitOf } from "./refs.ts";
+import { gitDirOf, innerRepositories } from "./worktree_status.ts";
+
+export const TRASH_REFS = "refs/pablo/trash";
+
+export interface TrashRef {
+  /** `refs/pablo/trash/<branch>/<time>`, with `-2`, `-3`… if that is taken. */
+  ref: string;
+  /** The folder it holds, relative to the worktree: empty, or a submodule or nested repository. */
+  path: string;
+}
+
+/** For these commits alone, so that saving works where git has no identity. Nothing is written to its settings. */
+const TRASH_IDENTITY = {
+  GIT_AUTHOR_NAME: "PABLO",
+  GIT_AUTHOR_EMAIL: "pablo@localhost",
+  GIT_COMMITTER_NAME: "PABLO",
+  GIT_COMMITTER_EMAIL: "pablo@localhost",
+};
+
+/** The ref that keeps a branch's tip from before its last sync. */
+export function backupRef(branch: string): string {
+  return `refs/pablo/backup/${branch}`;
+}
+
+/**
+ * Saves a branch and all that its worktree holds, ignored files aside, without touching either. The ref's commit has
+ * the files as they are; its parents are HEAD, the branch, the staged files and what an unfinished operation holds.
+ * With no worktree, the ref is the branch's tip.
+ */
+export async function saveToTrash(
+  host: Host,
+  { repoPath, worktree, branch }: { repoPath: string; worktree: string | null; branch: string },
+): Promise<TrashRef[]> {
+  const tip = await commitOf(host, repoPath, `refs/heads/${branch}`);
+  const saved: TrashRef[] = [];
+  const keep = async (path: string, sha: string): Promise<void> => {
+    const stem = `${TRASH_REFS}/${branch}/${compactTimestamp(host.now())}`;
+    let ref = stem;
+    for (let number = 2; await commitOf(host, repoPath, ref); number++) ref = `${stem}-${number}`;
+    await git(host, repoPath, ["update-ref", ref, sha, ""]);
+    saved.push({ ref, path });
+  };
+  const keepInner = async (root: string, path: string): Promise<void> => {
+    for (const inner of (await innerRepositories(host, join(root, path))).map((name) => join(path, name))) {
+      // Its own refs and objects are removed with the worktree, so they are brought into the main repository.
+      const folder = join(root, inner);
+      const tips = await git(host, folder, ["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/stash"]);
+      const sha = await snapshot(host, folder, tips.split("\n"));
+      await git(host, repoPath, ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", folder, sha]);
+      if (await tryGit(host, repoPath, ["rev-list", "--quiet", "--objects", sha, "--not", "--all"]) === null) {
+        throw new PabloError(`Cannot save "${folder}": its history is incomplete`, { hint: "Move it away first." });
+      }
+      await keep(inner, sha);
+      await keepInner(root, inner);
+    }
+  };
+
+  const sha = worktree ? await snapshot(host, worktree, [tip]) : tip;
+  if (sha) await keep("", sha);
+  if (worktree) await keepInner(worktree, "");
+  return saved;
+}
+
+async function snapshot(host: Host, worktree: string, tips: readonly (string | null)[]): Promise<string> {
+  const gitDir = await gitDirOf(host, worktree);
+  const commit = (tree: string, message: string, parents: readonly (string | null | undefined)[]): Promise<string> => {
+    const flags = [...new Set(parents)].flatMap((parent) => parent ? ["-p", parent] : []);
+    return git(host, worktree, ["commit-tree", "--no-gpg-sign", "-m", message, ...flags, tree], {
+      env: TRASH_IDENTITY,
+    });
+  };
+  const head = await commitOf(host, worktree, "HEAD");
+  // There is none while the index holds conflicts.
+  const stagedTree = await tryGit(host, worktree, ["write-tree"]);
+  const staged = stagedTree && await commit(stagedTree, "Staged files", [head]);
+  const unfinished = ["MERGE_HEAD", "MERGE_AUTOSTASH", "rebase-merge/autostash", "rebase-apply/autostash"]
+    .flatMap((name) => readText(join(gitDir, name))?.split("\n") ?? []);
+
+  const env = { GIT_INDEX_FILE: join(gitDir, `pablo-index-${crypto.randomUUID()}`) };
+  try {
+    const everywhere = ["-c", "core.sparseCheckout=false"];
+    await git(host, worktree, [...everywhere, "read-tree", stagedTree ?? head ?? "--empty"], { env });
+    await git(host, worktree, [...everywhere, "add", "--all"], { env });
+    const tree = await git(host, worktree, ["write-tree"], { env });
+    return await commit(tree, "Uncommitted files, saved by PABLO", [head, ...tips, staged, ...unfinished]);
+  } finally {
+    removePath(env.GIT_INDEX_FILE);
+  }
+}

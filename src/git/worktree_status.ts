@@ -1,0 +1,72 @@
+import { join } from "node:path";
+import { pathExists, realPath, unlessAbsent } from "../platform/files.ts";
+import type { Host } from "../platform/host.ts";
+import { git } from "./git.ts";
+import { findCheckout } from "./refs.ts";
+
+export interface ChangedFile {
+  /** Ends in a slash for an untracked nested repository. */
+  path: string;
+  kind: "modified" | "untracked";
+}
+
+const OPERATION_MARKERS = {
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+  BISECT_LOG: "bisect",
+} as const;
+
+export type Operation = typeof OPERATION_MARKERS[keyof typeof OPERATION_MARKERS];
+
+/** Every uncommitted change, whatever the user's git settings would hide. A dirty submodule is one modified file. */
+export async function changedFiles(host: Host, worktree: string): Promise<ChangedFile[]> {
+  const flags = ["--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"];
+  const entries = (await git(host, worktree, ["status", ...flags])).split("\0").filter(Boolean);
+  const listed = entries.map((entry): ChangedFile => ({
+    path: entry.slice(3),
+    kind: entry.startsWith("??") ? "untracked" : "modified",
+  }));
+  return [...listed, ...(await hiddenEdits(host, worktree)).map((path): ChangedFile => ({ path, kind: "modified" }))];
+}
+
+/** The folder that holds this worktree's HEAD, index and unfinished operations. */
+export function gitDirOf(host: Host, worktree: string): Promise<string> {
+  return git(host, worktree, ["rev-parse", "--absolute-git-dir"]);
+}
+
+export async function operationInProgress(host: Host, worktree: string): Promise<Operation | null> {
+  const gitDir = await gitDirOf(host, worktree);
+  return Object.entries(OPERATION_MARKERS).find(([marker]) => pathExists(join(gitDir, marker)))?.[1] ?? null;
+}
+
+/** Whether the folder is itself the top of one of that repository's worktrees. */
+export async function isWorktreeOf(host: Host, folder: string, repoPath: string): Promise<boolean> {
+  const [checkout, repository] = await Promise.all([findCheckout(host, folder), findCheckout(host, repoPath)]);
+  return checkout?.root === realPath(folder) && checkout.commonDir === repository?.commonDir;
+}
+
+/** The submodules that are checked out, and the untracked repositories, directly inside a worktree. */
+export async function innerRepositories(host: Host, worktree: string): Promise<string[]> {
+  const entries = (await git(host, worktree, ["ls-files", "-z", "--stage", "--others", "--exclude-standard"])).split(
+    "\0",
+  );
+  const paths = entries.flatMap((entry) =>
+    entry.startsWith("160000 ") ? entry.slice(entry.indexOf("\t") + 1) : entry.endsWith("/") ? entry.slice(0, -1) : []
+  );
+  return [...new Set(paths)].filter((path) => pathExists(join(worktree, path, ".git")));
+}
+
+/** Edits to files marked assume-unchanged or skip-worktree, which `git status` never shows. */
+async function hiddenEdits(host: Host, worktree: string): Promise<string[]> {
+  const entries = (await git(host, worktree, ["ls-files", "-z", "-v", "--stage"])).split("\0");
+  const edited: string[] = [];
+  for (const entry of entries) {
+    const [, sha, path] = entry.match(/^[a-zS] 100\d+ (\w+) \d\t(.*)$/s) ?? [];
+    if (!path || !unlessAbsent(() => Deno.lstatSync(join(worktree, path)).isFile)) continue;
+    if (await git(host, worktree, ["hash-object", "--", path]) !== sha) edited.push(path);
+  }
+  return edited;
+}

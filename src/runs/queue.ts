@@ -1,0 +1,29 @@
+import { join } from "node:path";
+import { STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { SECOND_MS, sleep } from "../platform/clock.ts";
+import type { Host } from "../platform/host.ts";
+import { tryLock } from "../platform/lock.ts";
+import { oldestFirst, type Run } from "./run.ts";
+import { listSupervisedRuns } from "./run_store.ts";
+
+const RECHECK_MS = 400;
+
+interface SlotRequest {
+  slots: number;
+  signal: AbortSignal;
+  /** Must record the run as running. It is called under the queue's lock, so that no slot is given out twice. */
+  take(): void;
+}
+
+/** Waits until the run's turn comes, or the signal is aborted. */
+export async function waitForSlot(host: Host, run: Run, { slots, signal, take }: SlotRequest): Promise<void> {
+  for (; !signal.aborted; await sleep(RECHECK_MS, signal)) {
+    using lock = await tryLock(join(host.paths.agents, "queue.lock"), SECOND_MS);
+    if (lock && listSupervisedRuns(host).filter((other) => isAhead(other, run)).length < slots) return take();
+  }
+}
+
+function isAhead(other: Run, run: Run): boolean {
+  if (other.agent === STARTUP_SCRIPT || other.run_id === run.run_id) return false;
+  return other.status === "running" || oldestFirst(other, run) < 0;
+}

@@ -1,0 +1,98 @@
+import { join } from "node:path";
+import { writeFileAtomically, writeJsonAtomically } from "../platform/atomic_file.ts";
+import { timestamp } from "../platform/clock.ts";
+import { listFolder, parseJson, pathExists, readText } from "../platform/files.ts";
+import type { Host } from "../platform/host.ts";
+import { isLocked } from "../platform/lock.ts";
+import { isFinal, oldestFirst, type Run, runSchema } from "./run.ts";
+
+/** `claim` exists once a supervisor has taken the run; `lock` is held for its life; `stop` asks it to end the run. */
+type RunFile = "run.json" | "prompt.txt" | "plan.md" | "claim" | "lock" | "stop";
+
+export function runFolder(host: Host, runId: string): string {
+  return join(host.paths.runs, runId);
+}
+
+export function runFile(host: Host, runId: string, name: RunFile): string {
+  return join(host.paths.runs, runId, name);
+}
+
+export type NewRun = Pick<
+  Run,
+  "run_id" | "project" | "branch" | "worktree" | "agent" | "runtime" | "backend" | "model"
+>;
+
+/** Writes the folder of a run that no supervisor has seen yet. */
+export function createRun(host: Host, fields: NewRun, prompt: string): Run {
+  const now = host.now();
+  const run = runSchema.parse({ ...fields, status: "queued", created_at: timestamp(now) });
+  run.log = reserveLog(host, `${Math.floor(now.getTime() / 1000)}-${run.agent}`, run.run_id);
+  writeFileAtomically(runFile(host, run.run_id, "prompt.txt"), prompt);
+  saveRun(host, run);
+  return run;
+}
+
+export function saveRun(host: Host, run: Run): void {
+  writeJsonAtomically(runFile(host, run.run_id, "run.json"), run);
+}
+
+/** True for the first caller only, ever. That is what makes a run start at most once. */
+export function claimRun(host: Host, runId: string): boolean {
+  return createExclusively(runFile(host, runId, "claim"));
+}
+
+export function isClaimed(host: Host, runId: string): boolean {
+  return pathExists(runFile(host, runId, "claim"));
+}
+
+export function isSupervised(host: Host, runId: string): boolean {
+  return isLocked(runFile(host, runId, "lock"));
+}
+
+/** The run as it really stands: one that is claimed and unfinished, with nobody holding its lock, has failed. */
+export function readRun(host: Host, runId: string): Run | null {
+  const run = readStoredRun(host, runId);
+  if (!run || isFinal(run.status) || !isClaimed(host, runId) || isSupervised(host, runId)) return run;
+  // It may have finished between the two looks.
+  const latest = readStoredRun(host, runId) ?? run;
+  return isFinal(latest.status) ? latest : { ...latest, status: "failed", error: "Its supervisor died" };
+}
+
+export function readStoredRun(host: Host, runId: string): Run | null {
+  return runSchema.safeParse(parseJson(readText(runFile(host, runId, "run.json")) ?? "")).data ?? null;
+}
+
+/** Every run that is still on disk, oldest first. */
+export function listRuns(host: Host): Run[] {
+  return runIds(host).flatMap((runId) => readRun(host, runId) ?? []).sort(oldestFirst);
+}
+
+/** The unfinished runs that have a living supervisor, oldest first. */
+export function listSupervisedRuns(host: Host): Run[] {
+  return runIds(host).filter((runId) => isSupervised(host, runId))
+    .flatMap((runId) => readStoredRun(host, runId) ?? []).filter((run) => !isFinal(run.status)).sort(oldestFirst);
+}
+
+export function readPlan(host: Host, runId: string): string | null {
+  return readText(runFile(host, runId, "plan.md"));
+}
+
+function runIds(host: Host): string[] {
+  return listFolder(host.paths.runs).filter((entry) => entry.isDirectory).map((entry) => entry.name);
+}
+
+function reserveLog(host: Host, stem: string, runId: string): string {
+  Deno.mkdirSync(host.paths.agentLogs, { recursive: true });
+  const plain = join(host.paths.agentLogs, `${stem}.log`);
+  return createExclusively(plain) ? plain : join(host.paths.agentLogs, `${stem}-${runId}.log`);
+}
+
+function createExclusively(path: string): boolean {
+  try {
+    Deno.writeTextFileSync(path, "", { createNew: true });
+    return true;
+  } catch (error) {
+    if (error instanceof Deno.errors.AlreadyExists) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,39 @@
+import { writeFileAtomically } from "../platform/atomic_file.ts";
+import { SECOND_MS, sleep, timestamp } from "../platform/clock.ts";
+import { PabloError } from "../platform/errors.ts";
+import type { Host } from "../platform/host.ts";
+import { tryLock } from "../platform/lock.ts";
+import { type FinalStatus, isFinal } from "./run.ts";
+import { claimRun, readRun, readStoredRun, runFile, saveRun } from "./run_store.ts";
+
+/** The ten seconds between SIGTERM and SIGKILL, and room for the supervisor to clean up. */
+const STOP_LIMIT_MS = 60 * SECOND_MS;
+
+/** Ends a run and waits until it has ended. It asks through a file, so no signal can reach a reused pid. */
+export async function stopRun(host: Host, runId: string): Promise<void> {
+  writeFileAtomically(runFile(host, runId, "stop"), "");
+  const deadline = performance.now() + STOP_LIMIT_MS;
+  while (!isFinal(readRun(host, runId)?.status ?? "stopped")) {
+    if (await endUnstartedRun(host, runId, "stopped", null)) return;
+    if (performance.now() > deadline) {
+      throw new PabloError(`Cannot stop run ${runId}: its supervisor does not answer`, {
+        hint: "See what it is doing with: pablo agent:logs",
+      });
+    }
+    await sleep(100);
+  }
+}
+
+/** Ends a run that no supervisor has claimed, so that none ever will. False if one has. */
+export async function endUnstartedRun(
+  host: Host,
+  runId: string,
+  status: FinalStatus,
+  error: string | null,
+): Promise<boolean> {
+  using lock = await tryLock(runFile(host, runId, "lock"));
+  if (!lock || !claimRun(host, runId)) return false;
+  const run = readStoredRun(host, runId);
+  if (run) saveRun(host, { ...run, status, error, backend: "unknown", finished_at: timestamp(host.now()) });
+  return true;
+}

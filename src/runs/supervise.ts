@@ -1,0 +1,99 @@
+import { STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { writeFileAtomically } from "../platform/atomic_file.ts";
+import { MINUTE_MS, SECOND_MS, timestamp } from "../platform/clock.ts";
+import { PabloError, summaryOf } from "../platform/errors.ts";
+import { pathExists } from "../platform/files.ts";
+import type { Host } from "../platform/host.ts";
+import { tryLock } from "../platform/lock.ts";
+import type { SessionObserver, SessionOutcome } from "../runtimes/runtime.ts";
+import { waitForSlot } from "./queue.ts";
+import type { Run } from "./run.ts";
+import { logRunStarted } from "./run_analytics.ts";
+import { claimRun, readStoredRun, runFile, saveRun } from "./run_store.ts";
+
+/** What a supervisor is to do with its run. Whatever `limits` or `perform` throws becomes the run's error. */
+export interface RunWork {
+  limits(): { slots: number; timeoutMinutes: number };
+  perform(run: Run, observer: SessionObserver): Promise<SessionOutcome>;
+  /** Called once the result is saved, with the run's lock still held. */
+  report(run: Run): Promise<void>;
+  show(text: string): void;
+}
+
+type EndReason = "stopped" | "timed-out";
+
+const STOP_CHECK_MS = 200;
+
+/** Carries one run from the queue to its recorded end. Returns null if another supervisor ever claimed it. */
+export async function superviseRun(host: Host, runId: string, work: RunWork): Promise<Run | null> {
+  if (!readStoredRun(host, runId)) throw new PabloError(`Cannot read run ${runId} in "${host.paths.runs}"`);
+  // The lock comes before the claim, so that a claimed run with a free lock can only be a dead one.
+  using lock = await tryLock(runFile(host, runId, "lock"), 5 * SECOND_MS);
+  const run = lock && claimRun(host, runId) ? readStoredRun(host, runId) : null;
+  if (!run) return null;
+
+  const ending = new AbortController();
+  using _stopRequests = watchForStop(runFile(host, runId, "stop"), () => ending.abort("stopped"));
+  const outcome = await attempt(host, run, work, ending).catch((error) => noOutcome(summaryOf(error)));
+  record(host, run, outcome, ending.signal.reason);
+  work.show(`${run.agent} ${run.status}${run.error ? `: ${run.error}` : ""}`);
+  await work.report(run);
+  return run;
+}
+
+export function noOutcome(error: string | null): SessionOutcome {
+  return { exitCode: null, answer: "", error, usage: null, cost: null, models: [], denied: [] };
+}
+
+async function attempt(host: Host, run: Run, work: RunWork, ending: AbortController): Promise<SessionOutcome> {
+  const { signal } = ending;
+  const update = (fields: Partial<Run>): void => saveRun(host, Object.assign(run, fields));
+  const take = (): void => update({ status: "running", started_at: timestamp(host.now()) });
+  const { slots, timeoutMinutes } = run.agent === STARTUP_SCRIPT ? { slots: 0, timeoutMinutes: 0 } : work.limits();
+  if (run.agent === STARTUP_SCRIPT) take();
+  else await waitForSlot(host, run, { slots, signal, take });
+  if (signal.aborted) return noOutcome(null);
+
+  logRunStarted(host, run);
+  // Timers follow the monotonic clock, which stands still while the machine sleeps.
+  const timeoutMs = Math.min(timeoutMinutes * MINUTE_MS, 2 ** 31 - 1);
+  const timer = timeoutMs > 0 ? setTimeout(() => ending.abort("timed-out"), timeoutMs) : undefined;
+  try {
+    return await work.perform(run, { signal, onHandle: (handle) => update({ handle }), onProgress: work.show });
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function record(host: Host, run: Run, outcome: SessionOutcome, endedBy: EndReason | undefined): void {
+  const { exitCode, usage, cost, models, denied, answer } = outcome;
+  const error = endedBy ? (endedBy === "timed-out" ? "It ran past agents.timeout_minutes" : null) : fault(run, outcome);
+  // Also kept from a run that failed: its status says how far to trust it.
+  if (answer.trim()) writeFileAtomically(runFile(host, run.run_id, "plan.md"), `${answer.trimEnd()}\n`);
+  const status = endedBy ?? (error ? "failed" : "succeeded");
+  const finishedAt = timestamp(host.now());
+  Object.assign(run, { status, error, finished_at: finishedAt, exit_code: exitCode, usage, cost, models, denied });
+  saveRun(host, run);
+}
+
+function fault(run: Run, { error, exitCode, answer }: SessionOutcome): string | null {
+  if (error) return summaryOf(error);
+  if (exitCode !== 0) return exitCode === null ? "It ended without an exit code" : `It exited with code ${exitCode}`;
+  return run.agent === STARTUP_SCRIPT || answer.trim() ? null : "It ended without an answer";
+}
+
+function watchForStop(stopFile: string, stop: () => void): Disposable {
+  const signals = ["SIGTERM", "SIGINT", "SIGHUP"] as const;
+  const check = (): void => {
+    if (pathExists(stopFile)) stop();
+  };
+  check();
+  const timer = setInterval(check, STOP_CHECK_MS);
+  for (const signal of signals) Deno.addSignalListener(signal, stop);
+  return {
+    [Symbol.dispose](): void {
+      clearInterval(timer);
+      for (const signal of signals) Deno.removeSignalListener(signal, stop);
+    },
+  };
+}
