@@ -1,0 +1,85 @@
+import type { Project } from "../config/project.ts";
+import { STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { shellQuote } from "../platform/shell_quote.ts";
+import { hasFailed } from "../runs/run.ts";
+import { launchesIn, STATES } from "./states.ts";
+import type { AgentCounts, Task } from "./task.ts";
+import { latestAgentRun, type TaskRun } from "./task_runs.ts";
+
+export interface Attention {
+  reason: string;
+  command: string;
+}
+
+export interface Situation {
+  task: Task;
+  project: Project;
+  runs: readonly TaskRun[];
+  agents: AgentCounts;
+  /** Whether another project has a task of the same branch, so that commands need `--project`. */
+  isAmbiguous: boolean;
+}
+
+/** Why the task needs the user now, and the command to run next. Null while it waits on an agent or someone else. */
+export function attentionOf(situation: Situation): Attention | null {
+  const { task, project, agents, isAmbiguous } = situation;
+  if (agents.running + agents.queued > 0) return null;
+  const pablo: CommandFor = (...words) =>
+    shellQuote("pablo", ...words, ...(isAmbiguous ? ["--project", project.name] : []), task.branch);
+  if (task.merged) {
+    return task.close_blocked ? { reason: `merged, but ${task.close_blocked}`, command: pablo("task:close") } : null;
+  }
+  return failedRun(situation, pablo) ?? unshippedWork(situation, pablo) ?? readyPlan(situation, pablo) ??
+    pullRequestNeed(situation, pablo);
+}
+
+type CommandFor = (...words: string[]) => string;
+
+function failedRun({ task, runs }: Situation, pablo: CommandFor): Attention | null {
+  const script = task.state === "in-progress" ? runs.find(({ agent }) => agent === STARTUP_SCRIPT) : undefined;
+  const run = [latestAgentRun(runs), script].find((candidate) => candidate && hasFailed(candidate.status));
+  if (!run) return null;
+  return {
+    reason: `${run.agent} ${run.status === "failed" ? "failed" : "timed out"}`,
+    command: launchesIn(task.state, run.agent) ? pablo("task:relaunch", `--only=${run.agent}`) : pablo("agent:logs"),
+  };
+}
+
+function unshippedWork({ task }: Situation, pablo: CommandFor): Attention | null {
+  const { state, head_sha: head, cached } = task;
+  if (cached?.pr?.state !== "open" && cached?.pr?.state !== "draft") return null;
+  // In ci-red the poller follows a push by itself, and a head that a sync pushed is not the user's work.
+  const awaitsShipping = state === "in-progress" || STATES[state].draftsAfterPlan;
+  const hasNewHead = head && head !== task.state_entered_sha && head !== task.last_sync?.new_sha;
+  const knowsEntryHead = state === "in-progress" || task.state_entered_sha;
+  if (!awaitsShipping || !hasNewHead || !knowsEntryHead) return null;
+  return { reason: "pushed, but not shipped", command: pablo("task:state", "draft") };
+}
+
+function readyPlan({ task, runs, agents }: Situation, pablo: CommandFor): Attention | null {
+  const [agent] = STATES[task.state].launches ?? [];
+  if (!agent || (task.state === "ci-red" && task.cached?.ci === "pending")) return null;
+  if (runs.findLast((run) => run.agent === agent)?.status === "succeeded") {
+    const choice = latestAgentRun(runs)?.agent === agent ? [] : ["--agent", agent];
+    return { reason: `${agent} has a plan`, command: pablo("task:plan", ...choice) };
+  }
+  if (agents.waiting > 0) return { reason: "a session is waiting", command: pablo("agent:resume") };
+  // Nobody else will move a task on from these states.
+  if (task.state === "in-progress") return null;
+  return { reason: `${agent} has no plan`, command: pablo("task:relaunch") };
+}
+
+function pullRequestNeed({ task, project }: Situation, pablo: CommandFor): Attention | null {
+  const { state, cached } = task;
+  if (!cached?.pr || state === "waiting" || state === "closed") return null;
+  const view = shellQuote("gh", "pr", "view", cached.pr.url ?? String(cached.pr.number), "--web");
+  const isRed = cached.ci === "red" && !task.ci_ignored;
+  if (cached.ci === "blocked") return { reason: "checks are blocked", command: pablo("task:retrigger-ci") };
+  if (isRed && state === "needs-testing") return { reason: "CI is red", command: pablo("task:state", "ci-red") };
+  if (cached.conflicting) {
+    return { reason: "the pull request conflicts", command: shellQuote("pablo", "sync:run", project.name, "--apply") };
+  }
+  if (cached.commented && state === "waiting-review") return { reason: "a comment to read", command: view };
+  const isMergeable = state === "approved" && cached.ci === "green" && !project.testing.enabled;
+  return isMergeable ? { reason: "approved and green: ready to merge", command: view } : null;
+}

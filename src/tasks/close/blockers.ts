@@ -1,0 +1,107 @@
+import { join, relative } from "node:path";
+import { git, runGit } from "../../git/git.ts";
+import { commitOf, currentBranch, findCheckout } from "../../git/refs.ts";
+import { changedFiles, innerRepositories, isWorktreeOf, operationInProgress } from "../../git/worktree_status.ts";
+import { PabloError } from "../../platform/errors.ts";
+import { isInside, realPath } from "../../platform/files.ts";
+import type { Host } from "../../platform/host.ts";
+import type { ProjectContext } from "../project_context.ts";
+import type { Task } from "../task.ts";
+import { findPullRequest } from "../task_pull_request.ts";
+
+export interface Inspection {
+  /** What closing would lose, one clause for each file, commit or unfinished operation. */
+  blockers: string[];
+  /** Null when the folder is gone, or is no longer a worktree. */
+  worktree: string | null;
+  /** The branch's tip when it was inspected. */
+  tip: string | null;
+}
+
+const NAMED_IN_SUMMARY = 3;
+
+/** Finds what stands in the way of closing. It changes nothing. `mergedHead` saves asking GitHub for it. */
+export async function inspectForClose(context: ProjectContext, task: Task, mergedHead?: string): Promise<Inspection> {
+  const { host, project, repoPath } = context;
+  if (!await findCheckout(host, repoPath)) {
+    throw new PabloError(`Cannot close "${task.branch}": "${repoPath}" is not a git checkout`, {
+      hint: `Check repo.path in ${project.file}.`,
+    });
+  }
+  const tip = await commitOf(host, repoPath, `refs/heads/${task.branch}`);
+  const worktree = await isWorktreeOf(host, task.worktree_path, repoPath) ? task.worktree_path : null;
+  if (worktree) await refuseOtherWorktrees(context, task);
+  const inWorktree = worktree ? await worktreeBlockers(host, worktree, task.branch) : [];
+  const commits = tip ? await unsavedCommits(context, task, tip, mergedHead) : [];
+  return { worktree, tip, blockers: [...inWorktree, ...commits.map((commit) => `commit ${commit} is not pushed`)] };
+}
+
+export function summariseBlockers(blockers: readonly string[]): string {
+  const others = blockers.length - NAMED_IN_SUMMARY;
+  return blockers.slice(0, NAMED_IN_SUMMARY).join("; ") + (others > 0 ? `; and ${others} more` : "");
+}
+
+async function worktreeBlockers(host: Host, worktree: string, branch: string): Promise<string[]> {
+  const operation = await operationInProgress(host, worktree);
+  const checkedOut = await currentBranch(host, worktree);
+  const elsewhere = checkedOut === null ? "HEAD is detached" : `the worktree is on branch "${checkedOut}"`;
+  return [
+    ...(operation ? [`a ${operation} is in progress`] : checkedOut === branch ? [] : [elsewhere]),
+    ...(await changedFiles(host, worktree)).map(({ path, kind }) => `${path} is ${kind}`),
+    ...await submoduleBlockers(host, worktree, ""),
+  ];
+}
+
+/** A submodule's repository is removed with the worktree, and with it any branch or stash that exists only there. */
+async function submoduleBlockers(host: Host, worktree: string, below: string): Promise<string[]> {
+  const blockers: string[] = [];
+  for (const name of await innerRepositories(host, join(worktree, below))) {
+    const path = join(below, name);
+    const ownTips = ["--ignore-missing", "HEAD", "refs/stash", "--branches"];
+    if (await git(host, join(worktree, path), ["rev-list", "-1", ...ownTips, "--not", "--remotes"])) {
+      blockers.push(`${path} holds commits that are not pushed`);
+    }
+    blockers.push(...await submoduleBlockers(host, worktree, path));
+  }
+  return blockers;
+}
+
+async function unsavedCommits(context: ProjectContext, task: Task, tip: string, knownHead?: string): Promise<string[]> {
+  const { host, project, repoPath } = context;
+  const { primary_branch: primary, primary_remote: remote } = project.repo;
+  const beyond = async (...safe: string[]): Promise<string[]> => {
+    const range = ["--ignore-missing", tip, "--not", "--remotes", `refs/heads/${primary}`, ...safe, "--"];
+    const log = await git(host, repoPath, ["log", "--no-show-signature", '--format=%h "%s"', ...range]);
+    return log.split("\n").filter(Boolean);
+  };
+  const commits = await beyond();
+  if (commits.length === 0) return [];
+
+  // After a squash merge and the branch's deletion, the commits live on only in the pull request.
+  const pr = knownHead ? null : await findPullRequest(context, task).catch(() => null);
+  const mergedHead = knownHead ?? (pr?.state === "merged" ? pr.headSha : task.merged ? task.head_sha : undefined);
+  if (!mergedHead) return commits;
+  if (!await commitOf(host, repoPath, mergedHead)) {
+    await runGit(host, repoPath, ["fetch", "--quiet", "--", remote, `refs/pull/${pr?.number ?? task.pr_number}/head`]);
+  }
+  return await beyond(mergedHead);
+}
+
+/** No flag overrides these: what would be removed is not the task's. */
+async function refuseOtherWorktrees({ host, repoPath }: ProjectContext, task: Task): Promise<void> {
+  const own = realPath(task.worktree_path);
+  const lines = (await git(host, repoPath, ["worktree", "list", "--porcelain"])).split("\n");
+  const all = lines.filter((line) => line.startsWith("worktree ")).map((line) =>
+    realPath(line.slice("worktree ".length))
+  );
+  if (own === realPath(repoPath) || own === all[0]) {
+    throw new PabloError(`Cannot close "${task.branch}": its worktree is the primary checkout`, {
+      hint: "Correct worktree_path in its record; pablo task:info shows it.",
+    });
+  }
+  const inner = all.find((path) => path !== own && isInside(path, own));
+  if (!inner) return;
+  throw new PabloError(`Cannot close "${task.branch}": another worktree lies inside it, at ${relative(own, inner)}`, {
+    hint: "Move or remove that one first, with git worktree move or git worktree remove.",
+  });
+}

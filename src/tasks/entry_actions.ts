@@ -1,0 +1,107 @@
+import { type LaunchName, STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import type { StateName } from "../domain/state_name.ts";
+import type { PullRequest } from "../github/pull_request.ts";
+import { timestamp } from "../platform/clock.ts";
+import { PabloError } from "../platform/errors.ts";
+import type { ProjectContext } from "./project_context.ts";
+import { reviewAnchor, reviewVerdict } from "./review_verdict.ts";
+import type { Task } from "./task.ts";
+import { draftPullRequest, readyPullRequest } from "./task_pull_request.ts";
+
+/** Why a task moves, and what the mover already knows. */
+export interface Cause {
+  /** The poller only follows what happened on GitHub, and does not repeat work for an event it has handled. */
+  by: "command" | "poller";
+  pullRequest?: PullRequest;
+  issueStatus?: string;
+  /** The move brings no new code, so the reviews given so far still count. */
+  keepsReviews?: boolean;
+  skipsEntryAction?: boolean;
+}
+
+/** A task on its way into a state. `task` is a copy, saved only if every entry action succeeds. */
+export interface Entry {
+  context: ProjectContext;
+  task: Task;
+  from: StateName;
+  cause: Cause;
+  /** Whether this is the state that a pause had left. */
+  resumesPause: boolean;
+  pullRequest(): Promise<PullRequest | null>;
+  launch(agent: LaunchName): void;
+}
+
+/** May return a state to pass on to. */
+export type EntryAction = (entry: Entry) => StateName | void | Promise<StateName | void>;
+
+export function startWork({ context, task, launch }: Entry): void {
+  if (!task.task_analyst_ran) launch("task-analyst");
+  task.task_analyst_ran = true;
+  if (task.startup_script_ran || !context.project.startup_script) return;
+  launch(STARTUP_SCRIPT);
+  task.startup_script_ran = true;
+}
+
+export function pause({ task, from }: Entry): void {
+  if (from !== "waiting") task.state_before_waiting = from;
+}
+
+export async function returnToDraft({ context, task, cause, pullRequest }: Entry): Promise<void> {
+  task.ci_ignored = false;
+  const pr = await pullRequest();
+  // A pull request that is already a draft has no reviews to keep, unless an earlier move kept them.
+  const kept = pr && !pr.isDraft ? reviewAnchor(task, pr) : task.review_anchor_at;
+  const refused = pr && cause.by === "command" && !await draftPullRequest(context, task, pr);
+  // Without drafts there will be no ready-for-review event to count reviews from.
+  task.review_anchor_at = cause.keepsReviews ? kept : refused ? timestamp(context.host.now()) : undefined;
+}
+
+export async function analyseCi(entry: Entry): Promise<void> {
+  const { headSha } = await requiredPullRequest(entry);
+  if (entry.cause.by === "poller" && entry.task.ci_analysed_sha === headSha) return;
+  entry.task.ci_analysed_sha = headSha;
+  entry.launch("ci-analyst");
+}
+
+export async function askForReview(entry: Entry): Promise<StateName> {
+  await readyPullRequest(entry.context, entry.task, await requiredPullRequest(entry));
+  return "waiting-review";
+}
+
+export async function passToQa(entry: Entry): Promise<StateName | void> {
+  if (entry.cause.keepsReviews) {
+    // Marking it ready moves GitHub's anchor past the very approval that brought the task here.
+    const pr = await requiredPullRequest(entry);
+    entry.task.review_anchor_at = reviewAnchor(entry.task, pr);
+    await readyPullRequest(entry.context, entry.task, pr);
+  }
+  if (entry.context.project.testing.enabled) return "needs-testing";
+}
+
+export async function setQaBaseline({ context, task, cause, resumesPause }: Entry): Promise<void> {
+  if (resumesPause && task.needs_testing_entered_at) return;
+  task.needs_testing_entered_at = timestamp(context.host.now());
+  if (context.tracker.qaSignal !== "status" || !task.issue || !context.project.testing.failure_signal) return;
+  task.last_seen_issue_status = cause.issueStatus ?? (await context.tracker.fetchIssue(context, task.issue.key)).status;
+}
+
+export async function analyseReviews(entry: Entry): Promise<void> {
+  const { context, task } = entry;
+  const pr = await requiredPullRequest(entry);
+  const { standing } = reviewVerdict(pr, reviewAnchor(task, pr), context.project.review);
+  task.handled_reviews = [...new Set([...task.handled_reviews ?? [], ...standing])];
+  entry.launch("pr-feedback");
+}
+
+export async function analyseQa(entry: Entry): Promise<void> {
+  await requiredPullRequest(entry);
+  entry.launch("task-feedback");
+}
+
+async function requiredPullRequest({ task, pullRequest }: Entry): Promise<PullRequest> {
+  const pr = await pullRequest();
+  if (pr) return pr;
+  throw new PabloError(`Cannot enter ${task.state}: "${task.branch}" has no pull request`, {
+    hint: "Open one with /pablo-commit-and-pr, or add --no-trigger to change the state alone.",
+  });
+}

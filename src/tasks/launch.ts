@@ -1,0 +1,45 @@
+import { isAnalyst, type LaunchName, RESOLVER, STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { timestamp } from "../platform/clock.ts";
+import { newRunId } from "../runs/run.ts";
+import { createRun, readStoredRun } from "../runs/run_store.ts";
+import { startRun } from "../runs/start_run.ts";
+import { launchPrompt } from "./launch_prompt.ts";
+import type { ProjectContext } from "./project_context.ts";
+import type { Launch, Task } from "./task.ts";
+
+/**
+ * Notes a launch on the record. The caller saves the record and only then calls {@link fireLaunch}: a crash in between
+ * leaves an unstarted launch, which a poll fires again, and never a second agent for the same event.
+ */
+export function noteLaunch({ host, config }: ProjectContext, task: Task, agent: LaunchName): Launch {
+  const isScript = agent === STARTUP_SCRIPT;
+  return task.agent_launches[agent] = {
+    launched_at: timestamp(host.now()),
+    attempts: 1,
+    finished_at: null,
+    run_id: newRunId(host.now()),
+    reported: false,
+    ade: isScript || agent === RESOLVER ? "headless" : config.setting("agent_backend"),
+    runtime: isScript ? undefined : config.setting("agent_runtime"),
+    state: task.state,
+  };
+}
+
+/** Writes the noted launch's run folder, unless it is there, and starts its supervisor. It does not wait. */
+export function fireLaunch(context: ProjectContext, task: Task, agent: LaunchName, prompt?: string): void {
+  const { host, config, project } = context;
+  const launch = task.agent_launches[agent];
+  if (!launch?.run_id) throw new Error(`No launch of ${agent} was noted`);
+  const isScript = agent === STARTUP_SCRIPT;
+  const run = readStoredRun(host, launch.run_id) ?? createRun(host, {
+    run_id: launch.run_id,
+    project: task.project,
+    branch: task.branch,
+    worktree: task.worktree_path,
+    agent,
+    runtime: isScript ? null : config.setting("agent_runtime"),
+    backend: launch.ade ?? "headless",
+    model: isScript ? null : project.models[agent],
+  }, prompt ?? (isAnalyst(agent) ? launchPrompt(task, agent) : ""));
+  startRun(host, run);
+}

@@ -1,0 +1,20 @@
+import type { AnalystName } from "../domain/agent_name.ts";
+import type { Task } from "./task.ts";
+
+const PROMPTS: Record<AnalystName, (task: Task) => string> = {
+  "task-analyst": ({ issue, prompt, summary, branch }) =>
+    issue
+      ? `Analyse issue ${issue.key} and plan the work: ${issue.url}` +
+        (prompt ? `\n\nFurther instructions from the user:\n${prompt}` : "")
+      : `This task has no issue. Analyse the user's request and plan the work:\n\n${prompt ?? summary ?? branch}`,
+  "ci-analyst": (task) => `CI is failing on pull request #${task.pr_number}. Find out why, and plan the fix.`,
+  "pr-feedback": (task) => `Reviews await an answer on pull request #${task.pr_number}. Turn them into a fix plan.`,
+  "task-feedback": ({ issue, pr_number }) =>
+    `QA failed ${issue ? `issue ${issue.key}, delivered by ` : ""}pull request #${pr_number}. ` +
+    "Analyse the feedback and plan the fix.",
+};
+
+/** What an analyst is asked, before the pre-fetched context. */
+export function launchPrompt(task: Task, agent: AnalystName): string {
+  return PROMPTS[agent](task);
+}

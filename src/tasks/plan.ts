@@ -1,0 +1,78 @@
+import type { AgentName } from "../domain/agent_name.ts";
+import { sleep } from "../platform/clock.ts";
+import { messageOf, PabloError } from "../platform/errors.ts";
+import type { Host } from "../platform/host.ts";
+import type { Refusal } from "../policy/tool_call.ts";
+import { isFinal, type RunStatus } from "../runs/run.ts";
+import { isSupervised, readPlan, readRun } from "../runs/run_store.ts";
+import type { ProjectContext } from "./project_context.ts";
+import { settleRuns } from "./settle_runs.ts";
+import type { Task } from "./task.ts";
+import { type AgentRun, latestAgentRun, runsOf, type TaskRun } from "./task_runs.ts";
+import { readTask, type TaskId, withTask } from "./task_store.ts";
+
+export interface Plan {
+  project: string;
+  branch: string;
+  agent: AgentName;
+  run_id: string;
+  status: RunStatus;
+  /** Null unless the run succeeded: half an answer is not a plan. */
+  plan: string | null;
+  error: string | null;
+  denied: Refusal[];
+}
+
+const RECHECK_MS = 200;
+const SETTLE_EVERY = 25;
+
+/** The deliverable of the task's latest agent run, or of that agent's latest. Null when there was no such run. */
+export function planOf(host: Host, task: Task, agent?: AgentName): Plan | null {
+  const latest = latestAgentRun(runsOf(host, task), agent);
+  if (!latest) return null;
+  const { run_id: runId, status } = latest;
+  const run = runId ? readRun(host, runId) : null;
+  const plan = run && status === "succeeded" ? readPlan(host, runId) : null;
+  const error = run?.error ?? (status === "succeeded" && plan === null ? "Its plan is no longer on disk" : null);
+  const { project, branch } = task;
+  return { project, branch, agent: latest.agent, run_id: runId, status, plan, error, denied: run?.denied ?? [] };
+}
+
+/** The run that `agent:logs` and the like act on. */
+export function requiredRun(host: Host, task: Task, agent?: AgentName): AgentRun {
+  const run = latestAgentRun(runsOf(host, task), agent);
+  if (!run) throw noRunError(task, agent);
+  return run;
+}
+
+export function noRunError(task: Task, agent?: AgentName): PabloError {
+  return new PabloError(`${agent ? `${agent} has not run` : "No agent has run"} for "${task.branch}"`, {
+    hint: `Launch one with: pablo task:relaunch --only=${agent ?? "task-analyst"}`,
+  });
+}
+
+/** Why there is no plan to read, and what to do about it. */
+export function noPlanError({ agent, status, error, branch }: Plan): PabloError {
+  if (!isFinal(status)) {
+    return new PabloError(`${agent} is still ${status} for "${branch}"`, { hint: "Add --wait to pablo task:plan." });
+  }
+  const ending = { succeeded: "finished", failed: "failed", "timed-out": "timed out", stopped: "was stopped" }[status];
+  return new PabloError(`${agent} ${ending} for "${branch}"${error ? `: ${error}` : ""}`, {
+    hint: "Read its log with pablo agent:logs, and try again with pablo task:relaunch.",
+  });
+}
+
+/** Waits until none of the task's runs is queued or running, and their supervisors have reported. */
+export async function waitForRuns(context: ProjectContext, id: TaskId): Promise<Task> {
+  const { host } = context;
+  const settle = (): Promise<void> =>
+    withTask(host, id, (task) => settleRuns(context, task)).catch((error) => host.warn(messageOf(error)));
+  const isBusy = (run: TaskRun): boolean => !isFinal(run.status) || isSupervised(host, run.run_id);
+  for (let round = 0;; round++) {
+    if (round % SETTLE_EVERY === 0) await settle();
+    const task = readTask(host, id);
+    if (!task) throw new PabloError(`Task "${id.branch}" was closed during the wait`);
+    if (!runsOf(host, task).some(isBusy)) return task;
+    await sleep(RECHECK_MS);
+  }
+}

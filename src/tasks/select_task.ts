@@ -1,0 +1,84 @@
+import { resolve } from "node:path";
+import type { Config } from "../config/config.ts";
+import type { Project } from "../config/project.ts";
+import { findCheckout } from "../git/refs.ts";
+import { PabloError, UsageError } from "../platform/errors.ts";
+import { realPath } from "../platform/files.ts";
+import type { Host } from "../platform/host.ts";
+import { expandHome } from "../platform/paths.ts";
+import { type ProjectContext, projectContext } from "./project_context.ts";
+import type { Task } from "./task.ts";
+import { listTasks, readTask } from "./task_store.ts";
+
+export interface TaskSelector {
+  branch?: string;
+  project?: string;
+  worktree?: string;
+}
+
+export interface SelectedTask {
+  context: ProjectContext;
+  task: Task;
+}
+
+export class NoSuchTaskError extends PabloError {}
+
+const LIST_HINT = "See your tasks with: pablo task:list";
+
+/** The task that a command means: by branch, by worktree, or else the one whose worktree is the current folder. */
+export async function selectTask(host: Host, config: Config, selector: TaskSelector): Promise<SelectedTask> {
+  const { branch, project, worktree } = selector;
+  if (worktree !== undefined && (branch ?? project) !== undefined) {
+    throw new UsageError("--worktree cannot be combined with a branch or --project", "Give one or the other.");
+  }
+  if (project !== undefined && branch === undefined) {
+    throw new UsageError("--project needs a branch", "Name the task's branch as the last argument.");
+  }
+  const task = branch === undefined
+    ? await taskAt(host, resolve(host.cwd, expandHome(worktree ?? ".", host.env)))
+    : await taskNamed(host, config, branch, project);
+  return { task, context: projectContext(host, config, config.project(task.project)) };
+}
+
+/** Those of the projects whose repository holds the current folder, in any of its worktrees. */
+export async function projectsHere(host: Host, projects: readonly Project[]): Promise<Project[]> {
+  const here = await findCheckout(host, host.cwd);
+  if (!here) return [];
+  const checkouts = await Promise.all(projects.map((project) => findCheckout(host, project.repo.path)));
+  return projects.filter((_, index) => checkouts[index]?.commonDir === here.commonDir);
+}
+
+/** The only candidate, or the only one of the current repository. Otherwise an error that lists them. */
+export async function settleProject(host: Host, candidates: readonly Project[], doubt: string): Promise<Project> {
+  const [only, ...others] = candidates.length > 1 ? await projectsHere(host, candidates) : candidates;
+  if (only && others.length === 0) return only;
+  if (candidates.length === 0) {
+    throw new PabloError("There is no project yet", { hint: "Run pablo project:new in your repository." });
+  }
+  throw new PabloError(`${doubt}: ${candidates.map(({ name }) => name).join(", ")}`, {
+    hint: "Choose one with --project <name>.",
+  });
+}
+
+async function taskAt(host: Host, folder: string): Promise<Task> {
+  const root = (await findCheckout(host, folder))?.root ?? realPath(folder);
+  const task = listTasks(host).find((candidate) => realPath(candidate.worktree_path) === root);
+  if (task) return task;
+  throw new NoSuchTaskError(`"${root}" is not a task's worktree`, {
+    hint: `Name the task's branch, or go to its worktree. ${LIST_HINT}`,
+  });
+}
+
+async function taskNamed(host: Host, config: Config, branch: string, projectName?: string): Promise<Task> {
+  const taskOf = (project: string): Task | null => readTask(host, { project, branch });
+  const holders = (projectName === undefined ? config.projects : [config.project(projectName)])
+    .filter(({ name }) => taskOf(name));
+  // A task of a broken project is found too, so that the error is the file's and not "no such task".
+  const name = holders.length > 0
+    ? (await settleProject(host, holders, `Several projects have a task "${branch}"`)).name
+    : projectName ?? listTasks(host).find((task) => task.branch === branch)?.project;
+  const task = name === undefined ? null : taskOf(name);
+  if (task) return task;
+  const where = projectName === undefined ? "" : ` in project "${projectName}"`;
+  throw new NoSuchTaskError(`There is no task "${branch}"${where}`, { hint: LIST_HINT });
+}

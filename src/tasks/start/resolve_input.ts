@@ -1,0 +1,84 @@
+import type { Config } from "../../config/config.ts";
+import { parseLink, sameRepository } from "../../github/links.ts";
+import { PabloError, UsageError } from "../../platform/errors.ts";
+import type { Host } from "../../platform/host.ts";
+import { type ProjectContext, projectContext } from "../project_context.ts";
+import { settleProject } from "../select_task.ts";
+
+export type Origin =
+  | { kind: "issue"; key: string; instructions: string | null }
+  | { kind: "pull-request"; number: number }
+  | { kind: "prompt"; prompt: string };
+
+export interface ResolvedInput {
+  context: ProjectContext;
+  origin: Origin;
+}
+
+/** Works out what the user typed, and in which project. The first reading that fits decides. */
+export async function resolveInput(host: Host, config: Config, typed: string, only?: string): Promise<ResolvedInput> {
+  const input = typed.trim();
+  if (!input) throw new UsageError("There is nothing to start", "Give an issue link, an issue key or a prompt.");
+  const contexts = (only === undefined ? config.projects : [config.project(only)])
+    .map((project) => projectContext(host, config, project));
+  const settle = async (matches: ResolvedInput[]): Promise<ResolvedInput> => {
+    const projects = matches.map(({ context }) => context.project);
+    const project = await settleProject(host, projects, "Cannot tell which project is meant");
+    return matches[projects.indexOf(project)] as ResolvedInput;
+  };
+  const inAnyProject = (origin: Origin): Promise<ResolvedInput> =>
+    settle(contexts.map((context) => ({ context, origin })));
+
+  if (/^https?:\/\//i.test(input)) return await settle(await matchLink(contexts, input));
+  const number = input.match(/^#?0*(\d+)$/)?.[1];
+  if (number) return requireNumberedIssues(await inAnyProject({ kind: "issue", key: number, instructions: null }));
+  const keyed = matchKey(contexts, input);
+  return await (keyed.length > 0 ? settle(keyed) : inAnyProject({ kind: "prompt", prompt: typed }));
+}
+
+async function matchLink(contexts: ProjectContext[], input: string): Promise<ResolvedInput[]> {
+  const [address = input] = input.split(/\s/, 1);
+  const link = URL.parse(address);
+  const instructions = input.slice(address.length).trim() || null;
+  const attempts = await Promise.allSettled(contexts.map(async (context): Promise<ResolvedInput[]> => {
+    const origin = link && await originOfLink(context, link, instructions);
+    return origin ? [{ context, origin }] : [];
+  }));
+  const matches = attempts.flatMap((attempt) => attempt.status === "fulfilled" ? attempt.value : []);
+  if (matches.length > 0) return matches;
+  // A project whose repository cannot be worked out may have been the one meant.
+  const failure = attempts.find((attempt) => attempt.status === "rejected");
+  throw new PabloError(`No project matches the link "${address}"${failure ? `. ${failure.reason.message}` : ""}`, {
+    hint: "Give a link to an issue or a pull request, or add its project with: pablo project:new",
+  });
+}
+
+async function originOfLink(context: ProjectContext, link: URL, instructions: string | null): Promise<Origin | null> {
+  const target = parseLink(link);
+  if (target?.kind === "pull") {
+    const matches = sameRepository(target.repository, await context.repository());
+    return matches ? { kind: "pull-request", number: target.number } : null;
+  }
+  const key = await context.tracker.keyFromLink(context, link);
+  return key === null ? null : { kind: "issue", key, instructions };
+}
+
+function matchKey(contexts: ProjectContext[], input: string): ResolvedInput[] {
+  for (const [typedKey, prefix = ""] of input.matchAll(/(?<![\p{L}\d])([a-z][a-z\d_]*)-\d+(?![\p{L}\d])/giu)) {
+    const matching = contexts.filter(({ tracker, projectKey }) =>
+      tracker.keyStyle === "prefixed" && projectKey.toUpperCase() === prefix.toUpperCase()
+    );
+    const instructions = typedKey === input ? null : input;
+    const origin: Origin = { kind: "issue", key: typedKey.toUpperCase(), instructions };
+    if (matching.length > 0) return matching.map((context) => ({ context, origin }));
+  }
+  return [];
+}
+
+function requireNumberedIssues(resolved: ResolvedInput): ResolvedInput {
+  const { tracker, project, projectKey } = resolved.context;
+  if (tracker.keyStyle === "number") return resolved;
+  throw new PabloError(`Cannot start from a number: project "${project.name}" keeps its issues in ${tracker.label}`, {
+    hint: `Give the whole key, such as ${projectKey}-12, or the issue's link.`,
+  });
+}

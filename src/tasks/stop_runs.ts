@@ -1,0 +1,31 @@
+import { timestamp } from "../platform/clock.ts";
+import { readRun } from "../runs/run_store.ts";
+import { stopRun } from "../runs/stop_run.ts";
+import type { ProjectContext } from "./project_context.ts";
+import { reportRun } from "./report_run.ts";
+import type { TaskRun } from "./task_runs.ts";
+import { saveTask, type TaskId, withTaskIfPresent } from "./task_store.ts";
+
+/** Ends the runs and records that on the task. The caller must not hold the task's lock, which a supervisor needs. */
+export async function stopRuns(context: ProjectContext, id: TaskId, runs: readonly TaskRun[]): Promise<void> {
+  const { host } = context;
+  await Promise.all(runs.filter((run) => run.run_id).map((run) => stopRun(host, run.run_id)));
+  await withTaskIfPresent(host, id, async (task) => {
+    for (const { agent, run_id: runId } of runs) {
+      const run = runId ? readRun(host, runId) : null;
+      const launch = task.agent_launches[agent];
+      if (run) await reportRun(context, task, run);
+      else if (launch && !launch.finished_at) {
+        // It has no run folder, so nothing ever ran.
+        const ending = {
+          status: "stopped",
+          stop_reason: "stopped",
+          finished_at: timestamp(host.now()),
+          reported: true,
+        };
+        Object.assign(launch, ending);
+        saveTask(host, task);
+      }
+    }
+  });
+}

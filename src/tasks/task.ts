@@ -1,0 +1,107 @@
+import * as z from "zod";
+import { STATE_NAMES } from "../domain/state_name.ts";
+import { FINAL_STATUSES } from "../runs/run.ts";
+
+const text = z.string().nullable().catch(null);
+const optionalText = z.string().optional().catch(undefined);
+const flag = z.boolean().catch(false);
+const count = z.number().catch(0);
+const time = z.string().refine((value) => !Number.isNaN(Date.parse(value)));
+
+/** An empty map is stored as `[]`. */
+function mapOf<Value extends z.ZodType>(value: Value): z.ZodType<Record<string, z.output<Value>>> {
+  return z.preprocess((stored) => Array.isArray(stored) ? {} : stored ?? {}, z.record(z.string(), value));
+}
+
+const launchSchema = z.looseObject({
+  launched_at: time,
+  attempts: z.number().catch(1),
+  finished_at: time.nullable().catch(null),
+  run_id: z.string().regex(/^[\w-]+$/).nullable().catch(null),
+  reported: flag,
+  status: z.enum(FINAL_STATUSES).optional().catch(undefined),
+  stop_reason: z.enum(["stopped", "timed-out"]).optional().catch(undefined),
+  session_id: optionalText,
+  ade: optionalText,
+  runtime: optionalText,
+  /** The task's state at the launch. */
+  state: z.enum(STATE_NAMES).optional().catch(undefined),
+  /** How many earlier runs for the same event ended in a passing error. */
+  retries: z.number().optional().catch(undefined),
+});
+
+const cacheSchema = z.looseObject({
+  tracker_status: text,
+  pr: z.looseObject({
+    number: z.number().nullable(),
+    url: text,
+    state: z.enum(["open", "draft", "merged", "closed", "unknown"]).catch("unknown"),
+    draft: flag,
+  }).nullable().catch(null),
+  agents: z.looseObject({ total: count, running: count, waiting: count, failed: count, queued: count }).catch(() => ({
+    total: 0,
+    running: 0,
+    waiting: 0,
+    failed: 0,
+    queued: 0,
+  })),
+  ci: z.enum(["red", "green", "pending", "blocked"]).optional().catch(undefined),
+  conflicting: z.boolean().optional().catch(undefined),
+  /** A review has a comment that asks for no change. */
+  commented: z.boolean().optional().catch(undefined),
+});
+
+/** A task's record. It keeps unknown fields, and reads a missing or unusable value as its default. */
+export const taskSchema = z.looseObject({
+  project: z.string().min(1),
+  branch: z.string().min(1),
+  worktree_path: z.string().min(1),
+  state: z.enum(STATE_NAMES).catch("in-progress"),
+  state_entered_at: time,
+  issue: z.looseObject({
+    provider: z.string().catch(""),
+    key: z.union([z.string(), z.number().transform(String)]),
+    url: z.string().catch(""),
+    title: z.string().catch(""),
+    project_key: text,
+    status: text,
+  }).nullable().default(null),
+  summary: text,
+  prompt: text,
+  state_before_waiting: z.enum(STATE_NAMES).nullable().catch(null),
+  task_analyst_ran: flag,
+  startup_script_ran: flag,
+  agent_launches: mapOf(launchSchema),
+  needs_testing_entered_at: time.nullable().catch(null),
+  last_handled_signal_at: time.nullable().catch(null),
+  last_seen_issue_status: text,
+  ci_ignored: flag,
+  pr_number: z.union([z.number(), z.string().regex(/^\d+$/).transform(Number)]).nullable().catch(null),
+  merged: flag,
+  created_at: time,
+  updated_at: time,
+  cached_tracker_status: text,
+  cached_pr_state: text,
+  cached_agent_count: z.number().nullable().catch(null),
+  cached_agent_activity: text,
+  cached_at: time.nullable().catch(null),
+  cached: cacheSchema.optional().catch(undefined),
+  head_sha: optionalText,
+  head_seen_at: time.optional().catch(undefined),
+  /** The pull request's head when the task entered its state. */
+  state_entered_sha: optionalText,
+  ci_analysed_sha: optionalText,
+  handled_reviews: z.array(z.string()).optional().catch(undefined),
+  review_anchor_at: time.optional().catch(undefined),
+  base_branch: optionalText,
+  base_sha: optionalText,
+  close_blocked: optionalText,
+  included_files: mapOf(z.string()).optional().catch(undefined),
+  last_sync: z.looseObject({ old_sha: z.string(), new_sha: z.string() }).optional().catch(undefined),
+  resolver_tried: z.looseObject({ branch_sha: z.string(), target_sha: z.string() }).optional().catch(undefined),
+});
+
+export type Task = z.infer<typeof taskSchema>;
+export type Launch = z.infer<typeof launchSchema>;
+export type Cache = z.infer<typeof cacheSchema>;
+export type AgentCounts = Cache["agents"];

@@ -1,0 +1,45 @@
+import { timestamp } from "../platform/clock.ts";
+import { cacheFromCells } from "./cells.ts";
+import { type Task, taskSchema } from "./task.ts";
+
+export type TaskFields = Pick<Task, "project" | "branch" | "worktree_path"> & Partial<Task>;
+
+/** Throws a plain error that names the field when the value is no task record. */
+export function decodeTask(stored: unknown, now: Date): Task {
+  if (!isMap(stored)) throw new Error("it is not a JSON object");
+  const launches = Object.entries(isMap(stored.agent_launches) ? stored.agent_launches : {});
+  const parsed = taskSchema.safeParse({
+    ...withTimes(stored, ["state_entered_at", "created_at", "updated_at"], now),
+    issue: Array.isArray(stored.issue) ? null : stored.issue,
+    agent_launches: Object.fromEntries(
+      launches.map(([name, launch]) => [name, withTimes(isMap(launch) ? launch : {}, ["launched_at"], now)]),
+    ),
+  });
+  if (!parsed.success) throw new Error(`"${parsed.error.issues[0]?.path.join(".")}" is missing or invalid`);
+  const task = parsed.data;
+  task.cached ??= cacheFromCells(task);
+  return task;
+}
+
+export function newTask(fields: TaskFields, now: Date): Task {
+  return decodeTask(fields, now);
+}
+
+/** The record as it is stored, and as `task:info` prints it. */
+export function encodeTask(task: Task): Record<string, unknown> {
+  const isEmpty = (map: object | undefined): boolean => Object.keys(map ?? {}).length === 0;
+  return {
+    ...task,
+    agent_launches: isEmpty(task.agent_launches) ? [] : task.agent_launches,
+    included_files: isEmpty(task.included_files) ? undefined : task.included_files,
+  };
+}
+
+function isMap(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function withTimes(stored: Record<string, unknown>, names: string[], now: Date): Record<string, unknown> {
+  const missing = names.filter((name) => typeof stored[name] !== "string" || Number.isNaN(Date.parse(stored[name])));
+  return { ...stored, ...Object.fromEntries(missing.map((name) => [name, timestamp(now)])) };
+}

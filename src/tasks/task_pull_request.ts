@@ -1,0 +1,54 @@
+import { markDraft, markReady } from "../github/draft.ts";
+import { fetchSnapshots, type Subject } from "../github/fetch_snapshots.ts";
+import type { PullRequest } from "../github/pull_request.ts";
+import { timestamp } from "../platform/clock.ts";
+import { PabloError } from "../platform/errors.ts";
+import { updateCache } from "./cells.ts";
+import type { ProjectContext } from "./project_context.ts";
+import type { Task } from "./task.ts";
+
+/** What to ask GitHub about a task. */
+export function subjectOf(task: Task, issueNumber: number | null = null): Subject {
+  const adopt = task.pr_number === null || task.state === "closed";
+  return { branch: task.branch, prNumber: task.pr_number, adopt, createdAt: task.created_at, issueNumber };
+}
+
+/** The task's pull request as it stands now, or null if it has none. Not knowing is an error. */
+export async function findPullRequest(context: ProjectContext, task: Task): Promise<PullRequest | null> {
+  const snapshots = await fetchSnapshots(context.host, await context.repository(), [subjectOf(task)]);
+  const answer = snapshots.get(task.branch)?.pullRequest;
+  if (answer?.known) return answer.value;
+  throw new PabloError(`Cannot read the pull request of "${task.branch}": ${answer?.error}`, {
+    hint: "Check your connection and gh auth status, then try again.",
+  });
+}
+
+/** Pins the pull request to the task, and notes its state and when its head was first seen. */
+export function notePullRequest(task: Task, pr: PullRequest, now: Date): void {
+  task.pr_number = pr.number;
+  if (task.head_sha !== pr.headSha || !task.head_seen_at) task.head_seen_at = timestamp(now);
+  task.head_sha = pr.headSha;
+  cachePullRequest(task, pr);
+}
+
+export function cachePullRequest(task: Task, pr: PullRequest): void {
+  const state = pr.state === "open" && pr.isDraft ? "draft" : pr.state;
+  updateCache(task, { pr: { number: pr.number, url: pr.url, state, draft: state === "draft" } });
+}
+
+/** Turns an open, ready pull request into a draft. Returns false, with a warning, where the repository has no drafts. */
+export async function draftPullRequest(context: ProjectContext, task: Task, pr: PullRequest): Promise<boolean> {
+  if (pr.state !== "open" || pr.isDraft) return true;
+  if (await markDraft(context.host, await context.repository(), pr.number) === "refused") {
+    context.host.warn(`Pull request #${pr.number} stays ready for review: its repository does not allow drafts`);
+    return false;
+  }
+  cachePullRequest(task, { ...pr, isDraft: true });
+  return true;
+}
+
+export async function readyPullRequest(context: ProjectContext, task: Task, pr: PullRequest): Promise<void> {
+  if (pr.state !== "open") throw new PabloError(`Cannot mark pull request #${pr.number} ready: it is ${pr.state}`);
+  if (pr.isDraft) await markReady(context.host, await context.repository(), pr.number);
+  cachePullRequest(task, { ...pr, isDraft: false });
+}
