@@ -45,7 +45,7 @@ async function runTests(): Promise<number> {
   const [program = "", ...args] = [...await loopbackOnlyPrefix(), ...test, ...chosen];
   const env = { PABLO_TEST_EXECUTABLE: executable, PABLO_TEST_SCRATCH: scratch };
   const { code } = await new Deno.Command(program, { args, env, cwd: inCheckout(), stdin: "null" }).spawn().status;
-  say(summarise(readText(report) ?? ""));
+  say(summarise(readText(report) ?? "", code));
   return code;
 }
 
@@ -63,9 +63,11 @@ async function loopbackOnlyPrefix(): Promise<string[]> {
   return await runStep("env", [...prefix, "true"]).then(() => prefix, () => []);
 }
 
-function summarise(junitReport: string): string {
+function summarise(junitReport: string, exitCode: number): string {
   const count = (tag: string): number => junitReport.split(`<${tag}`).length - 1;
   const failed = count("failure") + count("error");
   const skipped = count("skipped");
-  return `${count("testcase ") - failed - skipped} passed, ${failed} failed, ${skipped} skipped`;
+  const passed = count("testcase ") - failed - skipped;
+  // The report leaves out a test file that fails to load.
+  return `${passed} passed, ${exitCode === 0 ? failed : Math.max(failed, 1)} failed, ${skipped} skipped`;
 }

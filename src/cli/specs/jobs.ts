@@ -1,3 +1,26 @@
 import type { CommandSpec } from "../command.ts";
+import { PROJECT_ARGUMENT } from "./shared.ts";
 
-export const JOB_COMMANDS: readonly CommandSpec[] = [];
+export const JOB_COMMANDS: readonly CommandSpec[] = [
+  {
+    name: "system:poll",
+    summary: "Check every task's pull request now, and move the tasks on",
+    arguments: [PROJECT_ARGUMENT],
+    examples: ["pablo system:poll", "pablo system:poll shop"],
+    load: () => import("../commands/system_poll.ts"),
+  },
+  {
+    name: "system:dispatch",
+    summary: "Run the jobs that are due; the scheduler calls this",
+    options: [{ flags: "--watch", description: "repeat at every tick in the foreground, until interrupted" }],
+    examples: ["pablo system:dispatch --watch"],
+    load: () => import("../commands/system_dispatch.ts"),
+  },
+  {
+    name: "internal:run",
+    summary: "Supervise one run",
+    hidden: true,
+    arguments: [{ syntax: "<folder>", description: "the run's folder" }],
+    load: () => import("../commands/internal_run.ts"),
+  },
+];

@@ -1,3 +1,168 @@
-import type { CommandSpec } from "../command.ts";
+import { PROJECT_TYPES } from "../../config/project.ts";
+import { AGENT_NAMES, ANALYST_NAMES, STARTUP_SCRIPT } from "../../domain/agent_name.ts";
+import { STATE_NAMES } from "../../domain/state_name.ts";
+import type { ArgumentSpec, CommandSpec, OptionSpec } from "../command.ts";
+import { BRANCH_ARGUMENT, FORMAT_OPTION, PROJECT_OPTION, TASK_OPTIONS, YES_OPTION } from "./shared.ts";
 
-export const TASK_COMMANDS: readonly CommandSpec[] = [];
+export const RELAUNCHABLE = [...ANALYST_NAMES, STARTUP_SCRIPT] as const;
+
+export const AGENT_OPTION: OptionSpec = {
+  flags: "--agent <agent>",
+  description: "that agent's latest run, instead of the task's",
+  choices: AGENT_NAMES,
+};
+
+const STATE_ARGUMENT: ArgumentSpec = { syntax: "<state>", description: "the state", choices: STATE_NAMES };
+const ON_A_TASK = { arguments: [BRANCH_ARGUMENT], options: TASK_OPTIONS };
+
+export const TASK_COMMANDS: readonly CommandSpec[] = [
+  {
+    name: "task:start",
+    summary: "Start a task: a branch, a worktree and a first plan",
+    arguments: [{
+      syntax: "<input...>",
+      description: "an issue's link, number or key; a pull request's link; or a prompt",
+    }],
+    options: [
+      PROJECT_OPTION,
+      { flags: "--base <branch>", description: "stack the task on this branch", completes: "branch" },
+      { flags: "--no-analyst", description: "do not launch task-analyst" },
+      FORMAT_OPTION,
+    ],
+    examples: [
+      "pablo task:start 45",
+      "pablo task:start OPS-12",
+      "pablo task:start https://github.com/acme/shop/issues/45",
+      'pablo task:start "Round totals to the cent" --project shop',
+    ],
+    load: () => import("../commands/task_start.ts"),
+  },
+  {
+    name: "task:list",
+    summary: "Show what needs you, why, and the next command",
+    options: [
+      { flags: "--live", description: "fetch every task's pull request and issue first" },
+      { flags: "--refresh", description: "poll first, which may move tasks and launch agents" },
+      { ...PROJECT_OPTION, description: "only this project" },
+      { flags: "--type <type>", description: "only projects of this type", choices: PROJECT_TYPES },
+      {
+        flags: "--state <state>",
+        description: "only these states; repeatable",
+        choices: STATE_NAMES,
+        repeatable: true,
+      },
+      FORMAT_OPTION,
+    ],
+    examples: ["pablo task:list", "pablo task:list --state ci-red,request-changes --format=json"],
+    load: () => import("../commands/task_list.ts"),
+  },
+  {
+    name: "task:plan",
+    summary: "Print the latest agent's plan",
+    details: "Exits with 1 if there is no run, or the run did not succeed.",
+    arguments: [BRANCH_ARGUMENT],
+    options: [
+      AGENT_OPTION,
+      { flags: "--wait", description: "wait until none of the task's runs is queued or running" },
+      ...TASK_OPTIONS,
+      FORMAT_OPTION,
+    ],
+    examples: ["pablo task:plan --wait", "pablo task:plan --agent ci-analyst shop-45"],
+    load: () => import("../commands/task_plan.ts"),
+  },
+  {
+    name: "task:work",
+    summary: "Open your own writable session, with the plan as its first message",
+    arguments: [BRANCH_ARGUMENT],
+    options: [AGENT_OPTION, ...TASK_OPTIONS],
+    examples: ["pablo task:work shop-45"],
+    load: () => import("../commands/task_work.ts"),
+  },
+  {
+    name: "task:path",
+    summary: "Print the task's worktree",
+    ...ON_A_TASK,
+    examples: ['cd "$(pablo task:path shop-45)"'],
+    load: () => import("../commands/task_path.ts"),
+  },
+  {
+    name: "task:info",
+    summary: "Print the task's record as JSON",
+    arguments: [{
+      ...BRANCH_ARGUMENT,
+      description: 'the task, or "current" for the worktree you are in (the default)',
+    }],
+    options: [...TASK_OPTIONS, FORMAT_OPTION],
+    examples: ["pablo task:info shop-45"],
+    load: () => import("../commands/task_info.ts"),
+  },
+  {
+    name: "task:state",
+    summary: "Force a state",
+    arguments: [STATE_ARGUMENT, BRANCH_ARGUMENT],
+    options: [{ flags: "--no-trigger", description: "skip what entering the state does" }, ...TASK_OPTIONS],
+    examples: ["pablo task:state draft", "pablo task:state ci-red --no-trigger shop-45"],
+    load: () => import("../commands/task_state.ts"),
+  },
+  {
+    name: "task:waiting",
+    summary: "Pause a task, or resume it",
+    ...ON_A_TASK,
+    examples: ["pablo task:waiting shop-45"],
+    load: () => import("../commands/task_waiting.ts"),
+  },
+  {
+    name: "task:attach",
+    summary: "Make a task of the worktree you are in",
+    details: "It launches nothing and leaves the pull request as it is.",
+    arguments: [STATE_ARGUMENT],
+    options: [PROJECT_OPTION],
+    examples: ["pablo task:attach in-progress"],
+    load: () => import("../commands/task_attach.ts"),
+  },
+  {
+    name: "task:relaunch",
+    summary: "Launch the state's agent again",
+    arguments: [BRANCH_ARGUMENT],
+    options: [{ flags: "--only <agent>", description: "launch this one", choices: RELAUNCHABLE }, ...TASK_OPTIONS],
+    examples: ["pablo task:relaunch", "pablo task:relaunch --only=startup-script shop-45"],
+    load: () => import("../commands/task_relaunch.ts"),
+  },
+  {
+    name: "task:retrigger-ci",
+    summary: "Re-run the failed CI jobs and go back to draft",
+    details: "Reviews that were already given still count.",
+    ...ON_A_TASK,
+    examples: ["pablo task:retrigger-ci shop-45"],
+    load: () => import("../commands/task_retrigger_ci.ts"),
+  },
+  {
+    name: "task:skip-ci",
+    summary: "Ask for a review although CI is red",
+    ...ON_A_TASK,
+    examples: ["pablo task:skip-ci shop-45"],
+    load: () => import("../commands/task_skip_ci.ts"),
+  },
+  {
+    name: "task:precommit-check",
+    summary: "Tell /pablo-commit-and-pr whether and where to ship",
+    details: "Prints one line of JSON. Exits with 0 even when shipping is not allowed, and with 2 outside a task.",
+    arguments: [BRANCH_ARGUMENT],
+    options: [{ flags: "--json", description: "print JSON (it always does)" }, ...TASK_OPTIONS],
+    examples: ["pablo task:precommit-check --json"],
+    load: () => import("../commands/task_precommit_check.ts"),
+  },
+  {
+    name: "task:close",
+    summary: "Remove a task's worktree and local branch, losing nothing",
+    details: "The pull request and the remote branch stay. Uncommitted or unpushed work stops the close.",
+    arguments: [BRANCH_ARGUMENT],
+    options: [
+      { ...YES_OPTION, description: "do not ask, and stop the task's agents" },
+      { flags: "--discard-changes", description: "close anyway, after saving the work under a trash ref" },
+      ...TASK_OPTIONS,
+    ],
+    examples: ["pablo task:close shop-45", "pablo task:close --discard-changes --yes"],
+    load: () => import("../commands/task_close.ts"),
+  },
+];

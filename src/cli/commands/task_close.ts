@@ -1,0 +1,29 @@
+import { EXIT_FAILURE } from "../../platform/errors.ts";
+import { inspectForClose } from "../../tasks/close/blockers.ts";
+import { checkClose, closeTask } from "../../tasks/close/close_task.ts";
+import { chosenTask } from "../chosen_task.ts";
+import type { Call } from "../command.ts";
+import { confirm, withProgress } from "../questions.ts";
+
+export async function run(call: Call): Promise<number | void> {
+  const { terminal } = call;
+  const { context, task } = await chosenTask(call);
+  const options = {
+    stopAgents: call.flag("yes"),
+    discard: call.flag("discard-changes") ? (await inspectForClose(context, task)).blockers : undefined,
+  };
+  const isImplied = call.text("branch") === undefined && call.text("worktree") === undefined;
+  if (isImplied && !call.flag("yes")) {
+    await checkClose(context, task, options);
+    if (!await confirm(call, `Close "${task.branch}" and remove the worktree you are in?`)) {
+      terminal.note("Nothing was closed.");
+      return EXIT_FAILURE;
+    }
+  }
+  const { notes } = await withProgress(terminal, "Closing the task", () => closeTask(context, task, options));
+  terminal.print(`Closed ${task.branch}`);
+  for (const note of notes) terminal.print(note);
+  if (task.pr_number !== null && ["open", "draft"].includes(task.cached?.pr?.state ?? "")) {
+    terminal.print(`Pull request #${task.pr_number} stays open.`);
+  }
+}

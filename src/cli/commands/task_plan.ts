@@ -1,0 +1,23 @@
+import { AGENT_NAMES } from "../../domain/agent_name.ts";
+import { printable } from "../../platform/printable.ts";
+import { noPlanError, noRunError, planOf, waitForRuns } from "../../tasks/plan.ts";
+import { chosenTask } from "../chosen_task.ts";
+import type { Call } from "../command.ts";
+import { withProgress } from "../questions.ts";
+
+export async function run(call: Call): Promise<void> {
+  const { host, terminal } = call;
+  const { context, task: chosen } = await chosenTask(call);
+  const agent = call.choice("agent", AGENT_NAMES);
+  const task = call.flag("wait")
+    ? await withProgress(terminal, "Waiting for the task's runs", () => waitForRuns(context, chosen))
+    : chosen;
+  const result = planOf(host, task, agent);
+  if (!result) throw noRunError(task, agent);
+  if (call.wantsJson) terminal.printJson(result);
+  if (result.plan === null) throw noPlanError(result);
+  if (call.wantsJson) return;
+  terminal.write(printable(result.plan));
+  const refused = result.denied.length;
+  if (refused > 0) terminal.note(`The guard refused ${refused} of ${result.agent}'s calls; --format=json lists them.`);
+}

@@ -1,0 +1,12 @@
+import { retriggerCi } from "../../tasks/change_state.ts";
+import { chosenTask } from "../chosen_task.ts";
+import type { Call } from "../command.ts";
+import { printMove } from "../print_move.ts";
+import { withProgress } from "../questions.ts";
+
+export async function run(call: Call): Promise<void> {
+  const { context, task } = await chosenTask(call);
+  const move = await withProgress(call.terminal, "Re-running CI", () => retriggerCi(context, task));
+  for (const id of move.workflowRuns) call.terminal.print(`Re-running workflow run ${id}`);
+  printMove(call.terminal, move);
+}

@@ -1,0 +1,18 @@
+import { STATE_NAMES } from "../../domain/state_name.ts";
+import { forceState } from "../../tasks/change_state.ts";
+import { chosenTask } from "../chosen_task.ts";
+import type { Call } from "../command.ts";
+import { printMove } from "../print_move.ts";
+import { withProgress } from "../questions.ts";
+
+export async function run(call: Call): Promise<void> {
+  const { context, task } = await chosenTask(call);
+  const state = call.choice("state", STATE_NAMES) ?? task.state;
+  const trigger = !call.flag("no-trigger");
+  const move = await withProgress(
+    call.terminal,
+    `Entering ${state}`,
+    () => forceState(context, task, state, { trigger }),
+  );
+  printMove(call.terminal, move);
+}

@@ -1,0 +1,10 @@
+import { togglePause } from "../../tasks/change_state.ts";
+import { chosenTask } from "../chosen_task.ts";
+import type { Call } from "../command.ts";
+import { printMove } from "../print_move.ts";
+import { withProgress } from "../questions.ts";
+
+export async function run(call: Call): Promise<void> {
+  const { context, task } = await chosenTask(call);
+  printMove(call.terminal, await withProgress(call.terminal, "Changing the state", () => togglePause(context, task)));
+}

@@ -1,0 +1,11 @@
+import { AGENT_NAMES } from "../../domain/agent_name.ts";
+import { runAttached } from "../../platform/program.ts";
+import { workSession } from "../../tasks/work_session.ts";
+import { chosenTask } from "../chosen_task.ts";
+import type { Call } from "../command.ts";
+
+export async function run(call: Call): Promise<number> {
+  const { context, task } = await chosenTask(call);
+  const { argv, ...start } = await workSession(context, task, call.choice("agent", AGENT_NAMES));
+  return await runAttached(call.host, argv, start);
+}

@@ -1,0 +1,31 @@
+import { INBOX_COLUMNS, type InboxRow, splitInbox } from "../tasks/inbox.ts";
+import { type Column, renderTable, type Row } from "./table.ts";
+import type { Terminal } from "./terminal.ts";
+
+/** What gives way first on a narrow terminal. A task's branch and state never do. */
+const FIT: Partial<Record<typeof INBOX_COLUMNS[number], Partial<Column>>> = {
+  Project: { minWidth: 8, dropOrder: 3 },
+  Agents: { alignRight: true, dropOrder: 7 },
+  Activity: { dropOrder: 4 },
+  Issue: { minWidth: 20, dropOrder: 2 },
+  Tracker: { minWidth: 8, dropOrder: 6 },
+  PR: { dropOrder: 1 },
+  Since: { dropOrder: 5 },
+};
+
+export function renderInbox(terminal: Pick<Terminal, "columns" | "paint">, rows: readonly InboxRow[]): string {
+  const { waiting, others } = splitInbox(rows);
+  const columns = INBOX_COLUMNS.map((title) => ({ title, ...FIT[title] }));
+  const table = (part: readonly InboxRow[]): string => renderTable(terminal, columns, part.map(tableRow));
+  if (waiting.length === 0) return table(others);
+  const sections = [`${terminal.paint("yellow", "💭 Waiting for feedback")}\n${table(waiting)}`];
+  if (others.length > 0) sections.push(`${terminal.paint("cyan", "Other tasks")}\n${table(others)}`);
+  return sections.join("\n\n");
+}
+
+function tableRow({ entry: { attention, close_blocked: blocked }, cells }: InboxRow): Row {
+  return {
+    cells: INBOX_COLUMNS.map((title) => cells[title]),
+    note: attention ? `${attention.reason}: ${attention.command}` : blocked ? `merged, but ${blocked}` : undefined,
+  };
+}

@@ -1,0 +1,80 @@
+import type { StateName } from "../domain/state_name.ts";
+import { secondsBetween } from "../platform/clock.ts";
+import { isFinal, type RunStatus } from "../runs/run.ts";
+import type { ReviewVerdict } from "../tasks/review_verdict.ts";
+import type { Task } from "../tasks/task.ts";
+import type { CiVerdict } from "./ci_verdict.ts";
+import { type QaFacts, qaFailure } from "./qa_signal.ts";
+
+export interface Facts extends QaFacts {
+  ci: CiVerdict;
+  reviews: ReviewVerdict;
+  /** Whether the pull request was already ready for review when it was last seen. */
+  wasReady: boolean;
+  /** The status of the latest pr-feedback run. */
+  feedbackRun: RunStatus | undefined;
+}
+
+export interface Decision {
+  /** The task's own state here means: run its entry action again. */
+  to: StateName;
+  /** Saved together with the move. */
+  marks?: Partial<Task>;
+  keepsReviews?: boolean;
+}
+
+type Check = (facts: Facts) => Decision | null;
+
+const redCi: Check = ({ task, ci }) => ci === "red" && !task.ci_ignored ? { to: "ci-red" } : null;
+
+const redOnNewCommit: Check = (facts) => facts.task.ci_analysed_sha === facts.pr.headSha ? null : redCi(facts);
+
+const greenCi: Check = ({ ci }) => ci === "green" ? { to: "ready-to-review" } : null;
+
+const approval: Check = ({ reviews }) => reviews.verdict === "approved" ? { to: "approved" } : null;
+
+const newChanges: Check = ({ task, reviews }) =>
+  reviews.standing.some((id) => !task.handled_reviews?.includes(id)) ? { to: "request-changes" } : null;
+
+const failedQa: Check = (facts) => {
+  const marks = qaFailure(facts);
+  return marks && { to: "testing-failed", marks };
+};
+
+const openPullRequest: Check = ({ pr }) => pr.state === "open" ? { to: "draft" } : null;
+
+/** The user opened the pull request as ready, or marked it ready, instead of running the ship command. */
+const shippedByHand: Check = ({ task, pr, wasReady }) => {
+  const readyAfter = secondsBetween(task.state_entered_at, pr.readyAt ?? pr.createdAt);
+  // Times are whole seconds. Within the same one, what was seen before tells which came first.
+  return !pr.isDraft && (readyAfter > 0 || (readyAfter === 0 && !wasReady)) ? { to: "draft" } : null;
+};
+
+const reviewsChanged: Check = (facts) => {
+  const { reviews, feedbackRun } = facts;
+  if (feedbackRun && !isFinal(feedbackRun)) return null;
+  if (reviews.verdict === "approved") return { to: "approved", keepsReviews: true };
+  if (reviews.verdict === "none") return feedbackRun === "succeeded" ? { to: "ready-to-review" } : null;
+  return newChanges(facts);
+};
+
+/** The one table of what moves a task out of each state. The first check that hits decides. */
+const CHECKS: Record<StateName, readonly Check[]> = {
+  "in-progress": [shippedByHand],
+  "waiting": [],
+  "draft": [redCi, greenCi],
+  "ci-red": [greenCi, redOnNewCommit],
+  "ready-to-review": [redCi, approval, newChanges],
+  "waiting-review": [redCi, approval, newChanges],
+  "approved": [redCi, newChanges],
+  "needs-testing": [failedQa, newChanges],
+  "request-changes": [shippedByHand, reviewsChanged],
+  "testing-failed": [shippedByHand],
+  "closed": [openPullRequest],
+};
+
+/** Where an unmerged task goes next, or null if it stays. */
+export function decide(facts: Facts): Decision | null {
+  if (facts.pr.state === "closed") return facts.task.state === "closed" ? null : { to: "closed" };
+  return CHECKS[facts.task.state].map((check) => check(facts)).find((decision) => decision !== null) ?? null;
+}

@@ -1,0 +1,71 @@
+import { summaryOf } from "../platform/errors.ts";
+import { LockTimeoutError } from "../platform/lock.ts";
+import { listSupervisedRuns } from "../runs/run_store.ts";
+import type { ProjectContext } from "../tasks/project_context.ts";
+import { JOB_WAIT_MS, listTasks, withTaskIfPresent } from "../tasks/task_store.ts";
+import { gapIn, observe } from "./observe.ts";
+import { type PollOutcome, pollTask } from "./poll_task.ts";
+
+export interface PollReport {
+  branch: string;
+  /** Null when an error stopped the task's poll. */
+  outcome: PollOutcome | null;
+  error: string | null;
+}
+
+/** Polls every task of the project. One task's error does not stop the others. */
+export async function pollProject(context: ProjectContext): Promise<PollReport[]> {
+  const { host, project } = context;
+  const observations = await observe(context, listTasks(host, project.name));
+  const supervised = listSupervisedRuns(host);
+  const reports: PollReport[] = [];
+  for (const observation of observations) {
+    host.signal?.throwIfAborted();
+    const { branch } = observation.task;
+    try {
+      const outcome = await withTaskIfPresent(
+        host,
+        observation.task,
+        (task) => pollTask(context, task, observation, supervised),
+        JOB_WAIT_MS,
+      );
+      if (outcome) reports.push({ branch, outcome, error: gapIn(observation) });
+    } catch (error) {
+      const skipped: PollOutcome = { kind: "skipped", reason: "another command holds its lock" };
+      const isBusy = error instanceof LockTimeoutError;
+      reports.push({ branch, outcome: isBusy ? skipped : null, error: isBusy ? gapIn(observation) : summaryOf(error) });
+    }
+  }
+  return reports;
+}
+
+/** A line for each task that something happened to, one for each distinct error, and the totals. */
+export function describePoll(reports: readonly PollReport[]): string[] {
+  const failed = reports.filter(({ error }) => error !== null);
+  const errors = [...Map.groupBy(failed, ({ error }) => error)].map(([error, [first, ...others]]) =>
+    `❌ ${first?.branch}${others.length > 0 ? ` and ${others.length} more` : ""}: ${error}`
+  );
+  const events = reports.flatMap(({ branch, outcome }) => {
+    const event = outcome && describeOutcome(outcome);
+    return event ? [`${branch}: ${event}`] : [];
+  });
+  const moved = reports.filter(({ outcome }) => outcome?.kind === "moved" || outcome?.kind === "closed").length;
+  const total = `polled ${reports.length} ${reports.length === 1 ? "task" : "tasks"}, ${moved} moved`;
+  return [...events, ...errors, failed.length > 0 ? `${total}, ${failed.length} failed` : total];
+}
+
+function describeOutcome(outcome: PollOutcome): string {
+  switch (outcome.kind) {
+    case "closed":
+      return "merged; closed the task and removed its worktree";
+    case "kept":
+      return `merged, but ${outcome.reason}`;
+    case "skipped":
+      return `skipped, since ${outcome.reason}`;
+    default:
+      return [
+        ...(outcome.kind === "moved" ? [`${outcome.from} → ${outcome.to}`] : []),
+        ...outcome.launched.map((agent) => `launched ${agent}`),
+      ].join(", ");
+  }
+}
