@@ -14,7 +14,13 @@ const LINE = z.string({ error: "expected text" }).trim().regex(/^\P{Cc}+$/u, { e
 /** Runtimes show a description on one line, however the template wraps it. */
 const DESCRIPTION = z.string({ error: "expected text" }).transform((text) => text.replace(/\s+/g, " ")).pipe(LINE);
 
-const RULE: z.ZodType<Rule> = fields({ action: oneOf(ACTIONS), resource: LINE, effect: oneOf(EFFECTS) });
+/** The guard matches words joined by single spaces. With any other gap, a deny would look right and never apply. */
+const ODD_SPACING = /[^\S ]|\p{Cf}| {2}/u;
+
+const RULE: z.ZodType<Rule> = fields({ action: oneOf(ACTIONS), resource: LINE, effect: oneOf(EFFECTS) }).refine(
+  ({ action, resource }) => action !== "shell" || !ODD_SPACING.test(resource),
+  { path: ["resource"], error: "expected single plain spaces between words, and no invisible characters" },
+);
 const RULES = z.array(RULE, { error: "expected a list of { action, resource, effect }" });
 const STEPS = { error: "expected a whole number, 1 or more" };
 

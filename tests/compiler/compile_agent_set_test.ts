@@ -138,6 +138,14 @@ const BROKEN = {
   ],
   "a rule without an effect": [profile("  - { action: shell, resource: ls }"), `${PROFILE}:3: "effect" is missing`],
   "an empty resource": [profile('  - { action: shell, resource: "", effect: deny }'), `${PROFILE}:3: invalid resource`],
+  "a no-break space in a command": [
+    profile('  - { action: shell, resource: "git\u00A0push *", effect: deny }'),
+    `${PROFILE}:3: invalid resource: expected single plain spaces`,
+  ],
+  "a doubled space in a command": [
+    profile('  - { action: shell, resource: "git  push *", effect: deny }'),
+    `${PROFILE}:3: invalid resource: expected single plain spaces`,
+  ],
   "a rule that is text": [profile("  - git push"), `${PROFILE}:3: invalid permissions "git push"`],
   "an unquoted wildcard": [
     profile("  - { action: shell, resource: *.env, effect: deny }"),
