@@ -16,6 +16,11 @@ async function route(host: Host, terminal: Terminal, args: string[]): Promise<nu
     const exitCode = await runIfWellFormed(host, terminal, args.slice(1));
     if (exitCode !== null) return exitCode;
   }
+  if (args[0] === "internal:guard") {
+    const { answerHook } = await import("./guard/answer_hook.ts");
+    terminal.print(await answerHook(host, args.slice(1), () => new Response(Deno.stdin.readable).text()));
+    return 0;
+  }
   const { runCommandLine } = await import("./cli/program.ts");
   return await runCommandLine(host, terminal, args);
 }

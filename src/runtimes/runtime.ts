@@ -4,7 +4,7 @@ import type { Host } from "../platform/host.ts";
 import type { Environment } from "../platform/paths.ts";
 import type { Argv } from "../platform/program.ts";
 import type { Rule } from "../policy/rule.ts";
-import type { Refusal, Scope } from "../policy/tool_call.ts";
+import type { Refusal, Scope, ToolCall, Verdict } from "../policy/tool_call.ts";
 import type { Installation } from "./installation.ts";
 
 /** What is known of a runtime without loading its code. Each folder's `about.ts` holds one, and stays light. */
@@ -25,8 +25,27 @@ export interface RuntimeInfo {
   ownResumeCommand(handle: string): string | null;
   loadEmitter(): Promise<Emitter>;
   loadDriver(): Promise<Driver>;
+  /** Absent where PABLO itself runs the tools. Every tool call waits for this module, so it must stay light. */
+  loadHook?(): Promise<Hook>;
   /** Absent when it is part of PABLO: then there is no program to check and nothing to link. */
   loadInstallation?(): Promise<Installation>;
+}
+
+/** A tool call that a runtime's hook asks about. */
+export interface HookQuestion {
+  cwd: string;
+  /** Null for a tool that needs no verdict, such as one that collects the output of an approved command. */
+  call: ToolCall | null;
+  /** The folders where the runtime saves output too long for the model to take at once. */
+  savedOutput: string[];
+}
+
+/** One runtime's side of `pablo internal:guard`. */
+export interface Hook {
+  /** Throws when the payload is not of the expected shape. */
+  parse(payload: unknown, env: Environment): HookQuestion;
+  /** What to print, as JSON. */
+  answer(verdict: Verdict): unknown;
 }
 
 export interface GeneratedFile {

@@ -15,5 +15,6 @@ export const CLAUDE_CODE: RuntimeInfo = {
   folderVariable: "PABLO_CLAUDE_DIR",
   ownResumeCommand: (handle) => /^[0-9a-f-]{36}$/.test(handle) ? `claude --resume ${handle}` : null,
   loadEmitter: async () => (await import("./emitter.ts")).emitter,
-  loadDriver: () => Promise.reject(new Error("The Claude Code driver is not built")),
+  loadDriver: async () => (await import("./driver.ts")).driver,
+  loadHook: async () => (await import("./hook.ts")).hook,
 };

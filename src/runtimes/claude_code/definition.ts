@@ -2,9 +2,10 @@ import type { AgentDefinition } from "../../domain/agent_set.ts";
 import { GUARD_TIMEOUT_SECONDS, guardCommand, runtimeAgentName } from "../shared/guard_contract.ts";
 import { claudePermissions } from "./permissions.ts";
 
-/** These would attach any file that a prompt names with `@`, drop the hooks, or carry a `cd` over to later calls. */
+/** No file that a prompt names with `@` is attached, no hook is dropped, and no command or `cd` outlasts its call. */
 export const LAUNCH_ENVIRONMENT = {
   CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
   CLAUDE_CODE_SIMPLE: undefined,
   CLAUDE_CODE_SAFE_MODE: undefined,
   CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: "1",

@@ -22,5 +22,6 @@ export const COPILOT: RuntimeInfo = {
   ownResumeCommand: (handle) =>
     /^copilot:[0-9a-f-]{36}$/.test(handle) ? `copilot --resume=${handle.slice("copilot:".length)}` : null,
   loadEmitter: async () => (await import("./emitter.ts")).emitter,
-  loadDriver: () => Promise.reject(new Error("The Copilot driver is not built")),
+  loadDriver: async () => (await import("./driver.ts")).driver,
+  loadHook: async () => (await import("./hook.ts")).hook,
 };

@@ -14,5 +14,6 @@ export const OPENCODE: RuntimeInfo = {
   loadInstallation: async () => (await import("./installation.ts")).INSTALLATION,
   ownResumeCommand: (handle) => /^ses_\w+$/.test(handle) ? `opencode -s ${handle}` : null,
   loadEmitter: async () => (await import("./emitter.ts")).emitter,
-  loadDriver: () => Promise.reject(new Error("The OpenCode driver is not built")),
+  loadDriver: async () => (await import("./driver.ts")).driver,
+  loadHook: async () => (await import("./hook.ts")).hook,
 };

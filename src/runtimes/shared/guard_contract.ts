@@ -1,7 +1,7 @@
+import type { ScopeOptions } from "../../git/scope_of.ts";
 import type { Rule } from "../../policy/rule.ts";
-import type { Scope } from "../../policy/tool_call.ts";
 
-/** In a run's folder: the {@link RunPolicy}. */
+/** In a run's folder: the {@link CompiledPolicy}. */
 export const RUN_POLICY_FILE = "policy.json";
 
 /** In a run's folder: one refusal a line. The guard creates it with its first verdict, whichever that is. */
@@ -10,8 +10,8 @@ export const REFUSALS_FILE = "denied.jsonl";
 /** How long a runtime waits for a verdict before it refuses the call. */
 export const GUARD_TIMEOUT_SECONDS = 20;
 
-/** All that the guard needs to judge a run's calls, settled at launch so that each call costs one file read. */
-export interface RunPolicy extends Pick<Scope, "worktree" | "readable" | "push"> {
+/** Compiled ahead of time, so that a verdict costs one file read. What it leaves out is found from the call's folder. */
+export interface CompiledPolicy extends Omit<ScopeOptions, "readable"> {
   agent: string;
   rules: Rule[];
 }

@@ -1,0 +1,24 @@
+import { join } from "node:path";
+import { parseJson, readText } from "../platform/files.ts";
+import type { Host } from "../platform/host.ts";
+import type { RuntimeInfo } from "../runtimes/runtime.ts";
+import { generatedFolder } from "../runtimes/generated_folder.ts";
+import { type CompiledPolicy, generatedPolicyPath, RUN_POLICY_FILE } from "../runtimes/shared/guard_contract.ts";
+
+/** The run's own policy; for an agent that the user picked by hand, the one generated with it. */
+export function loadPolicy(host: Host, runtime: RuntimeInfo, agent: string): CompiledPolicy {
+  const runDir = host.env.PABLO_RUN_DIR;
+  const ofRun = runDir ? readPolicy(join(runDir, RUN_POLICY_FILE), "start the agent again") : null;
+  // In a reopened session the user can switch to another of PABLO's agents.
+  if (ofRun?.agent === agent) return ofRun;
+  return readPolicy(
+    join(generatedFolder(host, runtime), generatedPolicyPath(agent)),
+    "run pablo system:generate-agents",
+  );
+}
+
+function readPolicy(path: string, remedy: string): CompiledPolicy {
+  const policy = parseJson(readText(path) ?? "") as CompiledPolicy | null | undefined;
+  if (policy && Array.isArray(policy.rules)) return policy;
+  throw new Error(`"${path}" is missing or damaged; ${remedy}`);
+}

@@ -1,0 +1,36 @@
+import { join } from "node:path";
+import { writeFileAtomically } from "../../platform/atomic_file.ts";
+import type { Host } from "../../platform/host.ts";
+import type { SessionRequest } from "../runtime.ts";
+import { runtimeAgentName } from "../shared/guard_contract.ts";
+import { withBudgetNotice, withRepositoryInstructions } from "../shared/launch_prompt.ts";
+import { armGuard, type Launch, modelFlag } from "../shared/session.ts";
+import { claudeAgent, claudeFlags, LAUNCH_ENVIRONMENT } from "./definition.ts";
+
+export interface ClaudeLaunchOptions {
+  /** With `-p`, printing its events. */
+  print: boolean;
+  /** Further flags, such as the one that names the session. */
+  flags: string[];
+  /** Added to the launch's one `--settings`. */
+  settings?: Record<string, unknown>;
+}
+
+/** Claude Code as the request's agent, under the guard. */
+export function claudeLaunch(host: Host, request: SessionRequest, options: ClaudeLaunchOptions): Launch {
+  const agent = withRepositoryInstructions(withBudgetNotice(request.agent), request.worktree);
+  const agents = JSON.stringify({ [runtimeAgentName(agent.name)]: claudeAgent(agent) });
+  const file = join(request.runDir, "agents.json");
+  if (options.print) writeFileAtomically(file, agents);
+  return {
+    argv: [
+      "claude",
+      // Only with -p does it take the agents from a file.
+      ...options.print ? ["-p", "--output-format", "stream-json", "--verbose", "--agents", file] : ["--agents", agents],
+      ...claudeFlags(agent, options.settings),
+      ...modelFlag(request.model),
+      ...options.flags,
+    ],
+    env: { ...LAUNCH_ENVIRONMENT, ...armGuard(host, request) },
+  };
+}

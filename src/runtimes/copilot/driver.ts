@@ -1,0 +1,75 @@
+import { join } from "node:path";
+import { writeFileAtomically } from "../../platform/atomic_file.ts";
+import type { Host } from "../../platform/host.ts";
+import type { Driver, InteractiveCommand, SessionOutcome, SessionRequest } from "../runtime.ts";
+import { refuseBranchFiles } from "../shared/branch_files.ts";
+import { withBudgetNotice } from "../shared/launch_prompt.ts";
+import { armGuard, firstMessage, type Launch, modelFlag, runSession, withoutTools } from "../shared/session.ts";
+import { COPILOT } from "./about.ts";
+import { copilotFlags, copilotPlugin, LAUNCH_ENVIRONMENT } from "./definition.ts";
+import { readCopilotEvent, readCopilotTotals } from "./events.ts";
+import { temporaryFolder } from "./hook.ts";
+
+const HANDLE_PREFIX = "copilot:";
+
+/** Hooks, servers and extensions that start once the user has trusted the repository, which covers its worktrees. */
+const ALWAYS_LOADED = {
+  runtime: COPILOT.label,
+  paths: [
+    ".github/hooks",
+    ".github/copilot",
+    ".github/extensions",
+    ".github/lsp.json",
+    ".github/mcp.json",
+    ".mcp.json",
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+  ],
+};
+
+export const driver: Driver = {
+  async run(host, request, observer): Promise<SessionOutcome> {
+    await refuseBranchFiles(host, request, ALWAYS_LOADED);
+    const session = crypto.randomUUID();
+    const usageFile = join(request.runDir, "usage.json");
+    const unattended = ["--no-ask-user", "--no-color", "--output-format=json", `--usage-output-file=${usageFile}`];
+    return await runSession(host, request, observer, {
+      label: COPILOT.label,
+      start: launch(host, request, [...unattended, `--session-id=${session}`]),
+      writeUp: () => launch(host, withoutTools(request), [...unattended, `--resume=${session}`]),
+      read: (event, transcript) => readCopilotEvent(event, transcript, HANDLE_PREFIX + session),
+      totals: () => readCopilotTotals(usageFile),
+    });
+  },
+
+  async resume(host, request, handle): Promise<InteractiveCommand> {
+    await refuseBranchFiles(host, request, ALWAYS_LOADED);
+    return { ...launch(host, request, [`--resume=${handle.replace(HANDLE_PREFIX, "")}`]), cwd: request.worktree };
+  },
+
+  work: (host, { worktree, model, prompt }) =>
+    Promise.resolve({
+      argv: ["copilot", ...modelFlag(model), `--interactive=${firstMessage(host, prompt)}`],
+      cwd: worktree,
+      env: {},
+    }),
+};
+
+/** The plugin is written into the run's folder, where generating the agents again cannot pull it from under a run. */
+function launch(host: Host, request: SessionRequest, flags: string[]): Launch {
+  const { runDir } = request;
+  const agent = withBudgetNotice(request.agent);
+  for (const { path, content } of copilotPlugin("plugin", agent)) writeFileAtomically(join(runDir, path), content);
+  Deno.mkdirSync(temporaryFolder(runDir), { recursive: true });
+  return {
+    argv: [
+      "copilot",
+      ...copilotFlags(agent),
+      "--plugin-dir",
+      join(runDir, "plugin"),
+      ...modelFlag(request.model),
+      ...flags,
+    ],
+    env: { ...LAUNCH_ENVIRONMENT, ...armGuard(host, request), TMPDIR: temporaryFolder(runDir) },
+  };
+}

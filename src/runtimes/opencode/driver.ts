@@ -1,0 +1,98 @@
+import * as z from "zod";
+import { PabloError } from "../../platform/errors.ts";
+import { parseJson } from "../../platform/files.ts";
+import type { Host } from "../../platform/host.ts";
+import { complaintOf, runProgram } from "../../platform/program.ts";
+import type { Driver, InteractiveCommand, SessionOutcome, SessionRequest } from "../runtime.ts";
+import { refuseBranchFiles } from "../shared/branch_files.ts";
+import { firstMessage, type Launch, modelFlag, runSession } from "../shared/session.ts";
+import { OPENCODE } from "./about.ts";
+import { LAUNCH_ENVIRONMENT, openCodeFlags } from "./definition.ts";
+import { OpenCodeEvents } from "./events.ts";
+import { guardedEnvironment, modelEnvironment } from "./launch_environment.ts";
+
+type Generation = 1 | 2;
+
+/** OpenCode 1 runs a project's plugins even with project configuration switched off. */
+const ALWAYS_LOADED = { runtime: "OpenCode 1", paths: [".opencode", "opencode.json", "opencode.jsonc"] };
+
+/** Otherwise OpenCode 2 hands the session to a shared service, which ignores our variables and outlives a stop. */
+const OWN_SERVER: Record<Generation, string[]> = { 1: [], 2: ["--standalone"] };
+
+const ExportedModel = z.object({
+  info: z.object({ model: z.object({ providerID: z.string(), id: z.string() }) }),
+});
+
+export const driver: Driver = {
+  async run(host, request, observer): Promise<SessionOutcome> {
+    const generation = await checkLaunch(host, request);
+    const events = new OpenCodeEvents();
+    const launch = (session: SessionRequest, ...flags: string[]): Launch => ({
+      argv: [
+        "opencode",
+        ...["run", ...OWN_SERVER[generation], "--format", "json"],
+        ...[...openCodeFlags(session.agent), ...modelFlag(session.model), ...flags],
+      ],
+      env: guardedEnvironment(host, session),
+    });
+    // Under a name of its own, or the rules of an installed agent would be merged back in.
+    const toolless = { ...request.agent, name: "write-up", rules: [] };
+    return await runSession(host, request, observer, {
+      label: OPENCODE.label,
+      start: launch(request, `--title=pablo ${request.agent.name}`),
+      writeUp: (handle) => launch({ ...request, agent: toolless }, "--session", handle),
+      read: (event, transcript) => events.read(event, transcript),
+      fatalWarning: /falling back to default agent/i,
+      totals: async (handle) => ({ ...events.totals(), models: await modelsOf(host, request, { handle, generation }) }),
+    });
+  },
+
+  async resume(host, request, handle): Promise<InteractiveCommand> {
+    const generation = await checkLaunch(host, request);
+    // The interface of OpenCode 2 takes neither flag; it reads both from the session.
+    const flags = generation === 1 ? [...openCodeFlags(request.agent), ...modelFlag(request.model)] : OWN_SERVER[2];
+    return {
+      argv: ["opencode", ...flags, "--session", handle],
+      cwd: request.worktree,
+      env: guardedEnvironment(host, request),
+    };
+  },
+
+  async work(host, { worktree, model, prompt }): Promise<InteractiveCommand> {
+    const message = `--prompt=${firstMessage(host, prompt)}`;
+    return model !== null && await generationOf(host) === 2
+      ? { argv: ["opencode", ...OWN_SERVER[2], message], cwd: worktree, env: modelEnvironment(host, model) }
+      : { argv: ["opencode", ...modelFlag(model), message], cwd: worktree, env: {} };
+  },
+};
+
+async function checkLaunch(host: Host, request: SessionRequest): Promise<Generation> {
+  const generation = await generationOf(host);
+  if (generation === 1) await refuseBranchFiles(host, request, ALWAYS_LOADED);
+  return generation;
+}
+
+async function generationOf(host: Host): Promise<Generation> {
+  const result = await runProgram(host, ["opencode", "--version"], { cwd: "/" });
+  const major = result.code === 0 ? /(\d+)\.\d+\.\d+/.exec(result.stdout)?.[1] : undefined;
+  if (major !== undefined) return Number(major) >= 2 ? 2 : 1;
+  throw new PabloError(`Cannot tell the version of "opencode": ${complaintOf(result)}`, {
+    hint: "Check the installation with: pablo doctor",
+  });
+}
+
+/** The events name no model. OpenCode runs the one that it is given or fails, so only its default is looked up. */
+async function modelsOf(
+  host: Host,
+  { model, worktree }: SessionRequest,
+  { handle, generation }: { handle: string | null; generation: Generation },
+): Promise<string[]> {
+  if (handle === null) return [];
+  if (model !== null) return [model];
+  const command = generation === 1 ? ["export"] : ["session", "export", ...OWN_SERVER[2]];
+  const options = { cwd: worktree, env: LAUNCH_ENVIRONMENT };
+  // A statistic is not worth failing a finished run for.
+  const exported = await runProgram(host, ["opencode", ...command, handle], options).catch(() => null);
+  const used = ExportedModel.safeParse(parseJson(exported?.stdout ?? "")).data?.info.model;
+  return used ? [`${used.providerID}/${used.id}`] : [];
+}

@@ -1,0 +1,62 @@
+import * as z from "zod";
+import type { Usage } from "../../domain/usage.ts";
+import type { Totals } from "../shared/session.ts";
+import { sumUsage } from "../shared/sum_usage.ts";
+import type { Transcript } from "../shared/transcript.ts";
+
+const count = z.number().default(0);
+
+const Step = z.object({
+  reason: z.string().optional(),
+  cost: z.number().optional(),
+  tokens: z.object({
+    input: count,
+    output: count,
+    reasoning: count,
+    cache: z.object({ read: count, write: count }).default({ read: 0, write: 0 }),
+  }).optional(),
+});
+
+/** OpenCode 1 nests the message; OpenCode 2 does not. */
+const Failure = z.union([
+  z.object({ data: z.object({ message: z.string() }) }).transform(({ data }) => data.message),
+  z.object({ message: z.string() }).transform(({ message }) => message),
+  z.unknown().transform((error) => JSON.stringify(error) ?? "unknown error"),
+]);
+
+const Event = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("text"), part: z.object({ text: z.string() }) }),
+  z.object({
+    type: z.literal("tool_use"),
+    part: z.object({ tool: z.string(), state: z.object({ input: z.unknown().optional() }) }),
+  }),
+  z.object({ type: z.literal("step_finish"), part: Step }),
+  z.object({ type: z.literal("error"), error: Failure }),
+]);
+
+const InSession = z.object({ sessionID: z.string().min(1) });
+
+/** Reads `run --format json`, which both generations print alike. */
+export class OpenCodeEvents {
+  #usage: Usage[] = [];
+  #cost: number | null = null;
+
+  read(raw: unknown, transcript: Transcript): void {
+    const session = InSession.safeParse(raw).data?.sessionID;
+    if (session) transcript.session(session);
+    const event = Event.safeParse(raw).data;
+    if (event?.type === "text") transcript.remark(event.part.text);
+    if (event?.type === "tool_use") transcript.call(event.part.tool, event.part.state.input);
+    if (event?.type === "error") transcript.fail(event.error);
+    if (event?.type !== "step_finish") return;
+    const { reason, cost, tokens } = event.part;
+    if (cost !== undefined) this.#cost = (this.#cost ?? 0) + cost;
+    if (tokens) this.#usage.push({ ...tokens, cache_read: tokens.cache.read, cache_write: tokens.cache.write });
+    transcript.endTurn();
+    if (reason === "length" && transcript.answer) transcript.fail("The answer was cut off at the model's output limit");
+  }
+
+  totals(): Omit<Totals, "models"> {
+    return { usage: sumUsage(this.#usage), cost: this.#cost };
+  }
+}

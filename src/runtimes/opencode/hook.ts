@@ -1,0 +1,53 @@
+import { join } from "node:path";
+import { type Environment, expandHome, homeFolder } from "../../platform/paths.ts";
+import { shellQuote } from "../../platform/shell_quote.ts";
+import type { ToolCall } from "../../policy/tool_call.ts";
+import type { Hook, HookQuestion } from "../runtime.ts";
+import {
+  callOf,
+  type Fields,
+  fieldsOf,
+  fileTool,
+  patchTool,
+  searchTool,
+  textField,
+  type ToolTable,
+} from "../shared/tool_input.ts";
+
+/** The tools of both generations. */
+const TOOLS: ToolTable = {
+  bash: shellTool,
+  shell: shellTool,
+  read: fileTool("read", "filePath", "path"),
+  grep: searchTool("grep", "include"),
+  glob: searchTool("glob", "pattern"),
+  edit: fileTool("edit", "filePath", "path"),
+  write: fileTool("edit", "filePath", "path"),
+  apply_patch: patchTool,
+  patch: patchTool,
+  webfetch: (input) => ({ action: "webfetch", url: textField(input, "url") }),
+  skill: (input) => ({ action: "skill", name: textField(input, "name" in input ? "name" : "id") }),
+};
+
+/** The other side is `guard_plugin.js`. */
+export const hook: Hook = {
+  parse(payload, env): HookQuestion {
+    const fields = fieldsOf(payload);
+    const data = join(env.XDG_DATA_HOME || join(homeFolder(env), ".local/share"), "opencode");
+    return {
+      cwd: textField(fields, "cwd"),
+      call: callOf(TOOLS, textField(fields, "tool"), fieldsOf(fields.input), env),
+      savedOutput: [join(data, "shell"), join(data, "tool-output")],
+    };
+  },
+  answer: (verdict) => verdict,
+};
+
+/** A command that names its own folder is judged as if it had changed to it. */
+function shellTool(input: Fields, env: Environment): ToolCall {
+  const command = textField(input, "command");
+  if (!input.workdir) return { action: "shell", command };
+  const folder = expandHome(textField(input, "workdir"), env);
+  const operand = folder.startsWith("/") ? folder : `./${folder}`;
+  return { action: "shell", command: `cd ${shellQuote(operand)} && {\n${command}\n}` };
+}

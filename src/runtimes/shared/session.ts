@@ -1,0 +1,186 @@
+import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import * as z from "zod";
+import { writeFileAtomically, writeJsonAtomically } from "../../platform/atomic_file.ts";
+import { parseJson, pathExists, readText } from "../../platform/files.ts";
+import type { Host } from "../../platform/host.ts";
+import type { Environment } from "../../platform/paths.ts";
+import { lineSplitter, runInGroup } from "../../platform/process_group.ts";
+import type { Argv } from "../../platform/program.ts";
+import { callbackExecutable } from "../../platform/self.ts";
+import type { Refusal } from "../../policy/tool_call.ts";
+import type { SessionObserver, SessionOutcome, SessionRequest } from "../runtime.ts";
+import {
+  type CompiledPolicy,
+  compileRules,
+  REFUSALS_FILE,
+  RUN_POLICY_FILE,
+  runtimeAgentName,
+} from "./guard_contract.ts";
+import { offers } from "./native_rules.ts";
+import { Transcript } from "./transcript.ts";
+
+const WRITE_UP_PROMPT = "Your step budget is spent and your tools are gone. Write your deliverable now, from what " +
+  "you have found so far, and say plainly what you could not check.";
+
+/** The write-up needs one turn. A second is for a model that first tries a tool which is no longer there. */
+export const WRITE_UP_STEPS = 2;
+
+const COMPLAINT_LINES = 5;
+
+/** Linux takes 128 KiB in one argument. */
+const ARGUMENT_BYTES = 120_000;
+
+const RefusalLine = z.object({ command: z.string(), reason: z.string() });
+
+export interface Launch {
+  argv: Argv;
+  env: Environment;
+}
+
+export type Totals = Pick<SessionOutcome, "usage" | "cost" | "models">;
+
+/** What differs between the runtimes in an unattended session. Each takes its prompt on stdin and prints JSON lines. */
+export interface Dialect {
+  label: string;
+  start: Launch;
+  /** Continues the session with no tools. */
+  writeUp(handle: string): Launch;
+  read(event: unknown, transcript: Transcript): void;
+  /** Recognises a warning on stderr after which the session must not go on. */
+  fatalWarning?: RegExp;
+  /** For the whole session, write-up included. */
+  totals(handle: string | null): Totals | Promise<Totals>;
+}
+
+interface Attempt {
+  transcript: Transcript;
+  exitCode: number;
+  /** The end of what the program printed beside its events. */
+  complaint: string;
+}
+
+/** Compiles the run's policy into its folder, and returns the variables that lead the hooks to it. */
+export function armGuard(host: Host, { agent, worktree, push, runDir }: SessionRequest): Environment {
+  const rules = compileRules(agent.rules);
+  const policy: CompiledPolicy = { agent: runtimeAgentName(agent.name), worktree, push, rules };
+  writeJsonAtomically(join(runDir, RUN_POLICY_FILE), policy);
+  return { PABLO_SHIM: callbackExecutable(host), PABLO_RUN_DIR: runDir };
+}
+
+export function readRefusals(runDir: string): Refusal[] {
+  const lines = (readText(join(runDir, REFUSALS_FILE)) ?? "").split("\n");
+  return lines.flatMap((line) => RefusalLine.safeParse(parseJson(line)).data ?? []);
+}
+
+/** Runs a session to its answer, stopping it at its step budget and then asking for the write-up. */
+export async function runSession(
+  host: Host,
+  request: SessionRequest,
+  observer: SessionObserver,
+  dialect: Dialect,
+): Promise<SessionOutcome> {
+  const { agent, runDir } = request;
+  const watcher = showingRefusals(observer, runDir);
+  const first = await attempt(host, request, watcher, { dialect, launch: dialect.start, steps: agent.steps });
+  const { handle, outOfSteps, usedShell } = first.transcript;
+  // The runtime's own rules refused those commands, so whatever the agent concluded, it did so blind.
+  const unguarded = usedShell && offers(agent.rules, "shell") && !pathExists(join(runDir, REFUSALS_FILE));
+  let last = first;
+  if (outOfSteps && handle && !first.transcript.error && !unguarded && !observer.signal.aborted) {
+    watcher.onProgress(`The budget of ${agent.steps} steps is spent. Asking for the write-up.`);
+    const writeUp = { dialect, launch: dialect.writeUp(handle), steps: WRITE_UP_STEPS };
+    last = await attempt(host, { ...request, prompt: WRITE_UP_PROMPT }, { ...watcher, onHandle() {} }, writeUp);
+  }
+  return {
+    exitCode: last.exitCode,
+    answer: last.transcript.answer,
+    error: observer.signal.aborted
+      ? "The run was ended before it finished"
+      : unguarded
+      ? `The guard gave no verdict, so every command was refused: check that "${callbackExecutable(host)}" runs ` +
+        `and that hooks are not switched off in ${dialect.label}`
+      : failureOf(last, dialect.label),
+    ...await dialect.totals(handle),
+    denied: readRefusals(runDir),
+  };
+}
+
+async function attempt(
+  host: Host,
+  { worktree, prompt }: SessionRequest,
+  observer: SessionObserver,
+  { dialect, launch, steps }: { dialect: Dialect; launch: Launch; steps: number | null },
+): Promise<Attempt> {
+  const transcript = new Transcript(steps, observer);
+  const enough = new AbortController();
+  let asides: string[] = [];
+  const takeAside = (raw: string): void => {
+    const line = stripVTControlCharacters(raw).trim();
+    if (line === "") return;
+    asides = [...asides, line].slice(-COMPLAINT_LINES);
+    if (!dialect.fatalWarning?.test(line)) return observer.onProgress(line);
+    transcript.fail(`${dialect.label} did not start PABLO's agent: ${line}`);
+    enough.abort();
+  };
+  const stderr = lineSplitter(takeAside);
+  const stdout = lineSplitter((line) => {
+    const event = parseJson(line);
+    if (event === undefined) return takeAside(line);
+    dialect.read(event, transcript);
+    if (transcript.mustStop) enough.abort();
+  });
+  const { code } = await runInGroup(host, launch.argv, {
+    cwd: worktree,
+    env: launch.env,
+    stdin: prompt,
+    signal: AbortSignal.any([observer.signal, enough.signal]),
+    onStdout: stdout.write,
+    onStderr: stderr.write,
+  });
+  stdout.flush();
+  stderr.flush();
+  return { transcript, exitCode: code, complaint: asides.join("\n") };
+}
+
+function failureOf({ transcript, exitCode, complaint }: Attempt, label: string): string | null {
+  const cause = complaint && `: ${complaint}`;
+  if (transcript.error) return transcript.error;
+  if (transcript.outOfSteps) return "The agent spent its step budget and gave no write-up";
+  if (exitCode !== 0) return `${label} exited with code ${exitCode}${cause}`;
+  return transcript.answer.trim() === "" ? `${label} ended without an answer${cause}` : null;
+}
+
+/** The guard runs in another process, so its refusals are picked up from its file and shown before the next line. */
+function showingRefusals(observer: SessionObserver, runDir: string): SessionObserver {
+  let shown = 0;
+  return {
+    signal: observer.signal,
+    onHandle: (handle) => observer.onHandle(handle),
+    onProgress(text: string): void {
+      const fresh = readRefusals(runDir).slice(shown);
+      shown += fresh.length;
+      for (const { command, reason } of fresh) observer.onProgress(`Refused: ${command}\n  ${reason}`);
+      observer.onProgress(text);
+    },
+  };
+}
+
+/** An interactive session takes its first message as an argument. One too long for that is handed over in a file. */
+export function firstMessage(host: Host, prompt: string): string {
+  const text = prompt.replaceAll("\0", "");
+  if (new TextEncoder().encode(text).length <= ARGUMENT_BYTES) return text;
+  const path = join(host.env.TMPDIR || "/tmp", `pablo-message-${crypto.randomUUID()}.md`);
+  writeFileAtomically(path, text, { mode: 0o600 });
+  return `My message is too long to pass on a command line. Read all of it in ${path}, then act on it.`;
+}
+
+/** Without a model, the runtime uses its own default. */
+export function modelFlag(model: string | null): string[] {
+  return model === null ? [] : [`--model=${model}`];
+}
+
+/** The same session, for an agent whom no rule allows anything. */
+export function withoutTools(request: SessionRequest): SessionRequest {
+  return { ...request, agent: { ...request.agent, rules: [] } };
+}
