@@ -1,10 +1,11 @@
+import type { BackendName } from "../backends/registry.ts";
 import type { RuntimeName } from "../runtimes/registry.ts";
 import type { Project } from "./project.ts";
 
 /** The keys that only `config.yaml` holds. */
 export interface GlobalSettings {
   "agent_runtime": RuntimeName;
-  "agent_backend": "orca" | "openchamber" | "headless";
+  "agent_backend": BackendName;
   "claude_code.remote_control": boolean;
   "agents.timeout_minutes": number;
   "agents.max_concurrent": number;

@@ -21,7 +21,7 @@ import { affects } from "./problem.ts";
 import type { Project } from "./project.ts";
 import { readConfigText } from "./read_config_text.ts";
 import { parseSettings, type SettingsFile } from "./settings_file.ts";
-import { foldKey, isNullWord, PARSE_OPTIONS } from "./yaml_tree.ts";
+import { foldKey, needsQuotes, PARSE_OPTIONS } from "./yaml_tree.ts";
 
 export type EditOutcome = "created" | "updated" | "unchanged";
 
@@ -38,11 +38,12 @@ export function setProjectSetting(project: Pick<Project, "file">, key: string, v
 function editFile(file: string, kind: FileKind, values: Record<string, unknown>): EditOutcome {
   const original = readConfigText(file);
   let text = normaliseText(original ?? "");
+  const indent = /^ +(?=\w)/m.exec(text)?.[0].length ?? 2;
   for (const [key, value] of Object.entries(values)) {
     const before = parseSettings(file, kind, text);
     const document: Document = parseDocument(text, PARSE_OPTIONS);
     document.contents = withValue(document.contents, key.split("."), value);
-    const edited = document.toString({ lineWidth: 0, flowCollectionPadding: false, verifyAliasOrder: false });
+    const edited = document.toString({ indent, lineWidth: 0, flowCollectionPadding: false, verifyAliasOrder: false });
     const after = parseSettings(file, kind, edited);
     const cause = whyRefused(key, before, after);
     if (cause) throw new PabloError(`Cannot set "${key}" in "${file}": ${cause}`, { hint: "The file is unchanged." });
@@ -99,6 +100,6 @@ function toNode(value: unknown): Node {
     return Object.assign(new YAMLMap(), { items });
   }
   const scalar = new Scalar(String(value ?? null));
-  if (typeof value === "string" && isNullWord(value)) scalar.type = "QUOTE_DOUBLE";
+  if (typeof value === "string" && needsQuotes(value)) scalar.type = "QUOTE_DOUBLE";
   return scalar;
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { BACKEND_NAMES } from "../backends/registry.ts";
 import { AGENT_NAMES } from "../domain/agent_name.ts";
 import { STATE_NAMES } from "../domain/state_name.ts";
 import { RUNTIME_NAMES } from "../runtimes/registry.ts";
@@ -121,8 +122,8 @@ const GLOBAL_KEYS = {
     description: "The program that runs the agents.",
   },
   "agent_backend": {
-    type: oneOf(["orca", "openchamber", "headless"]),
-    default: "orca",
+    type: oneOf(BACKEND_NAMES),
+    default: BACKEND_NAMES[0],
     variable: "PABLO_AGENT_BACKEND",
     description: "Where runs take place.",
   },

@@ -1,6 +1,6 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { AGENT_NAMES } from "../domain/agent_name.ts";
-import { messageOf } from "../platform/errors.ts";
+import { messageOf, systemMessageOf } from "../platform/errors.ts";
 import { listFolder } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { expandHome } from "../platform/paths.ts";
@@ -80,6 +80,11 @@ function listProjectFiles(host: Host): string[] {
     // Editors and macOS leave hidden files beside the real ones.
     return listFolder(folder).filter(({ name }) => /^[^.].*\.ya?ml$/i.test(name)).map(({ name }) => join(folder, name));
   } catch (error) {
-    throw new ConfigError({ file: folder, line: null, key: null, message: `cannot be read: ${messageOf(error)}` });
+    throw new ConfigError({
+      file: folder,
+      line: null,
+      key: null,
+      message: `cannot be read: ${systemMessageOf(error)}`,
+    });
   }
 }

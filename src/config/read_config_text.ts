@@ -1,4 +1,4 @@
-import { messageOf } from "../platform/errors.ts";
+import { systemMessageOf } from "../platform/errors.ts";
 import { pathExists, unlessAbsent } from "../platform/files.ts";
 import { ConfigError } from "./problem.ts";
 
@@ -12,7 +12,7 @@ export function readConfigText(file: string): string | null {
   try {
     bytes = readBytes(file);
   } catch (error) {
-    throw refuse(`cannot be read: ${messageOf(error).replace(/ \(os error \d+\).*/s, "")}`);
+    throw refuse(`cannot be read: ${systemMessageOf(error)}`);
   }
   if (bytes === null) return null;
   const text = decode(bytes);

@@ -25,6 +25,9 @@ export interface SettingsFile {
 
 const SHOWN_LENGTH = 60;
 
+/** Close to "github" in spelling, but no slip for it. */
+const OTHER_FORGES = /^(gitlab|gitea)$/i;
+
 /** Reads and checks a file; one that does not exist is empty. What is wrong is returned, never thrown. */
 export function readSettingsFile(file: string, kind: FileKind): SettingsFile {
   try {
@@ -62,10 +65,11 @@ export function parseSettings(file: string, kind: FileKind, text: string): Setti
     const typed = path.slice(key.name.split(".").length);
     const names = [key.name];
     for (const [level, name] of typed.entries()) {
-      if (isUnsupported(name)) return void result.ignored.push({ key: [...names, name].join("."), line });
+      const dashed = [...names, name.replaceAll("_", "-")].join(".");
+      if (isUnsupported(name)) return void result.ignored.push({ key: dashed, line });
       const choices = key.levels?.[level] ?? [];
       const known = choices.find((choice) => foldKey(choice) === name);
-      if (!known) return fail([...names, name].join("."), line, unknownEntry(name, choices));
+      if (!known) return fail(dashed, line, unknownEntry(name, choices));
       names.push(known);
     }
     const next = key.levels?.[typed.length];
@@ -101,7 +105,9 @@ export function checkValue({ type }: Key, value: YamlValue): { value: unknown } 
   const wrong = Array.isArray(value) && type.schema.safeParse([]).success
     ? value.find((item) => !type.schema.safeParse([item]).success) ?? value
     : value;
-  const suggestion = typeof wrong === "string" ? didYouMean(wrong, type.choices ?? []) : "";
+  const suggestion = typeof wrong === "string" && !OTHER_FORGES.test(wrong)
+    ? didYouMean(wrong, type.choices ?? [])
+    : "";
   return { message: `expected ${type.label}, not ${shown(wrong)}${suggestion}` };
 }
 
@@ -116,8 +122,8 @@ export function whyIgnored(key: string, kind: FileKind): string {
   return `unknown key${didYouMean(key, names) || (misplaced && `; did you mean ${misplaced}?`)}`;
 }
 
-function isUnsupported(foldedName: string): boolean {
-  return /^yolo(_|$)/.test(foldedName);
+function isUnsupported(name: string): boolean {
+  return /^yolo([_-]|$)/.test(name);
 }
 
 function unknownEntry(name: string, choices: readonly string[]): string {

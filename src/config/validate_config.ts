@@ -1,12 +1,13 @@
 import { dirname, isAbsolute } from "node:path";
+import { backendProblem } from "../backends/registry.ts";
 import { findCheckout } from "../git/refs.ts";
 import { messageOf } from "../platform/errors.ts";
 import { pathExists, realPath, unlessAbsent } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
-import { readGlobalFile } from "./global_file.ts";
+import { globalSetting, readGlobalFile } from "./global_file.ts";
 import type { FileKind } from "./keys.ts";
 import { MODEL_TABLES, modelProblems } from "./launch_models.ts";
-import type { Problem } from "./problem.ts";
+import { affects, placeOf, type Problem } from "./problem.ts";
 import { type ProjectFile, readProjectFiles } from "./project_files.ts";
 import { type SettingsFile, whyIgnored } from "./settings_file.ts";
 
@@ -38,14 +39,27 @@ export async function validateConfig(host: Host): Promise<FileReport[]> {
   const models = [...global.settings].filter(([key]) =>
     key === "default_model" || MODEL_TABLES.some((table) => key.startsWith(`${table}.`))
   );
-  const globalErrors = [...global.errors, ...modelProblems(global, models)];
+  const globalErrors = [...global.errors, ...modelProblems(global, models), ...pairingErrors(host, global)];
   const reports = pathExists(global.file) || globalErrors.length > 0 ? [report(global, "global", globalErrors)] : [];
   for (const project of readProjectFiles(host, global)) {
-    // A mistake in the global file is shown once, there.
-    const errors = [...project.errors.filter(({ file }) => file === project.file), ...await pathErrors(host, project)];
+    const own = project.errors.map((error) => error.file === project.file ? error : pointerTo(error, project.file));
+    const errors = [...own, ...await pathErrors(host, project)];
     reports.push({ ...report(project, "project", errors), name: project.name });
   }
   return reports;
+}
+
+function pairingErrors(host: Host, global: SettingsFile): Problem[] {
+  const key = "agent_backend";
+  const { file, line = null } = global.settings.get(key) ?? {};
+  if (!file || global.errors.some((error) => affects(error, key) || affects(error, "agent_runtime"))) return [];
+  const message = backendProblem(globalSetting(host, global, key), globalSetting(host, global, "agent_runtime"));
+  return message ? [{ file, line, key, message }] : [];
+}
+
+/** A mistake in the global file is spelt out once, there, but a project that it breaks must not look valid. */
+function pointerTo(error: Problem, file: string): Problem {
+  return { file, line: null, key: error.key, message: `inherits the error at ${placeOf(error)}` };
 }
 
 function report({ file, ignored }: SettingsFile, kind: FileKind, errors: Problem[]): FileReport {

@@ -1,4 +1,16 @@
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument, type Scalar } from "yaml";
+import {
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  type Node,
+  parseDocument,
+  type Scalar,
+  type YAMLError,
+} from "yaml";
 import { normaliseText } from "../platform/files.ts";
 import { ConfigError } from "./problem.ts";
 
@@ -12,7 +24,12 @@ export type YamlMap = Map<string, { typed: string; line: number; value: YamlValu
 export const PARSE_OPTIONS = { schema: "failsafe", uniqueKeys: false, prettyErrors: false } as const;
 
 const MAX_VALUES = 20_000;
+const MAX_TOKENS = 50_000;
 const MAX_DEPTH = 20;
+const NO_BREAK_SPACE = /[\u00a0\u2007\u202f]/;
+const NO_BREAK_CAUSE = "holds a non-breaking space, as text copied from a web page does; retype the spaces";
+const NULL_WORD = /^(~|null|)$/i;
+const IN_TYPOGRAPHIC_QUOTES = /^[“”„‘’«].*[“”‘’»]$/s;
 
 const PLAINER_CAUSES: Record<string, string> = {
   TAB_AS_INDENT: "a tab indents this line; YAML needs spaces",
@@ -23,23 +40,46 @@ const PLAINER_CAUSES: Record<string, string> = {
 
 /** The form in which keys are compared: letter case, stray spaces and `-` for `_` make no difference. */
 export function foldKey(key: string): string {
-  return key.trim().toLowerCase().replace(/\s*\.\s*/g, ".").replace(/[\s-]+/g, "_");
+  return key.replace(/\p{Cf}/gu, "").trim().toLowerCase().replace(/\s*\.\s*/g, ".").replace(/[\s-]+/g, "_");
 }
 
-export function isNullWord(text: string): boolean {
-  return /^(~|null|)$/i.test(text);
+/** Whether text that YAML would let stand bare must be quoted to be read as itself. */
+export function needsQuotes(text: string): boolean {
+  return NULL_WORD.test(text) || IN_TYPOGRAPHIC_QUOTES.test(text) || NO_BREAK_SPACE.test(text);
 }
 
 /** Parses a file's text, with aliases and merge keys resolved. Throws a {@link ConfigError} that names the line. */
-export function parseYamlTree(file: string, text: string): YamlMap {
+export function parseYamlTree(file: string, saved: string): YamlMap {
+  const text = normaliseText(saved);
+  refuseHugeStructure(file, text);
   const lineCounter = new LineCounter();
-  const document = parseDocument(normaliseText(text), { ...PARSE_OPTIONS, lineCounter });
-  const builder = new TreeBuilder(file, lineCounter);
+  const document = parseDocument(text, { ...PARSE_OPTIONS, lineCounter });
+  const builder = new TreeBuilder(file, text, lineCounter);
   const error = document.errors.find(({ code }) => code === "TAB_AS_INDENT") ?? document.errors[0];
-  if (error) throw builder.refusal(error.pos[0], PLAINER_CAUSES[error.code] ?? `invalid YAML: ${error.message}`);
+  if (error) throw builder.refusal(error.pos[0], causeOf(error, text));
   const tree = builder.build(document.contents, 0) ?? new Map();
   if (tree instanceof Map) return tree;
   throw builder.refusal(offsetOf(document.contents), 'expected "key: value" lines, with a space after each colon');
+}
+
+/** Splitting into tokens is cheap, while parsing a megabyte of brackets takes seconds. */
+function refuseHugeStructure(file: string, text: string): void {
+  if (text.length <= MAX_TOKENS) return;
+  let line = 1;
+  let count = 0;
+  for (const token of new Lexer().lex(text)) {
+    line += token.split("\n").length - 1;
+    if (++count > MAX_TOKENS) {
+      throw new ConfigError({ file, line, key: null, message: "too long or nested too deeply" });
+    }
+  }
+}
+
+function causeOf({ code, message, pos: [offset] }: YAMLError, text: string): string {
+  const [line = ""] = text.slice(text.lastIndexOf("\n", offset) + 1).split("\n", 1);
+  if (NO_BREAK_SPACE.test(line)) return NO_BREAK_CAUSE;
+  if (line.startsWith("```")) return "a Markdown code fence is not YAML; remove it";
+  return PLAINER_CAUSES[code] ?? `invalid YAML: ${message}`;
 }
 
 function offsetOf(node: unknown): number {
@@ -51,7 +91,7 @@ class TreeBuilder {
   readonly #anchors = new Map<string, { value: YamlValue; size: number }>();
   #size = 0;
 
-  constructor(private readonly file: string, private readonly lines: LineCounter) {}
+  constructor(private readonly file: string, private readonly text: string, private readonly lines: LineCounter) {}
 
   refusal(offset: number, message: string, key: string | null = null): ConfigError {
     return new ConfigError({ file: this.file, line: this.lines.linePos(offset).line, key, message });
@@ -85,10 +125,14 @@ class TreeBuilder {
   #scalar(node: Scalar): string | null {
     const text = String(node.source ?? "").trim();
     if (node.type !== "PLAIN") return text;
-    if (/^[“”„‘’«].*[“”‘’»]$/s.test(text)) {
+    if (NO_BREAK_SPACE.test(text)) throw this.refusal(offsetOf(node), NO_BREAK_CAUSE);
+    if (IN_TYPOGRAPHIC_QUOTES.test(text)) {
       throw this.refusal(offsetOf(node), `${text} is in typographic quotes; use " or none`);
     }
-    return isNullWord(text) ? null : text;
+    if (text === "" && /^ *#\w/.test(this.text.slice(offsetOf(node), node.range?.[2]))) {
+      throw this.refusal(offsetOf(node), 'a value that starts with "#" needs quotes; a comment needs a space after it');
+    }
+    return NULL_WORD.test(text) ? null : text;
   }
 
   #map(pairs: { key: unknown; value: unknown }[], depth: number): YamlMap {
