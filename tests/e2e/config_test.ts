@@ -50,6 +50,6 @@ Deno.test("a broken global file stops a command with one line, and config schema
     stderr: `pablo: ${file}:2: a tab indents this line; YAML needs spaces\n` +
       "Correct it, then check with: pablo config validate\n",
   });
-  const schema = await box.pabloJson(["config", "schema", "project"]);
+  const schema = await box.pabloJson(["config", "schema", "project", "--format=json"]);
   assert.deepEqual(schema.required, ["name", "type", "repo", "issue_tracker"]);
 });

@@ -76,6 +76,7 @@ export const PROJECT_COMMANDS: readonly CommandSpec[] = [
     name: "config schema",
     summary: "Print a JSON Schema for editors",
     arguments: [{ syntax: "[kind]", description: "one kind of file (default: both)", choices: ["global", "project"] }],
+    options: [{ ...FORMAT_OPTION, choices: ["json"] }],
     examples: ["pablo config schema > ~/.pablo/schema.json"],
     load: () => import("../commands/config_schema.ts"),
   },
