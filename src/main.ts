@@ -21,8 +21,8 @@ async function route(host: Host, terminal: Terminal, args: string[]): Promise<nu
     terminal.print(await answerHook(host, args.slice(1), () => new Response(Deno.stdin.readable).text()));
     return 0;
   }
-  const { runCommandLine } = await import("./cli/program.ts");
-  return await runCommandLine(host, terminal, args);
+  const { runWithShorthands } = await import("./cli/builtin_routes.ts");
+  return await runWithShorthands(host, terminal, args);
 }
 
 function workingDirectory(): string {

@@ -1,3 +1,4 @@
+import { BUILTIN } from "./builtin/about.ts";
 import { CLAUDE_CODE } from "./claude_code/about.ts";
 import { COPILOT } from "./copilot/about.ts";
 import { OPENCODE } from "./opencode/about.ts";
@@ -8,6 +9,7 @@ export const RUNTIMES = {
   "opencode": OPENCODE,
   "claude-code": CLAUDE_CODE,
   "copilot": COPILOT,
+  "builtin": BUILTIN,
 } as const satisfies Record<string, RuntimeInfo>;
 
 export type RuntimeName = keyof typeof RUNTIMES;

@@ -1,3 +1,4 @@
+import { revisionOf } from "../../src/runtimes/builtin/tools/text_file.ts";
 import { anthropicProtocol, openAiProtocol, type ToolUse } from "./model_protocols.ts";
 
 /** A tool call in no runtime's terms. `tool` passes a name and its input through as they are. */
@@ -18,6 +19,7 @@ export type Step =
   | { answer: string }
   | { httpError: number; message?: string }
   | { hang: true }
+  | Response
   | ((request: ModelRequest) => Step | Promise<Step>);
 
 export interface ModelRequest {
@@ -32,6 +34,7 @@ export interface ModelRequest {
   /** How many turns of this conversation called tools. */
   turn: number;
   body: unknown;
+  headers: Record<string, string>;
 }
 
 /** What each reply claims to have used. */
@@ -61,17 +64,19 @@ export class ScriptedModel {
     const { pathname } = new URL(httpRequest.url);
     const protocol = [anthropicProtocol, openAiProtocol].find(({ path }) => pathname.endsWith(path));
     if (!protocol) return new Response(null, { status: 404 });
+    const headers = Object.fromEntries(httpRequest.headers);
     const body = await httpRequest.json();
     const { results, ...said } = protocol.parse(body);
     // A call's id holds its place in the script, since runtimes merge and reorder messages.
     const placed = results.map(({ id, text }) => ({ text, place: id.split("_").slice(1, 3).map(Number) }))
       .sort((a, b) => a.place[0] - b.place[0] || a.place[1] - b.place[1]);
     const turn = (placed.at(-1)?.place[0] ?? -1) + 1;
-    const request = { ...said, model: body.model, results: placed.map(({ text }) => text), turn, body };
+    const request = { ...said, model: body.model, results: placed.map(({ text }) => text), turn, body, headers };
     const serial = this.requests.push(request);
 
     let step = this.script[Math.min(turn, this.script.length - 1)];
     while (typeof step === "function") step = await step(request);
+    if (step instanceof Response) return step;
     if ("hang" in step) return await this.#closing.promise.then(() => new Response(null, { status: 503 }));
     if ("httpError" in step) {
       const error = { type: "api_error", message: step.message ?? "The scripted model failed" };
@@ -92,6 +97,18 @@ export class ScriptedModel {
 
 /** Each program's tools. The first part of the request's path says which program is asking. */
 const DIALECTS = {
+  builtin: {
+    shell: (call) => ["shell", { command: call.shell }],
+    read: (call) => ["read", { path: call.read }],
+    grep: (call) => ["grep", { pattern: call.grep, path: call.path }],
+    glob: (call) => ["glob", { pattern: call.glob, path: call.path }],
+    write: (call) => ["write", { path: call.write, content: call.content }],
+    edit: (call) => [
+      "edit",
+      { path: call.edit, revision: revisionOf(Deno.readFileSync(call.edit)), old_text: call.from, new_text: call.to },
+    ],
+    subagent: (call) => ["task", { prompt: call.subagent }],
+  },
   claude: {
     shell: (call) => ["Bash", { command: call.shell }],
     read: (call) => ["Read", { file_path: call.read }],

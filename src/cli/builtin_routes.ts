@@ -1,0 +1,39 @@
+import { EXIT_USAGE, UsageError } from "../platform/errors.ts";
+import type { Host } from "../platform/host.ts";
+import { BUILTIN } from "../runtimes/builtin/about.ts";
+import { RUNTIMES } from "../runtimes/registry.ts";
+import { runCommandLine } from "./program.ts";
+import type { Terminal } from "./terminal.ts";
+
+/** Runs the command line, with the two short ways into the built-in runtime. */
+export async function runWithShorthands(host: Host, terminal: Terminal, given: string[]): Promise<number> {
+  // No command holds a space, so a mistyped one never reaches a model.
+  const args = /^[^-\s].*\s+\S/s.test(given[0]?.trim() ?? "") ? ["run", ...given] : given;
+  if (args.length === 0 && await opensScreen(host, terminal)) return await runCommandLine(host, terminal, ["tui"]);
+  const wantsEnvelope = args[0] === "run" && args.includes("--json");
+  return await (wantsEnvelope ? runWithEnvelope : runCommandLine)(host, terminal, args);
+}
+
+async function opensScreen(host: Host, terminal: Terminal): Promise<boolean> {
+  if (!terminal.interactive || host.env.TERM === "dumb") return false;
+  const { loadConfig } = await import("../config/load_config.ts");
+  // With no configuration, or a broken one, the help is what the user needs.
+  return await loadConfig(host).then((config) => RUNTIMES[config.setting("agent_runtime")] === BUILTIN).catch(() =>
+    false
+  );
+}
+
+/** `run --json` prints an envelope even for a command line that the parser rejects, which `run` itself never sees. */
+async function runWithEnvelope(host: Host, terminal: Terminal, args: string[]): Promise<number> {
+  const complaints: string[] = [];
+  const note = (line: string): void => {
+    complaints.push(line);
+    terminal.note(line);
+  };
+  const exitCode = await runCommandLine(host, { ...terminal, note }, args);
+  if (exitCode === EXIT_USAGE) {
+    const { setupEnvelope } = await import("../runtimes/builtin/envelope.ts");
+    terminal.printJson(setupEnvelope(new UsageError(complaints[0]?.replace(/^pablo: /, "") ?? "")));
+  }
+  return exitCode;
+}

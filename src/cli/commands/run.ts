@@ -1,0 +1,54 @@
+import { EXIT_FAILURE, EXIT_INTERRUPTED, UsageError } from "../../platform/errors.ts";
+import { printable } from "../../platform/printable.ts";
+import { setupEnvelope, taskEnvelope } from "../../runtimes/builtin/envelope.ts";
+import { accountLine, progressLine } from "../../runtimes/builtin/progress_line.ts";
+import { runTask } from "../../runtimes/builtin/run_task.ts";
+import { openSession, type Session } from "../../runtimes/builtin/session.ts";
+import { catchStopSignals } from "../../runtimes/builtin/stop_signals.ts";
+import type { TaskEvent } from "../../runtimes/builtin/task.ts";
+import type { Call } from "../command.ts";
+import { runSettings } from "../run_settings.ts";
+import type { Terminal } from "../terminal.ts";
+
+export async function run(call: Call): Promise<number> {
+  const { terminal, wantsJson } = call;
+  const { session, prompt } = await setUp(call).catch((error) => {
+    if (wantsJson) terminal.printJson(setupEnvelope(error));
+    throw error;
+  });
+  using stop = catchStopSignals();
+  const hasSchema = session.outputSchema !== undefined;
+  // Remarks between tool calls would spoil the JSON that a script is waiting for.
+  const onEvent = showProgress(terminal, { streams: !wantsJson && !hasSchema });
+  const result = await runTask(session, { prompt, signal: stop.signal, onEvent });
+
+  if (wantsJson) terminal.printJson(taskEnvelope(result, { hasSchema }));
+  else if (hasSchema && !result.error) terminal.print(result.answer);
+  terminal.note(result.error ? printable(`pablo: ${result.error.message}`) : `Completed: ${accountLine(result)}`);
+  if (result.outcome === "completed") return 0;
+  return result.outcome === "cancelled" ? EXIT_INTERRUPTED : EXIT_FAILURE;
+}
+
+async function setUp(call: Call): Promise<{ session: Session; prompt: string }> {
+  const task = call.required("task");
+  const prompt = task === "-" ? await new Response(Deno.stdin.readable).text() : task;
+  if (!prompt.trim()) throw new UsageError("Cannot run an empty task");
+  return { prompt, session: openSession(call.host, await runSettings(call), call.text("workspace") ?? ".") };
+}
+
+function showProgress(terminal: Terminal, { streams }: { streams: boolean }): (event: TaskEvent) => void {
+  let midLine = false;
+  return (event) => {
+    if (event.type === "reasoning") return;
+    if (event.type === "text") {
+      if (!streams || !event.delta) return;
+      terminal.write(printable(event.delta));
+      midLine = !event.delta.endsWith("\n");
+      return;
+    }
+    if (midLine) terminal.print();
+    midLine = false;
+    const line = event.type === "model_started" && event.call === 1 ? `Asking ${event.model}` : progressLine(event);
+    if (line) terminal.note(line);
+  };
+}

@@ -1,0 +1,34 @@
+import { EXIT_INTERRUPTED, UsageError } from "../../platform/errors.ts";
+import { loadSession, saveSession } from "../../runtimes/builtin/saved_session.ts";
+import { openSession } from "../../runtimes/builtin/session.ts";
+import { catchStopSignals } from "../../runtimes/builtin/stop_signals.ts";
+import { runScreen } from "../../runtimes/builtin/tui/run_screen.ts";
+import type { Call } from "../command.ts";
+import { runSettings } from "../run_settings.ts";
+
+/** A resumed agent keeps the worktree, the prompt and the rules that it ran with. */
+const FIXED_ON_RESUME = ["workspace", "allow-write", "policy", "skill"];
+
+export async function run(call: Call): Promise<number> {
+  const { host, terminal } = call;
+  if (!terminal.interactive || host.env.TERM === "dumb") {
+    throw new UsageError("Cannot open the screen without a terminal", 'In a script, use: pablo run "TASK"');
+  }
+  const runDir = call.text("resume");
+  const clash = FIXED_ON_RESUME.find((name) => runDir !== undefined && call.flag(name));
+  if (clash) throw new UsageError(`Cannot use --${clash} together with --resume`);
+  const saved = runDir === undefined ? undefined : loadSession(host, runDir);
+  const settings = await runSettings(call, saved?.model);
+  const session = saved
+    ? openSession(host, { ...settings, role: saved.role, rules: saved.rules, push: saved.push }, saved.worktree)
+    : openSession(host, settings, call.text("workspace") ?? ".");
+
+  using stop = catchStopSignals();
+  await runScreen(session, {
+    paint: terminal.paint,
+    firstPrompt: call.text("task"),
+    conversation: saved && { messages: saved.messages, save: () => saveSession(host, call.required("resume"), saved) },
+    signal: stop.signal,
+  });
+  return stop.signal.aborted ? EXIT_INTERRUPTED : 0;
+}

@@ -1,0 +1,58 @@
+import { join } from "node:path";
+import type { ModelMessage } from "ai";
+import { MINUTE_MS } from "../../platform/clock.ts";
+import { removePath } from "../../platform/files.ts";
+import type { Host } from "../../platform/host.ts";
+import { callbackExecutable } from "../../platform/self.ts";
+import type { Driver, InteractiveCommand, SessionObserver, SessionOutcome, SessionRequest } from "../runtime.ts";
+import { resolveEndpoint } from "./endpoint.ts";
+import { progressLine } from "./progress_line.ts";
+import { runTask } from "./run_task.ts";
+import { loadSession, saveSession } from "./saved_session.ts";
+import { openSession } from "./session.ts";
+import type { TaskEvent } from "./task.ts";
+import { openTrace } from "./trace_file.ts";
+
+/** Long enough for a test suite from `agents.allow_commands`. The supervisor holds the limit on the whole run. */
+const TOOL_TIMEOUT_MS = 10 * MINUTE_MS;
+
+export const DRIVER: Driver = {
+  run,
+  resume: (host, { runDir, worktree }) =>
+    Promise.try(() => {
+      // Says what is wrong before the terminal is handed over.
+      loadSession(host, runDir);
+      return screen(host, worktree, [`--resume=${runDir}`]);
+    }),
+  work: (host, { worktree, model, prompt }) =>
+    Promise.resolve(screen(host, worktree, ["--allow-write", ...(model ? [`--model=${model}`] : []), "--", prompt])),
+};
+
+async function run(host: Host, request: SessionRequest, observer: SessionObserver): Promise<SessionOutcome> {
+  const { agent: { prompt: role, rules, steps }, model, prompt, worktree, push, runDir } = request;
+  const endpoint = resolveEndpoint(host, { model: model ?? undefined });
+  const tracePath = join(runDir, "trace.jsonl");
+  // A run that is tried again keeps its folder.
+  removePath(tracePath);
+  const captureContent = host.env.PABLO_CAPTURE_CONTENT === "1";
+  const trace = openTrace(host, tracePath, { captureContent, redact: endpoint.keys.redact });
+  const limits = { toolTimeoutMs: TOOL_TIMEOUT_MS, steps: steps ?? undefined };
+  const settings = { endpoint, role, rules, push, shell: true, filesystem: true, limits, trace };
+  const session = openSession(host, settings, worktree);
+  observer.onHandle(`builtin:${session.id}`);
+
+  const messages: ModelMessage[] = [];
+  const onEvent = (event: TaskEvent): void => {
+    const line = event.type === "model_finished" ? event.text.trim() : progressLine(event);
+    if (line) observer.onProgress(line);
+  };
+  const result = await runTask(session, { prompt, messages, signal: observer.signal, onEvent });
+  saveSession(host, runDir, { worktree, model, role, rules, push, messages });
+  const { answer, error, usage, cost, models, denied } = result;
+  if (error) observer.onProgress(error.message);
+  return { exitCode: error ? 1 : 0, answer, error: error?.message ?? null, usage, cost, models, denied };
+}
+
+function screen(host: Host, cwd: string, args: string[]): InteractiveCommand {
+  return { argv: [callbackExecutable(host), "tui", ...args], cwd, env: {} };
+}

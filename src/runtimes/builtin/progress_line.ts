@@ -1,0 +1,25 @@
+import { summaryOf } from "../../platform/errors.ts";
+import { printable } from "../../platform/printable.ts";
+import type { TaskEvent, TaskResult, ToolResult } from "./task.ts";
+
+/** One line on a tool call, or null for the events that are not about one. */
+export function progressLine(event: TaskEvent): string | null {
+  if (event.type === "tool_started") return printable(`→ ${event.tool.title}`);
+  return event.type === "tool_finished" && event.status !== "completed" ? `  ${toolProblem(event)}` : null;
+}
+
+export function toolProblem({ status, output }: ToolResult): string {
+  return printable(`${status}: ${summaryOf(output)}`);
+}
+
+/** Such as `3 model calls, 2 tool calls, 1,450 tokens, $0.0041`. */
+export function accountLine({ modelCalls, toolCalls, usage, cost }: TaskResult): string {
+  const counted = (count: number, noun: string): string =>
+    `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return [
+    counted(modelCalls, "model call"),
+    counted(toolCalls, "tool call"),
+    ...(usage ? [counted(Object.values(usage).reduce((a, b) => a + b), "token")] : []),
+    ...(cost === null ? [] : [`$${cost.toFixed(4)}`]),
+  ].join(", ");
+}

@@ -1,0 +1,36 @@
+import type { LanguageModelUsage } from "ai";
+import type { Usage } from "../../domain/usage.ts";
+import type { Spending } from "./task.ts";
+
+export function spendingOf(
+  { raw, inputTokenDetails: input, outputTokenDetails: output }: LanguageModelUsage,
+): Spending {
+  const cost = typeof raw?.cost === "number" && raw.cost >= 0 ? raw.cost : null;
+  // The library reads a missing count as zero.
+  if (typeof raw?.prompt_tokens !== "number" || typeof raw.completion_tokens !== "number") return { usage: null, cost };
+  const count = (tokens = 0): number => Math.max(0, Math.round(tokens));
+  const usage = {
+    input: count(input.noCacheTokens),
+    output: count(output.textTokens),
+    reasoning: count(output.reasoningTokens),
+    cache_read: count(input.cacheReadTokens),
+    cache_write: count(input.cacheWriteTokens),
+  };
+  return { usage, cost };
+}
+
+/** A total is known only when every part of it is. */
+export function totalSpending(calls: readonly Spending[]): Spending {
+  const usages = calls.flatMap(({ usage }) => usage ?? []);
+  const costs = calls.flatMap(({ cost }) => cost ?? []);
+  const isWhole = (parts: unknown[]): boolean => parts.length > 0 && parts.length === calls.length;
+  const sum = (kind: keyof Usage): number => usages.reduce((total, usage) => total + usage[kind], 0);
+  const usage = {
+    input: sum("input"),
+    output: sum("output"),
+    reasoning: sum("reasoning"),
+    cache_read: sum("cache_read"),
+    cache_write: sum("cache_write"),
+  };
+  return { usage: isWhole(usages) ? usage : null, cost: isWhole(costs) ? costs.reduce((a, b) => a + b) : null };
+}
