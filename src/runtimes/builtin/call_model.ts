@@ -73,7 +73,9 @@ export async function callModel(endpoint: Endpoint, request: ModelRequest): Prom
       }
       if (part.type === "finish-step") {
         const message = assistantMessage(said, toolCalls, details);
-        const { finishReason, response, usage } = part;
+        const { response, usage } = part;
+        // OpenRouter's word for an upstream failure, which the library files under "other".
+        const finishReason = part.rawFinishReason === "error" ? "error" : part.finishReason;
         return { text: said.text, toolCalls, message, finishReason, model: response.modelId, ...spendingOf(usage) };
       }
     }

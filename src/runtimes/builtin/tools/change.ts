@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import * as z from "zod";
 import { writeFileAtomically } from "../../../platform/atomic_file.ts";
+import { pathExists } from "../../../platform/files.ts";
 import { loadTextFile, revisionOf, type TextFile } from "./text_file.ts";
 import { defineTool, type ToolContext } from "./tool.ts";
 
@@ -58,6 +59,7 @@ export const EDIT = defineTool({
 /** The file, provided that it is as the model last saw it. Null for a new file. */
 function atRevision({ workspace }: ToolContext, path: string, revision?: string | null): TextFile | null {
   const file = loadTextFile(workspace, path);
+  if (!file && pathExists(resolve(workspace, path))) throw new Error(`Cannot change "${path}": it is a link to nothing`);
   if (file ? file.revision === revision : !revision) return file;
   // The current revision is not given away: the model has to look at what it would replace.
   const cause = !file ? "it does not exist" : revision ? "it has changed since you read it" : "it already exists";

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import type { ToolCallPart } from "ai";
 import * as z from "zod";
 import { messageOf, summaryOf } from "../../../platform/errors.ts";
@@ -34,7 +35,10 @@ async function attempt(toolbox: Toolbox, { name, input }: ToolUse): Promise<Tool
   }
   const parsed = tool.input.safeParse(input);
   if (!parsed.success) return { status: "failed", output: `Invalid input:\n${z.prettifyError(parsed.error)}` };
-  const verdict = toolbox.judge(tool.asCall(parsed.data));
+  const call = tool.asCall(parsed.data);
+  // The guard must judge the very path that is opened, and a shell would read `~` and `link/..` differently.
+  const paths = "paths" in call ? { paths: call.paths.map((path) => resolve(toolbox.workspace, path)) } : {};
+  const verdict = toolbox.judge({ ...call, ...paths });
   if (!verdict.allowed) return { status: "refused", output: verdict.reason };
   const context = { ...toolbox, allows: (call: ToolCall) => toolbox.judge(call).allowed };
   return { status: "completed", output: await tool.run(context, parsed.data) };
