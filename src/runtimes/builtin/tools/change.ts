@@ -59,7 +59,9 @@ export const EDIT = defineTool({
 /** The file, provided that it is as the model last saw it. Null for a new file. */
 function atRevision({ workspace }: ToolContext, path: string, revision?: string | null): TextFile | null {
   const file = loadTextFile(workspace, path);
-  if (!file && pathExists(resolve(workspace, path))) throw new Error(`Cannot change "${path}": it is a link to nothing`);
+  if (!file && pathExists(resolve(workspace, path))) {
+    throw new Error(`Cannot change "${path}": it is a link to nothing`);
+  }
   if (file ? file.revision === revision : !revision) return file;
   // The current revision is not given away: the model has to look at what it would replace.
   const cause = !file ? "it does not exist" : revision ? "it has changed since you read it" : "it already exists";
