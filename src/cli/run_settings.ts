@@ -94,8 +94,8 @@ function readLimits(call: Call): Limits {
 async function readProfile(call: Call, { agents }: AgentSet): Promise<Rule[]> {
   const path = call.text("policy");
   if (path === undefined) return agents.find(({ name }) => isAnalyst(name))?.rules ?? [];
-  const { parsePolicy } = await import("./parse_policy.ts");
-  return parsePolicy(path, readOptionFile(call.host, "the policy", path));
+  const { parseProfile } = await import("../compiler/parse_profile.ts");
+  return parseProfile(path, readOptionFile(call.host, "the policy", path));
 }
 
 async function readSkills(call: Call, { skills }: AgentSet): Promise<string[]> {

@@ -1,5 +1,5 @@
 import { realPath } from "../../platform/files.ts";
-import type { Host } from "../../platform/host.ts";
+import { absolutePath, type Host } from "../../platform/host.ts";
 import { type Keys, readKeys } from "./keys.ts";
 import {
   DEFAULT_MODEL,
@@ -11,7 +11,6 @@ import {
   SERVER_KEY_VARIABLE,
   splitModelId,
 } from "./providers.ts";
-import { optionPath } from "./read_option_file.ts";
 import { SetupError } from "./setup_error.ts";
 
 /** What the user asked for. Whatever is left out comes from the environment. */
@@ -67,7 +66,7 @@ export function resolveEndpoint(host: Host, choice: EndpointChoice): Endpoint {
     model,
     keyVariable,
     keys,
-    keyFile: envFile === undefined ? null : realPath(optionPath(host, envFile)),
+    keyFile: envFile === undefined ? null : realPath(absolutePath(host, envFile)),
     reasoningFields: reasoning,
   };
 }

@@ -3,9 +3,9 @@ import { type ModelMessage, modelMessageSchema } from "ai";
 import * as z from "zod";
 import { writeFileAtomically } from "../../platform/atomic_file.ts";
 import { parseJson } from "../../platform/files.ts";
-import type { Host } from "../../platform/host.ts";
+import { absolutePath, type Host } from "../../platform/host.ts";
 import { ACTIONS, EFFECTS } from "../../policy/rule.ts";
-import { optionPath, readOptionFile } from "./read_option_file.ts";
+import { readOptionFile } from "./read_option_file.ts";
 import { SetupError } from "./setup_error.ts";
 
 const Saved = z.object({
@@ -23,7 +23,7 @@ export type SavedSession = z.infer<typeof Saved>;
 const FILE = "session.json";
 
 export function saveSession(host: Host, runDir: string, session: SavedSession): void {
-  writeFileAtomically(join(optionPath(host, runDir), FILE), JSON.stringify(session), { mode: 0o600 });
+  writeFileAtomically(join(absolutePath(host, runDir), FILE), JSON.stringify(session), { mode: 0o600 });
 }
 
 export function loadSession(host: Host, runDir: string): SavedSession {

@@ -1,14 +1,13 @@
 import { dirname, join } from "node:path";
 import { scopeOf } from "../../git/scope_of.ts";
 import { unlessAbsent } from "../../platform/files.ts";
-import type { Host } from "../../platform/host.ts";
+import { absolutePath, type Host } from "../../platform/host.ts";
 import { judge } from "../../policy/judge.ts";
 import type { Rule } from "../../policy/rule.ts";
 import type { Scope } from "../../policy/tool_call.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { withoutKeys } from "./keys.ts";
 import type { OutputSchema } from "./output_schema.ts";
-import { optionPath } from "./read_option_file.ts";
 import { SetupError } from "./setup_error.ts";
 import { systemPrompt } from "./system_prompt.ts";
 import { EDIT, WRITE } from "./tools/change.ts";
@@ -56,7 +55,7 @@ export interface Session extends SessionSettings {
 }
 
 export function existingWorkspace(host: Host, given: string): string {
-  const path = optionPath(host, given);
+  const path = absolutePath(host, given);
   if (unlessAbsent(() => Deno.statSync(path).isDirectory)) return path;
   throw new SetupError("invalid_arguments", `Cannot use the workspace "${given}": there is no such folder`);
 }

@@ -1,7 +1,6 @@
 import { dirname } from "node:path";
 import { systemMessageOf } from "../../platform/errors.ts";
-import type { Host } from "../../platform/host.ts";
-import { optionPath } from "./read_option_file.ts";
+import { absolutePath, type Host } from "../../platform/host.ts";
 import { SetupError } from "./setup_error.ts";
 import type { TaskEvent } from "./task.ts";
 
@@ -19,7 +18,7 @@ export interface TraceOptions {
 
 /** Creates an empty file that only its owner can read, and returns its path. An existing file is never touched. */
 export function createTraceFile(host: Host, given: string): string {
-  const path = optionPath(host, given);
+  const path = absolutePath(host, given);
   try {
     Deno.mkdirSync(dirname(path), { recursive: true });
     Deno.writeTextFileSync(path, "", { createNew: true, mode: 0o600 });
