@@ -14,6 +14,7 @@ import { GENERAL_ROLE } from "../runtimes/builtin/system_prompt.ts";
 import { parseTraceContext } from "../runtimes/builtin/trace_context.ts";
 import { openTrace } from "../runtimes/builtin/trace_file.ts";
 import type { Call } from "./command.ts";
+import { tracePath } from "./trace_path.ts";
 
 const SECONDS = { min: 1, max: 86_400 };
 
@@ -28,14 +29,6 @@ export async function runSettings(call: Call, defaultModel?: string | null): Pro
     if (!(error instanceof PabloError) || error.exitCode === EXIT_USAGE) throw error;
     throw new SetupError("invalid_configuration", messageOf(error), error.hint);
   }
-}
-
-/** The trace's path, once the options that go with it are known to agree. */
-export function tracePath(call: Call): string | undefined {
-  if (call.flag("capture-content") && !call.flag("trace")) {
-    throw new UsageError("Cannot use --capture-content without --trace");
-  }
-  return call.text("trace");
 }
 
 async function readSettings(call: Call, model: string | undefined): Promise<SessionSettings> {

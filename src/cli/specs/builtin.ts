@@ -40,6 +40,24 @@ const RUN_OPTIONS: readonly OptionSpec[] = [
 
 export const BUILTIN_COMMANDS: readonly CommandSpec[] = [
   {
+    name: "demo",
+    summary: "Watch one task go from an issue to a merge, offline",
+    details: "It needs only git, and works in a temporary folder. GitHub and the model are simulated.",
+    options: TRACE_OPTIONS,
+    examples: ["pablo demo", "pablo demo --trace demo.jsonl --capture-content"],
+    load: () => import("../commands/demo.ts"),
+  },
+  {
+    name: "internal:demo-gh",
+    summary: "Stand in for gh during the demo",
+    arguments: [
+      { syntax: "<state>", description: "the file that holds the simulated pull request" },
+      { syntax: "[args...]", description: "the arguments of gh" },
+    ],
+    hidden: true,
+    load: () => import("../commands/demo_gh.ts"),
+  },
+  {
     name: "run",
     summary: "Give a model one task in this folder, read-only unless you allow writing",
     details: "The answer streams to stdout and progress goes to stderr. It exits with 0 when the task completed, 1 " +

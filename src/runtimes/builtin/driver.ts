@@ -5,33 +5,36 @@ import { removePath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { callbackExecutable } from "../../platform/self.ts";
 import type { Driver, InteractiveCommand, SessionObserver, SessionOutcome, SessionRequest } from "../runtime.ts";
+import { withBudgetNotice } from "../shared/launch_prompt.ts";
+import { firstMessage, modelFlag } from "../shared/session.ts";
 import { resolveEndpoint } from "./endpoint.ts";
 import { progressLine } from "./progress_line.ts";
 import { runTask } from "./run_task.ts";
 import { loadSession, saveSession } from "./saved_session.ts";
 import { openSession } from "./session.ts";
 import type { TaskEvent } from "./task.ts";
-import { openTrace } from "./trace_file.ts";
+import { openTrace, RUN_TRACE_FILE } from "./trace_file.ts";
 
 /** Long enough for a test suite from `agents.allow_commands`. The supervisor holds the limit on the whole run. */
 const TOOL_TIMEOUT_MS = 10 * MINUTE_MS;
 
 export const DRIVER: Driver = {
   run,
-  resume: (host, { runDir, worktree }) =>
+  resume: (host, { agent, runDir, worktree }) =>
     Promise.try(() => {
-      // Says what is wrong before the terminal is handed over.
-      loadSession(host, runDir);
+      // The rules may have been tightened since the run.
+      saveSession(host, runDir, { ...loadSession(host, runDir), rules: agent.rules });
       return screen(host, worktree, [`--resume=${runDir}`]);
     }),
   work: (host, { worktree, model, prompt }) =>
-    Promise.resolve(screen(host, worktree, ["--allow-write", ...(model ? [`--model=${model}`] : []), "--", prompt])),
+    Promise.resolve(screen(host, worktree, ["--allow-write", ...modelFlag(model), "--", firstMessage(host, prompt)])),
 };
 
 async function run(host: Host, request: SessionRequest, observer: SessionObserver): Promise<SessionOutcome> {
-  const { agent: { prompt: role, rules, steps }, model, prompt, worktree, push, runDir } = request;
+  const { agent: { rules, steps }, model, prompt, worktree, push, runDir } = request;
+  const role = withBudgetNotice(request.agent).prompt;
   const endpoint = resolveEndpoint(host, { model: model ?? undefined });
-  const tracePath = join(runDir, "trace.jsonl");
+  const tracePath = join(runDir, RUN_TRACE_FILE);
   // A run that is tried again keeps its folder.
   removePath(tracePath);
   const captureContent = host.env.PABLO_CAPTURE_CONTENT === "1";
@@ -47,7 +50,7 @@ async function run(host: Host, request: SessionRequest, observer: SessionObserve
     if (line) observer.onProgress(line);
   };
   const result = await runTask(session, { prompt, messages, signal: observer.signal, onEvent });
-  saveSession(host, runDir, { worktree, model, role, rules, push, messages });
+  saveSession(host, runDir, { worktree, model, role: request.agent.prompt, rules, push, messages });
   const { answer, error, usage, cost, models, denied } = result;
   if (error) observer.onProgress(error.message);
   return { exitCode: error ? 1 : 0, answer, error: error?.message ?? null, usage, cost, models, denied };

@@ -63,8 +63,9 @@ export function existingWorkspace(host: Host, given: string): string {
 export function openSession(host: Host, settings: SessionSettings, workspace: string): Session {
   const folder = existingWorkspace(host, workspace);
   const scope = hidingKeyFile(scopeOf(host, folder, { worktree: folder, push: settings.push }), settings.endpoint);
-  const instructions = settings.endpoint.keys.redact(systemPrompt(settings, scope, host.now()));
   const tools = offeredTools(settings);
+  const prompt = systemPrompt({ ...settings, workspace: scope.cwd, readsFiles: tools.includes(READ) }, host.now());
+  const instructions = settings.endpoint.keys.redact(prompt);
   return { ...settings, id: randomId(16), host: withoutKeys(host), scope, tools, instructions };
 }
 

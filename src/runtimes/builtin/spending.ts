@@ -1,5 +1,5 @@
 import type { LanguageModelUsage } from "ai";
-import type { Usage } from "../../domain/usage.ts";
+import { sumUsage } from "../shared/sum_usage.ts";
 import type { Spending } from "./task.ts";
 
 export function spendingOf(
@@ -24,13 +24,8 @@ export function totalSpending(calls: readonly Spending[]): Spending {
   const usages = calls.flatMap(({ usage }) => usage ?? []);
   const costs = calls.flatMap(({ cost }) => cost ?? []);
   const isWhole = (parts: unknown[]): boolean => parts.length > 0 && parts.length === calls.length;
-  const sum = (kind: keyof Usage): number => usages.reduce((total, usage) => total + usage[kind], 0);
-  const usage = {
-    input: sum("input"),
-    output: sum("output"),
-    reasoning: sum("reasoning"),
-    cache_read: sum("cache_read"),
-    cache_write: sum("cache_write"),
+  return {
+    usage: isWhole(usages) ? sumUsage(usages) : null,
+    cost: isWhole(costs) ? costs.reduce((a, b) => a + b) : null,
   };
-  return { usage: isWhole(usages) ? usage : null, cost: isWhole(costs) ? costs.reduce((a, b) => a + b) : null };
 }

@@ -1,9 +1,5 @@
-import { judge } from "../../policy/judge.ts";
-import type { Rule } from "../../policy/rule.ts";
-import type { Scope } from "../../policy/tool_call.ts";
+import { withRepositoryInstructions } from "../shared/launch_prompt.ts";
 import type { OutputSchema } from "./output_schema.ts";
-import { loadTextFile } from "./tools/text_file.ts";
-import { OUTPUT_LIMIT } from "./tools/tool.ts";
 
 export const GENERAL_ROLE = `You are PABLO, a coding agent that works in one folder through the tools it is given.
 Look before you answer: search, then read what the search found. Keep what you saw apart from what you suppose.
@@ -13,30 +9,17 @@ End with an answer in Markdown that stands on its own.`;
 
 interface Ingredients {
   role: string;
-  rules: readonly Rule[];
-  filesystem: boolean;
+  workspace: string;
+  /** A model that may not read files is not sent the repository's instructions either. */
+  readsFiles: boolean;
   outputSchema?: OutputSchema;
 }
 
-export function systemPrompt({ role, rules, filesystem, outputSchema }: Ingredients, scope: Scope, now: Date): string {
+export function systemPrompt({ role, workspace, readsFiles, outputSchema }: Ingredients, now: Date): string {
+  const agent = { name: "", description: "", prompt: role, steps: null, rules: [] };
   return [
-    role,
-    `Workspace: ${scope.cwd}\nDate: ${now.toISOString().slice(0, 10)}`,
-    filesystem && repositoryGuidance(rules, scope),
+    readsFiles ? withRepositoryInstructions(agent, workspace).prompt : role,
+    `Workspace: ${workspace}\nDate: ${now.toISOString().slice(0, 10)}`,
     outputSchema && `Your final answer is one JSON value, alone, that matches this schema:\n${outputSchema.text}`,
   ].filter(Boolean).join("\n\n");
-}
-
-function repositoryGuidance(rules: readonly Rule[], scope: Scope): string | null {
-  for (const name of ["AGENTS.md", "CLAUDE.md"]) {
-    // A branch could make it a link to a file outside the workspace.
-    if (!judge(rules, { action: "read", paths: [name] }, scope).allowed) continue;
-    try {
-      const text = loadTextFile(scope.cwd, name)?.text;
-      if (text) return `The repository's ${name}:\n${text.slice(0, OUTPUT_LIMIT)}`;
-    } catch {
-      // A folder or a binary file of that name is no guidance.
-    }
-  }
-  return null;
 }

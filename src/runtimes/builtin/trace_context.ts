@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { SetupError } from "./setup_error.ts";
 
 /** A place in a W3C trace. */
@@ -14,7 +13,7 @@ const STATE_MEMBER = /^[a-z0-9][a-z0-9_*/@-]*=[ -+\--<>-~]+$/;
 const LONGEST_STATE = 512;
 
 export function randomId(digits: 16 | 32): string {
-  return randomBytes(digits / 2).toString("hex");
+  return crypto.getRandomValues(new Uint8Array(digits / 2)).toHex();
 }
 
 export function parseTraceContext(parent: string | undefined, state: string | undefined): TraceContext | null {

@@ -4,6 +4,9 @@ import { absolutePath, type Host } from "../../platform/host.ts";
 import { SetupError } from "./setup_error.ts";
 import type { TaskEvent } from "./task.ts";
 
+/** The trace that each agent run leaves in its folder. */
+export const RUN_TRACE_FILE = "trace.jsonl";
+
 type Fields = Record<string, unknown>;
 
 export interface TraceFile {

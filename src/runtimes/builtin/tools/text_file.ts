@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import { unlessAbsent } from "../../../platform/files.ts";
+import { sha256 } from "../../../platform/sha256.ts";
 
 const LARGEST_FILE_MB = 10;
 
@@ -13,7 +13,7 @@ export interface TextFile {
 }
 
 export function revisionOf(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex").slice(0, 16);
+  return sha256(content).slice(0, 16);
 }
 
 /** Null when there is no such file. */

@@ -1,0 +1,46 @@
+import { join } from "node:path";
+import { appendText, readText, realPath, removePath } from "../platform/files.ts";
+import { SECOND_MS } from "../platform/clock.ts";
+import { EXIT_INTERRUPTED, PabloError } from "../platform/errors.ts";
+import type { Host } from "../platform/host.ts";
+import { tryLock } from "../platform/lock.ts";
+import { listRuns, runFile, runFolder } from "../runs/run_store.ts";
+import { stopRun } from "../runs/stop_run.ts";
+import { createTraceFile, RUN_TRACE_FILE } from "../runtimes/builtin/trace_file.ts";
+import { Narrator, type Page } from "./narrator.ts";
+import { startSimulatedModel } from "./simulated_model.ts";
+import { buildStage } from "./stage.ts";
+import { Tour } from "./tour.ts";
+
+export interface DemoOptions {
+  trace?: string;
+  captureContent: boolean;
+  signal: AbortSignal;
+}
+
+/** Plays the tour in a temporary home folder, and leaves neither that nor a process behind. */
+export async function runDemo(user: Host, page: Page, options: DemoOptions): Promise<void> {
+  const trace = options.trace === undefined ? null : createTraceFile(user, options.trace);
+  await using cleanUp = new AsyncDisposableStack();
+  const home = cleanUp.adopt(realPath(await Deno.makeTempDir({ prefix: "pablo-demo-" })), removePath);
+  const model = cleanUp.use(startSimulatedModel());
+  try {
+    const env = { PABLO_BASE_URL: model.baseUrl, PABLO_CAPTURE_CONTENT: options.captureContent ? "1" : undefined };
+    const stage = await buildStage(user, home, env);
+    cleanUp.defer(() => endRuns(stage.host, trace));
+    await new Tour(stage, model, new Narrator(page, home), options.signal).play();
+  } catch (error) {
+    if (!options.signal.aborted) throw error;
+    throw new PabloError("Cancelled", { exitCode: EXIT_INTERRUPTED });
+  }
+  if (trace) page.print(`\nThe agents' trace is in ${trace}`);
+}
+
+/** Supervisors are detached, so they would outlive the folder that they write to. */
+async function endRuns(host: Host, trace: string | null): Promise<void> {
+  for (const { run_id: runId } of listRuns(host)) {
+    await stopRun(host, runId);
+    using _supervisorGone = await tryLock(runFile(host, runId, "lock"), 60 * SECOND_MS);
+    if (trace) appendText(trace, readText(join(runFolder(host, runId), RUN_TRACE_FILE)) ?? "");
+  }
+}
