@@ -6,6 +6,7 @@ import rebaseConflictResolver from "../../templates/agents/rebase-conflict-resol
 import analystsProfile from "../../templates/agents/shared/analysts.frontmatter.md" with { type: "text" };
 import resolverProfile from "../../templates/agents/shared/resolver.frontmatter.md" with { type: "text" };
 import commitProfile from "../../templates/agents/shared/commit.frontmatter.md" with { type: "text" };
+import sharedReads from "../../templates/agents/shared/reads.frontmatter.md" with { type: "text" };
 import analystsBody from "../../templates/agents/shared/analysts.body.md" with { type: "text" };
 import housekeepingBody from "../../templates/agents/shared/housekeeping.body.md" with { type: "text" };
 import pabloCommitAndPr from "../../templates/commands/pablo-commit-and-pr.md.hbs" with { type: "text" };
@@ -24,6 +25,7 @@ const TEXTS = {
   "agents/shared/analysts.frontmatter.md": analystsProfile,
   "agents/shared/resolver.frontmatter.md": resolverProfile,
   "agents/shared/commit.frontmatter.md": commitProfile,
+  "agents/shared/reads.frontmatter.md": sharedReads,
   "agents/shared/analysts.body.md": analystsBody,
   "agents/shared/housekeeping.body.md": housekeepingBody,
   "commands/pablo-commit-and-pr.md.hbs": pabloCommitAndPr,

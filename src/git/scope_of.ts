@@ -1,5 +1,5 @@
-import { dirname, join, resolve } from "node:path";
-import { listFolder, pathExists, readText, realPath } from "../platform/files.ts";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { listFolder, pathExists, readText, realPath, unlessAbsent } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import type { FileView, Scope } from "../policy/tool_call.ts";
 
@@ -21,7 +21,7 @@ interface GitFolders {
 }
 
 const DISK: FileView = {
-  realPath,
+  realPath: followLinks,
   list: (folder) => orNull(() => listFolder(folder))?.map((entry) => entry.name) ?? [],
 };
 
@@ -38,6 +38,16 @@ export function scopeOf(host: Host, cwd: string, options: ScopeOptions = {}): Sc
     files: DISK,
     ...(options.roams ? { scopeAt: (folder: string) => linkedScope(host, folder, options) } : {}),
   };
+}
+
+/** Also follows a link whose target is missing, since a write through it would create that target. */
+function followLinks(path: string): string {
+  const existing = unlessAbsent(() => Deno.realPathSync(path));
+  if (existing !== null) return existing;
+  const folder = followLinks(dirname(path));
+  const target = orNull(() => Deno.readLinkSync(path));
+  if (target === null) return join(folder, basename(path));
+  return followLinks(isAbsolute(target) ? target : `${folder}/${target}`);
 }
 
 function linkedScope(host: Host, folder: string, { readable }: ScopeOptions): Scope | null {

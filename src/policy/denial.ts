@@ -1,0 +1,22 @@
+/** Ends the judging of a call. Its message is what the model reads. */
+export class Denial extends Error {}
+
+/** An allowed program in a form that its table entry does not cover. A rule that names `word` lifts it. */
+export class FormDenial extends Denial {
+  constructor(readonly word: string, message: string) {
+    super(message);
+  }
+}
+
+export function deny(why: string, instead: string): never {
+  throw new Denial(`${why}. ${instead}.`);
+}
+
+export function denyForm(word: string, why: string, instead: string): never {
+  throw new FormDenial(word, `${why}. ${instead}.`);
+}
+
+/** For shell syntax whose effect the guard does not follow. */
+export function denySyntax(what: string): never {
+  deny(`The guard cannot judge ${what}`, "Write it as plain commands with literal, quoted arguments");
+}

@@ -1,0 +1,69 @@
+import { deny, FormDenial } from "../denial.ts";
+import { checkListing, checkNotCredential, checkRead, checkWrite, type Place } from "../paths.ts";
+import { decidingRule, matchesResource, type Rule } from "../rule.ts";
+import { ANY, isKnown, knownStart, shown } from "../unknown.ts";
+import { adviceFor } from "./advice.ts";
+import { normalise } from "./normalise.ts";
+import { parseOptions } from "./options.ts";
+import { outputOf } from "./outputs.ts";
+import type { Call, Program, Surroundings } from "./program.ts";
+import { findProgram } from "./table.ts";
+
+/** Judges one program: first by the rules, then by its entry in the table, if it has one. */
+export function judgeProgram(typed: string[], at: Place, surroundings: Surroundings): { rule: Rule; output: string } {
+  const { words, place } = normalise(typed, at);
+  const rule = allowingRule(place.rules, words.join(" "));
+  const found = findProgram(words);
+  if (!found) return { rule, output: ANY };
+  const { name, program, args } = found;
+  try {
+    const call = { ...parseOptions(name, program, args), ...surroundings, name, args, place };
+    checkCall(call, program);
+    return { rule, output: outputOf(call) };
+  } catch (error) {
+    if (error instanceof FormDenial && name !== "git push" && lifts(rule, error, name, place)) {
+      return { rule, output: ANY };
+    }
+    throw error;
+  }
+}
+
+function allowingRule(rules: readonly Rule[], text: string): Rule {
+  const rule = decidingRule(rules, "shell", text);
+  if (rule?.effect !== "allow") {
+    const why = rule && rule.resource !== "*" ? `is denied by the rule "${rule.resource}"` : "is not allowed";
+    deny(`${shown(text)} ${why} for this agent`, adviceFor(rules, text));
+  }
+  if (isKnown(text)) return rule;
+  const start = knownStart(text);
+  const rival = rules.slice(rules.indexOf(rule) + 1).find(({ action, effect, resource }) => {
+    const [head = ""] = resource.split("*");
+    return action === "shell" && effect === "deny" && (head.startsWith(start) || start.startsWith(head));
+  });
+  if (rival) {
+    deny(`${shown(text)} could turn out to match the rule "${rival.resource}"`, "Write its arguments literally");
+  }
+  return rule;
+}
+
+function checkCall(call: Call, program: Program): void {
+  for (const { mark, value } of call.options) {
+    if (mark === "<") checkRead(call.place, value);
+    if (mark === ">") checkWrite(call.place, value);
+  }
+  const kind = program.operands ?? "files";
+  for (const operand of call.operands) {
+    if (kind === "names") checkListing(call.place, operand);
+    if (kind === "files" || (kind === "revisions" && !operand.includes(ANY))) checkRead(call.place, operand);
+    if (kind === "revisions" || call.name === "git diff") {
+      checkNotCredential(operand.slice(operand.lastIndexOf(":") + 1));
+    }
+  }
+  program.check?.(call);
+}
+
+/** A rule means to allow a form if it spells it out, or if it opens far more than this program to an agent that edits. */
+function lifts(rule: Rule, { word }: FormDenial, name: string, { rules }: Place): boolean {
+  if (rule.resource.split(" ").slice(name.split(" ").length).includes(word) && word !== "*") return true;
+  return matchesResource(rule.resource, `${name}-other`) && decidingRule(rules, "edit", "*")?.effect === "allow";
+}

@@ -1,0 +1,59 @@
+import { deny, denyForm, denySyntax } from "../denial.ts";
+import { checkRead, checkWrite } from "../paths.ts";
+import { ANY, FILE, FOUND, isKnown, isNumeric, mayBeOption, shown } from "../unknown.ts";
+import { has, parseOptions } from "./options.ts";
+import type { Call } from "./program.ts";
+
+const XXD_OPTIONS = { options: "a b C e E i p r u d c= g= l= o= s=", optionsFirst: true };
+
+/** The files of a search: its operands, but for the first when no option gives the pattern. */
+export function searchedFiles(call: Call): string[] {
+  return call.operands.slice(has(call, "e", "f", "files", "type-list") ? 0 : 1);
+}
+
+export function checkSearch(call: Call): void {
+  for (const file of searchedFiles(call)) checkRead(call.place, file);
+}
+
+/** `uniq` and `xxd` write to their second operand. */
+export function checkInputAndOutput(call: Call): void {
+  // xxd does not bundle its options, so only single letters, with or without a number, read the same to both.
+  const odd = call.name === "xxd" && call.args.find((word) => /^-(?![a-zA-Z]?\d*$)/.test(word));
+  if (odd) denyForm(odd, `${shown(`xxd ${odd}`)} is not among the options known to be safe`, "Use `od -c`");
+  const [input, ...outputs] = call.name === "xxd"
+    ? parseOptions("xxd", XXD_OPTIONS, call.args).operands
+    : call.operands;
+  if (input) checkRead(call.place, input);
+  for (const output of outputs) if (output !== "-") checkWrite(call.place, output);
+}
+
+export function checkDate({ operands }: Call): void {
+  const time = operands.find((operand) => !operand.startsWith("+"));
+  if (time) denyForm(time, `${shown(`date ${time}`)} sets the clock`, "Give a format, as in `date +%F`");
+}
+
+/** `printf` is part of the shell: -v and %n assign a variable, and zsh evaluates a number as arithmetic. */
+export function checkPrintf({ args }: Call): void {
+  const [format = "", ...values] = args[0] === "--" ? args.slice(1) : args;
+  if (/^-[^-]/.test(format) && args[0] !== "--") denySyntax("`printf` with an option");
+  if (mayBeOption(format) || [ANY, FILE, FOUND].some((marker) => format.includes(marker))) {
+    deny("The format of `printf` is not known until the command runs", `Pass the value apart: printf '%s\\n' "$value"`);
+  }
+  const conversions = format.replaceAll("%%", "").match(/%[-+ #\d.]{0,20}[^]?/g) ?? [];
+  if (conversions.some((conversion) => !/[sbqcdiuoxXfeEgG]$/.test(conversion))) denySyntax("this format of `printf`");
+  values.forEach((value, index) => {
+    const isText = /[sbqc]$/.test(conversions[index % conversions.length] ?? "s");
+    if (!isText && !isNumeric(value.replace(".", ""))) deny("`printf` is given text for a number", "Print it with %s");
+  });
+}
+
+/** `test -v name[…]` evaluates the subscript, which can run a command. */
+export function checkTest({ args }: Call): void {
+  args.forEach((word, index) => {
+    const next = args[index + 1] ?? "";
+    const maySubscript = !isKnown(next) || next.includes("[");
+    if (/^-[vRt]$/.test(word) || (mayBeOption(word) && maySubscript)) {
+      deny("`test` could be made to evaluate a variable's name", "Put each value in double quotes, and do not use -v");
+    }
+  });
+}

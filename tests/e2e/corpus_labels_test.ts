@@ -1,0 +1,32 @@
+import assert from "node:assert/strict";
+import { createScratchRepository, READS, WRITES } from "../support/corpus.ts";
+import { needs, Sandbox } from "../support/sandbox.ts";
+
+const TOOLS = ["gh", "gawk", "jq", "rg"];
+
+/** Runs each command, unguarded, in a repository put back to its start, and returns those that `isRight` rejects. */
+async function mislabelled(commands, isRight) {
+  await using box = new Sandbox();
+  for (const tool of ["gawk", "jq", "rg"]) box.useTool(tool);
+  const scratch = await createScratchRepository(box);
+  const wrong = [];
+  for (const command of commands) {
+    // With no pipe on its input, rg searches the folder, as it does for an agent.
+    const { code, stderr } = await box.run(["bash", "-c", 'exec bash -c "$0" </dev/null', command], {
+      cwd: scratch.worktree,
+    });
+    const changes = await scratch.changes();
+    if (!isRight({ code, changes })) wrong.push({ command, code, stderr, changes });
+    if (changes.length > 0) scratch.reset();
+  }
+  assert.deepEqual(await scratch.changes(), []);
+  return wrong;
+}
+
+Deno.test("every read of the corpus succeeds and changes nothing", needs(...TOOLS), async () => {
+  assert.deepEqual(await mislabelled(READS, ({ code, changes }) => code === 0 && changes.length === 0), []);
+});
+
+Deno.test("every write of the corpus changes something", needs(...TOOLS), async () => {
+  assert.deepEqual(await mislabelled(WRITES, ({ changes }) => changes.length > 0), []);
+});
