@@ -11,7 +11,7 @@ export interface EntryDescription {
 export function describeEntry(entry: HistoryEntry): EntryDescription {
   switch (entry.event) {
     case "task_opened":
-      return { title: "opened", duration: "", detail: entry.initial_state ? `in ${entry.initial_state}` : "" };
+      return { title: "opened", duration: "", detail: entry.initial_state ? `state: ${entry.initial_state}` : "" };
     case "state_entered":
       return {
         title: entry.to,
@@ -28,7 +28,7 @@ export function describeEntry(entry: HistoryEntry): EntryDescription {
       return {
         title: entry.merged ? "closed, merged" : "closed",
         duration: formatDuration(entry.duration_s),
-        detail: entry.final_state ? `in ${entry.final_state}` : "",
+        detail: entry.final_state ? `last state: ${entry.final_state}` : "",
       };
   }
 }

@@ -9,7 +9,7 @@ import type { TaskStats } from "./task_stats.ts";
 export interface Figure<Row> {
   title: string;
   cell(row: Row): string;
-  /** A narrow terminal leaves out the highest number first. */
+  /** A phone leaves out every column that has one; a narrow terminal, the highest number first. */
   dropOrder?: number;
 }
 
@@ -46,12 +46,12 @@ export function groupFigures(by: Grouping): Figure<Group>[] {
   return [
     { title: by.charAt(0).toUpperCase() + by.slice(1), cell: (row) => row.name },
     { title: "Runs", cell: (row) => String(row.runs) },
-    { title: "Run time", cell: (row) => formatDuration(row.duration_s), dropOrder: 1 },
-    { title: "Avg run", cell: (row) => formatDuration(row.avg_run_s), dropOrder: 2 },
-    { title: "In", cell: (row) => formatCount(row.tokens_in) },
-    { title: "Out", cell: (row) => formatCount(row.tokens_out) },
-    { title: "Cache read", cell: (row) => formatCount(row.cache_read), dropOrder: 3 },
-    { title: "Cache write", cell: (row) => formatCount(row.cache_write), dropOrder: 4 },
+    { title: "Run time", cell: (row) => formatDuration(row.duration_s), dropOrder: 3 },
+    { title: "Avg run", cell: (row) => formatDuration(row.avg_run_s), dropOrder: 4 },
+    { title: "In", cell: (row) => formatCount(row.tokens_in), dropOrder: 2 },
+    { title: "Out", cell: (row) => formatCount(row.tokens_out), dropOrder: 1 },
+    { title: "Cache read", cell: (row) => formatCount(row.cache_read), dropOrder: 5 },
+    { title: "Cache write", cell: (row) => formatCount(row.cache_write), dropOrder: 6 },
     { title: "Tokens", cell: (row) => formatCount(row.tokens_total) },
     { title: "Cost", cell: (row) => formatCost(row.cost) },
   ];

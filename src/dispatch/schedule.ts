@@ -8,7 +8,7 @@ const DEFAULT_TICK_MINUTES = 5;
 const BACK_OFF_UNIT_MINUTES = 5;
 
 /** A timer that fires a moment early would otherwise put every job off by a whole tick. */
-const TIMER_SLACK_MS = 5 * SECOND_MS;
+export const TIMER_SLACK_MS = 5 * SECOND_MS;
 
 /** Null when the job is switched off. */
 const INTERVAL_MINUTES: Record<JobName, (project: Project) => number | null> = {

@@ -71,8 +71,28 @@ export function seedData(root, { tasks = 0, events = 0, days = 28, now = new Dat
 /** Writes a task record. `project` and `branch` are needed. */
 export function seedTask(root, fields) {
   const { project, branch } = fields;
-  const record = { worktree_path: join(root, "worktrees", project, branch), task_analyst_ran: true, ...fields };
+  const record = {
+    worktree_path: join(root, "worktrees", project, branch),
+    task_analyst_ran: true,
+    created_at: timestamp(new Date(Date.now() - 30 * DAY_MS)),
+    ...fields,
+  };
   write(join(root, "state", project, `${branch.replaceAll("/", "__")}.json`), JSON.stringify(record, null, 4));
+}
+
+/** Writes the folder of a run that has ended, and returns the entry for its task's `agent_launches`. */
+export function seedRun(root, { plan, ...fields }) {
+  const run = {
+    run_id: crypto.randomUUID().replaceAll("-", "").slice(0, 16),
+    worktree: join(root, "worktrees", fields.project, fields.branch),
+    status: "succeeded",
+    created_at: fields.started_at,
+    ...fields,
+  };
+  const { run_id, status, created_at, finished_at } = run;
+  write(join(root, "agents/runs", run_id, "run.json"), JSON.stringify(run, null, 4));
+  if (plan) write(join(root, "agents/runs", run_id, "plan.md"), plan);
+  return { [run.agent]: { launched_at: created_at, attempts: 1, finished_at, run_id, status, reported: true } };
 }
 
 /** Appends events, each with its `ts` and `project`, to their month files. */

@@ -6,6 +6,17 @@ import { FORMAT_OPTION, PROJECT_OPTION } from "./shared.ts";
 
 export const INSIGHT_COMMANDS: readonly CommandSpec[] = [
   {
+    name: "web",
+    summary: "Serve the dashboard on this machine",
+    details: "It listens on 127.0.0.1 until you stop it.",
+    options: [
+      { flags: "--port <n>", description: "the port; 0 takes a free one (default: dashboard_port)" },
+      { flags: "--open", description: "open it in the browser" },
+    ],
+    examples: ["pablo web --open"],
+    load: () => import("../commands/web.ts"),
+  },
+  {
     name: "stats",
     summary: "Show task, agent, token and cost statistics",
     options: [

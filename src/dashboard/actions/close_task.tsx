@@ -1,0 +1,89 @@
+import type { FC } from "hono/jsx";
+import { PabloError } from "../../platform/errors.ts";
+import { sha256 } from "../../platform/sha256.ts";
+import { inspectForClose } from "../../tasks/close/blockers.ts";
+import { CloseBlockedError, closeTask } from "../../tasks/close/close_task.ts";
+import type { Task } from "../../tasks/task.ts";
+import { liveRunsOf } from "../../tasks/task_runs.ts";
+import { Command } from "../components/controls.tsx";
+import { Dialog, Tick } from "../components/dialog.tsx";
+import { Notice, Warnings } from "../components/panels.tsx";
+import { actionPath } from "../links.ts";
+import { type Action, subtitleOf, targetOf } from "./action.tsx";
+
+const LISTED_BLOCKERS = 200;
+
+export const CLOSE_TASK: Action = {
+  async Form({ visit, error }) {
+    const { context, task } = targetOf(visit);
+    const { blockers } = await inspectForClose(context, task);
+    const live = liveRunsOf(visit.host, task);
+    const submit = { action: actionPath("close", task), label: "Close the task", dangerous: true };
+    const shownError = error instanceof CloseBlockedError
+      ? new PabloError("Nothing was closed: the unsaved work has changed", { hint: "Check the list again." })
+      : error;
+    return (
+      <Dialog title="Close the task" subtitle={subtitleOf(task)} submit={submit} error={shownError}>
+        <p>This removes its worktree and its local branch. The remote branch and the task's history stay.</p>
+        {hasOpenPullRequest(task) && (
+          <Notice tone="warn">
+            <p>Pull request #{task.pr_number} stays open.</p>
+          </Notice>
+        )}
+        {blockers.length > 0 && (
+          <Notice tone="warn">
+            <strong>This work exists nowhere else</strong>
+            <ul>
+              {blockers.slice(0, LISTED_BLOCKERS).map((blocker) => <li>{blocker}</li>)}
+              {blockers.length > LISTED_BLOCKERS && <li>and {blockers.length - LISTED_BLOCKERS} more</li>}
+            </ul>
+            <Tick name="discard" value={fingerprintOf(blockers)} required>
+              Discard it. It is first saved under a trash ref, and the command to get it back is shown next.
+            </Tick>
+          </Notice>
+        )}
+        {live.length > 0 && (
+          <Tick name="stop" required>Stop {live.map(({ agent, status }) => `${agent} (${status})`).join(" and ")}</Tick>
+        )}
+      </Dialog>
+    );
+  },
+
+  async perform(visit) {
+    const { context, task } = targetOf(visit);
+    const { discard: agreedTo, stop } = visit.query;
+    const blockers = agreedTo ? (await inspectForClose(context, task)).blockers : [];
+    const discard = agreedTo === fingerprintOf(blockers) ? blockers : undefined;
+    const { notes } = await closeTask(context, task, { stopAgents: stop !== undefined, discard });
+    return (
+      <Dialog title="Task closed" subtitle={subtitleOf(task)}>
+        <Notice tone="good">
+          <p>{task.branch} has left the board.</p>
+        </Notice>
+        {notes.map((note) => <ClosingNote note={note} />)}
+        <Warnings messages={visit.warnings} />
+      </Dialog>
+    );
+  },
+};
+
+/** The tick stands for the list that the user saw, and for no other. */
+function fingerprintOf(blockers: readonly string[]): string {
+  return sha256(JSON.stringify(blockers));
+}
+
+/** One that no poll has described yet may well be open. */
+function hasOpenPullRequest({ pr_number, merged, cached }: Task): boolean {
+  return pr_number !== null && !merged && cached?.pr?.state !== "merged" && cached?.pr?.state !== "closed";
+}
+
+/** A note's second line is a command to run. */
+const ClosingNote: FC<{ note: string }> = ({ note }) => {
+  const [sentence, ...rest] = note.split("\n");
+  return (
+    <>
+      <p>{sentence}</p>
+      {rest.length > 0 && <Command text={rest.join("\n").trim()} />}
+    </>
+  );
+};

@@ -1,0 +1,64 @@
+import { openDialog } from "./dialogs.js";
+import { refresh } from "./refresh.js";
+
+const REFRESH_MS = 30_000;
+const FEEDBACK_MS = 2000;
+
+addEventListener("click", ({ target }) => {
+  const button = target.closest("button");
+  if (button?.dataset.dialog) openDialog(button);
+  else if (button?.dataset.copy) copy(button);
+});
+
+// A menu opens before `toggle` fires, so it is placed in the frame in between.
+addEventListener("beforetoggle", ({ target, newState }) => {
+  if (target.popover && newState === "open") requestAnimationFrame(() => placeMenu(target));
+}, { capture: true });
+addEventListener("scroll", () => document.querySelectorAll(":popover-open").forEach(placeMenu), { passive: true });
+
+setInterval(refreshIfVisible, REFRESH_MS);
+document.addEventListener("visibilitychange", refreshIfVisible);
+setInterval(countDown, 1000);
+
+function refreshIfVisible() {
+  if (!document.hidden) refresh();
+}
+
+function placeMenu(menu) {
+  const button = document.querySelector(`[popovertarget="${menu.id}"]`).getBoundingClientRect();
+  const fitsBelow = button.bottom + menu.offsetHeight < innerHeight;
+  menu.style.top = `${fitsBelow ? button.bottom + 4 : button.top - menu.offsetHeight - 4}px`;
+  menu.style.left = `${Math.max(8, button.right - menu.offsetWidth)}px`;
+}
+
+function countDown() {
+  for (const element of document.querySelectorAll("time[data-countdown]")) {
+    const seconds = Math.ceil((Date.parse(element.dateTime) - Date.now()) / 1000);
+    if (seconds <= 0) element.textContent = "now";
+    else if (seconds < 3600) element.textContent = `in ${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+  }
+}
+
+async function copy(button) {
+  const copied = await writeToClipboard(button.dataset.copy);
+  button.dataset.outcome = copied ? "copied" : "failed";
+  document.getElementById("announcer").textContent = copied ? "Copied" : "The browser refused to copy";
+  setTimeout(() => delete button.dataset.outcome, FEEDBACK_MS);
+}
+
+async function writeToClipboard(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    // Over plain HTTP to a trusted host there is no clipboard API.
+    const fill = (event) => {
+      event.clipboardData.setData("text/plain", text);
+      event.preventDefault();
+    };
+    addEventListener("copy", fill);
+    const copied = document.execCommand("copy");
+    removeEventListener("copy", fill);
+    return copied;
+  }
+}

@@ -1,0 +1,72 @@
+import type { FC } from "hono/jsx";
+import type { InboxRow } from "../../tasks/inbox.ts";
+import { Command, OutsideLink } from "../components/controls.tsx";
+import { elementIdOf, StateBadge, TaskMenu, titleOf } from "../components/task_parts.tsx";
+import { taskPath } from "../links.ts";
+
+const COLUMNS = ["Task", "State", "PR", "Tracker", "Agents", "Since"];
+
+export const TaskTable: FC<{ rows: readonly InboxRow[] }> = ({ rows }) => (
+  <table class="tasks">
+    <thead>
+      <tr>
+        {COLUMNS.map((title) => <th scope="col">{title}</th>)}
+        <th scope="col">
+          <span class="unseen">Actions</span>
+        </th>
+      </tr>
+    </thead>
+    {rows.map((row) => <TaskRows row={row} />)}
+  </table>
+);
+
+const TaskRows: FC<{ row: InboxRow }> = ({ row }) => {
+  const { entry, cells } = row;
+  const { attention, agents } = entry;
+  // On a narrow screen such a cell is left out.
+  const noneIf = (isEmpty: boolean): string | undefined => isEmpty ? "none" : undefined;
+  return (
+    <tbody id={elementIdOf(entry)}>
+      <tr>
+        <th scope="row">
+          <a class="title" href={taskPath(entry)}>{titleOf(row)}</a>
+          <p class="detail">{cells.Project} · {cells.Task}</p>
+          {entry.close_blocked && !attention && <p class="detail">Not closed yet: {entry.close_blocked}</p>}
+        </th>
+        <td>
+          <StateBadge entry={entry} />
+        </td>
+        <td class={noneIf(!entry.pr)}>
+          <OutsideLink url={entry.pr?.url}>{cells.PR}</OutsideLink>
+        </td>
+        <td class={noneIf(!entry.issue)}>
+          <OutsideLink url={entry.issue?.url}>{cells.Tracker}</OutsideLink>
+        </td>
+        <td class={noneIf(agents.total === 0)} title={describeAgents(row)}>{cells.Activity}</td>
+        <td class="since">
+          <time datetime={entry.state_entered_at}>{cells.Since}</time>
+        </td>
+        <td class="actions">
+          <TaskMenu entry={entry} class="button small quiet" />
+        </td>
+      </tr>
+      {attention && (
+        <tr class="attention">
+          <td colspan={COLUMNS.length + 1}>
+            <div class="inline">
+              <a class={`reason ${agents.failed > 0 ? "bad" : "accent"}`} href={taskPath(entry)}>
+                {attention.reason} →
+              </a>
+              <Command text={attention.command} />
+            </div>
+          </td>
+        </tr>
+      )}
+    </tbody>
+  );
+};
+
+function describeAgents({ entry: { agents: { total, ...kinds } } }: InboxRow): string {
+  const parts = Object.entries(kinds).filter(([, count]) => count).map(([kind, count]) => `${count} ${kind}`);
+  return total === 0 ? "No agent is active" : `${total} in all: ${parts.join(", ")}`;
+}

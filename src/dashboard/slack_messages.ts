@@ -1,0 +1,71 @@
+import type { Config } from "../config/config.ts";
+import type { StateName } from "../domain/state_name.ts";
+import { fetchSnapshots } from "../github/fetch_snapshots.ts";
+import type { PullRequest } from "../github/pull_request.ts";
+import { mapConcurrently } from "../platform/concurrency.ts";
+import { summaryOf } from "../platform/errors.ts";
+import type { Host } from "../platform/host.ts";
+import { type ProjectContext, projectContext } from "../tasks/project_context.ts";
+import type { Task } from "../tasks/task.ts";
+import { subjectOf } from "../tasks/task_pull_request.ts";
+import { listTasks } from "../tasks/task_store.ts";
+
+export interface SlackMessage {
+  title: string;
+  /** Empty when no task belongs in it. */
+  text: string;
+  /** Tasks that may belong in it, but whose pull request could not be read. */
+  failures: string[];
+}
+
+type Finding = { task: Task } & ({ pullRequest: PullRequest } | { error: string });
+
+const LISTS: readonly { title: string; state: StateName }[] = [
+  { title: "Waiting for review", state: "waiting-review" },
+  { title: "Ready for testing", state: "needs-testing" },
+];
+const PROJECTS_AT_ONCE = 4;
+
+/** Asks GitHub once per project. Nothing is saved or sent. */
+export async function slackMessages(host: Host, config: Config): Promise<SlackMessage[]> {
+  const findings = await mapConcurrently(
+    config.projects,
+    PROJECTS_AT_ONCE,
+    (project) => findPullRequests(projectContext(host, config, project)),
+  );
+  return LISTS.map(({ title, state }) => {
+    const listed = findings.flat().filter(({ task }) => task.state === state);
+    const byProject = Map.groupBy(listed.filter((finding) => "pullRequest" in finding), ({ task }) => task.project);
+    const blocks = Array.from(byProject, ([project, found]) => [`*${project}*`, ...found.map(lineOf)].join("\n"));
+    const failures = listed.filter((finding) => "error" in finding)
+      .map(({ task, error }) => `${task.project}/${task.branch} is left out: ${error}`);
+    return { title, text: blocks.join("\n\n"), failures };
+  });
+}
+
+async function findPullRequests(context: ProjectContext): Promise<Finding[]> {
+  const tasks = listTasks(context.host, context.project.name).filter((task) =>
+    LISTS.some(({ state }) => state === task.state)
+  );
+  if (tasks.length === 0) return [];
+  try {
+    const snapshots = await fetchSnapshots(
+      context.host,
+      await context.repository(),
+      tasks.map((task) => subjectOf(task)),
+    );
+    return tasks.flatMap((task): Finding[] => {
+      const answer = snapshots.get(task.branch)?.pullRequest;
+      if (!answer?.known) return [{ task, error: answer?.error ?? "GitHub did not answer" }];
+      // One that was merged or closed since the last poll needs nobody's time.
+      return answer.value?.state === "open" ? [{ task, pullRequest: answer.value }] : [];
+    });
+  } catch (error) {
+    return tasks.map((task) => ({ task, error: summaryOf(error) }));
+  }
+}
+
+function lineOf({ task: { issue }, pullRequest }: { task: Task; pullRequest: PullRequest }): string {
+  const subject = issue ? `${issue.key} ${issue.title}` : `#${pullRequest.number} ${pullRequest.title}`;
+  return `• ${pullRequest.url} ${subject}`;
+}
