@@ -5,8 +5,9 @@ import { PabloError, systemMessageOf } from "../platform/errors.ts";
 import { removePath } from "../platform/files.ts";
 import { absolutePath, type Host } from "../platform/host.ts";
 import { acquireLock, type Lock } from "../platform/lock.ts";
+import { generatedFolder } from "../runtimes/generated_folder.ts";
 import { RUNTIME_NAMES, type RuntimeName, RUNTIMES } from "../runtimes/registry.ts";
-import type { GeneratedFile, RuntimeInfo } from "../runtimes/runtime.ts";
+import type { GeneratedFile } from "../runtimes/runtime.ts";
 import { TRACKER_NAMES, type TrackerName } from "../trackers/tracker_name.ts";
 import { applyPlans, type FolderPlan } from "./apply_plans.ts";
 import { type AgentSetOptions, loadAgentSet } from "./load_agent_set.ts";
@@ -44,9 +45,7 @@ export async function ensureGenerated(host: Host, config: Config): Promise<{ set
 }
 
 export function runtimeFolder(host: Host, runtime: RuntimeName): string {
-  const { folder, folderVariable }: RuntimeInfo = RUNTIMES[runtime];
-  const moved = folderVariable && host.env[folderVariable];
-  return moved ? absolutePath(host, moved) : join(host.paths.runtime, folder);
+  return generatedFolder(host, RUNTIMES[runtime]);
 }
 
 export function trackersInUse(config: Config): TrackerName[] {
