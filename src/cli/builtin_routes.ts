@@ -1,7 +1,6 @@
 import { EXIT_USAGE, UsageError } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
-import { BUILTIN } from "../runtimes/builtin/about.ts";
-import { RUNTIMES } from "../runtimes/registry.ts";
+import { builtinConfiguration } from "./builtin_configuration.ts";
 import { runCommandLine } from "./program.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -16,11 +15,8 @@ export async function runWithShorthands(host: Host, terminal: Terminal, given: s
 
 async function opensScreen(host: Host, terminal: Terminal): Promise<boolean> {
   if (!terminal.interactive || host.env.TERM === "dumb") return false;
-  const { loadConfig } = await import("../config/load_config.ts");
-  // With no configuration, or a broken one, the help is what the user needs.
-  return await loadConfig(host).then((config) => RUNTIMES[config.setting("agent_runtime")] === BUILTIN).catch(() =>
-    false
-  );
+  // With a broken configuration, the help is still what the user gets.
+  return await builtinConfiguration(host).catch(() => null) !== null;
 }
 
 /** `run --json` prints an envelope even for a command line that the parser rejects, which `run` itself never sees. */

@@ -13,6 +13,7 @@ import { SetupError } from "../runtimes/builtin/setup_error.ts";
 import { GENERAL_ROLE } from "../runtimes/builtin/system_prompt.ts";
 import { parseTraceContext } from "../runtimes/builtin/trace_context.ts";
 import { openTrace } from "../runtimes/builtin/trace_file.ts";
+import { builtinConfiguration } from "./builtin_configuration.ts";
 import type { Call } from "./command.ts";
 import { tracePath } from "./trace_path.ts";
 
@@ -24,11 +25,17 @@ const SECONDS = { min: 1, max: 86_400 };
  */
 export async function runSettings(call: Call, defaultModel?: string | null): Promise<SessionSettings> {
   try {
-    return await readSettings(call, call.text("model") ?? defaultModel ?? undefined);
+    return await readSettings(call, call.text("model") ?? defaultModel ?? await configuredModel(call));
   } catch (error) {
     if (!(error instanceof PabloError) || error.exitCode === EXIT_USAGE) throw error;
     throw new SetupError("invalid_configuration", messageOf(error), error.hint);
   }
+}
+
+/** The configured model belongs with the configured server, so it is not used for one that the options name. */
+async function configuredModel({ host, flag }: Call): Promise<string | undefined> {
+  if (host.env.PABLO_MODEL || flag("provider") || flag("base-url")) return undefined;
+  return (await builtinConfiguration(host))?.model;
 }
 
 async function readSettings(call: Call, model: string | undefined): Promise<SessionSettings> {

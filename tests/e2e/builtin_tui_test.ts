@@ -72,11 +72,11 @@ Deno.test("a bare pablo opens the TUI only on a terminal, with the built-in runt
   await using box = new Sandbox();
   box.env.PABLO_BASE_URL = `${model.url}/builtin/v1`;
   await (await openTerminal(box, [PABLO])).waitFor("First steps");
-  box.writeConfig({ agent_runtime: "builtin" });
+  box.writeConfig({ agent_runtime: "builtin", default_model: "qwen3:8b" });
   assert.match(await box.pabloOk([]), /^Usage/);
   assert.equal((await box.pablo(["tui"])).code, 2);
   const terminal = await openTerminal(box, [PABLO]);
-  await terminal.waitFor("Enter sends");
+  await terminal.waitFor(/qwen3:8b on 127.*Enter sends/s);
   await terminal.press("C-c");
   assert.equal(await terminal.exitCode(), 0);
 });

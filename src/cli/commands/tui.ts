@@ -27,7 +27,8 @@ export async function run(call: Call): Promise<number> {
   await runScreen(session, {
     paint: terminal.paint,
     firstPrompt: call.text("task"),
-    conversation: saved && { messages: saved.messages, save: () => saveSession(host, call.required("resume"), saved) },
+    messages: saved?.messages ?? (call.flag("keep-context") ? [] : undefined),
+    afterTask: saved && (() => saveSession(host, call.required("resume"), saved)),
     signal: stop.signal,
   });
   return stop.signal.aborted ? EXIT_INTERRUPTED : 0;

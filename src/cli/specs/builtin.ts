@@ -80,6 +80,7 @@ export const BUILTIN_COMMANDS: readonly CommandSpec[] = [
     arguments: [{ syntax: "[task]", description: "a first task" }],
     options: [
       ...RUN_OPTIONS,
+      { flags: "--keep-context", description: "let each task see the earlier ones" },
       { flags: "--resume <run folder>", description: "carry on an agent's conversation", completes: "path" },
     ],
     examples: ["pablo tui --provider openrouter"],

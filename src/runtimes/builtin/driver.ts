@@ -26,8 +26,10 @@ export const DRIVER: Driver = {
       saveSession(host, runDir, { ...loadSession(host, runDir), rules: agent.rules });
       return screen(host, worktree, [`--resume=${runDir}`]);
     }),
-  work: (host, { worktree, model, prompt }) =>
-    Promise.resolve(screen(host, worktree, ["--allow-write", ...modelFlag(model), "--", firstMessage(host, prompt)])),
+  work(host, { worktree, model, prompt }): Promise<InteractiveCommand> {
+    const options = ["--allow-write", "--keep-context", ...modelFlag(model)];
+    return Promise.resolve(screen(host, worktree, [...options, "--", firstMessage(host, prompt)]));
+  },
 };
 
 async function run(host: Host, request: SessionRequest, observer: SessionObserver): Promise<SessionOutcome> {

@@ -46,6 +46,10 @@ export function resolveEndpoint(host: Host, choice: EndpointChoice): Endpoint {
   if (prefix && choice.provider && prefix !== choice.provider) {
     throw new SetupError("invalid_arguments", `Cannot use the model "${id}": --provider says ${choice.provider}`);
   }
+  if (prefix && !choice.provider && choice.baseUrl !== undefined) {
+    const hint = `Drop the prefix, or add --provider ${prefix} to send that provider's key to the address.`;
+    throw new SetupError("invalid_arguments", `Cannot use the model "${id}" with --base-url`, hint);
+  }
   // An address or a provider chosen for this run sets aside both of the environment's.
   const chosen = choice.provider ?? prefix;
   const fromEnvironment = chosen === undefined && choice.baseUrl === undefined;

@@ -71,6 +71,7 @@ Deno.test("resolveEndpoint names what is wrong, and never repeats a secret", asy
       [BOTH_KEYS, { envFile: "absent" }, "invalid_configuration", /"absent": No such file/],
       [BOTH_KEYS, { model: "openrouter:" }, "invalid_arguments", /takes an id/],
       [BOTH_KEYS, { model: "openrouter:a/b", provider: "vercel" }, "invalid_arguments", /--provider says vercel/],
+      [{ ...BOTH_KEYS, PABLO_MODEL: "vercel:a/b" }, { baseUrl: LOCAL }, "invalid_arguments", /with --base-url/],
       [BOTH_KEYS, { baseUrl: "localhost:1" }, "invalid_arguments", /not an http/],
       [BOTH_KEYS, { baseUrl: "http://me:secret@localhost:1" }, "invalid_arguments", /a password/],
       [BOTH_KEYS, { reasoningEffort: "low", reasoningBudget: 1 }, "invalid_arguments", /together/],

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { runGit } from "../../../git/git.ts";
 import { listFolder, unlessAbsent } from "../../../platform/files.ts";
 import { lineSplitter, runInGroup } from "../../../platform/process_group.ts";
-import { complaintOf } from "../../../platform/program.ts";
+import { complaintOf, type ProgramResult } from "../../../platform/program.ts";
 import { defineTool, type ToolContext } from "./tool.ts";
 
 const MOST_RESULTS = 200;
@@ -15,7 +15,7 @@ const PLACE = z.string().nullish().describe("Where to look (default: the workspa
 export const GREP = defineTool({
   name: "grep",
   kind: "search",
-  description: "Finds the lines that match a Perl-style regular expression. Files that git ignores are skipped.",
+  description: "Finds the lines that match a regular expression. Files that git ignores are skipped.",
   input: z.object({
     pattern: z.string().min(1),
     path: PLACE,
@@ -39,15 +39,19 @@ export const GREP = defineTool({
       if (found.length > MOST_RESULTS) enough.abort();
     });
     // In a program of its own, a pattern that backtracks for ever can be ended.
-    const search = ["--literal-pathspecs", "grep", "--no-index", "--no-color", "--no-column", "-InzP"];
+    const search = ["--literal-pathspecs", "grep", "--no-index", "--no-color", "--no-column", "-Inz"];
     const options = [...(isFolder ? ["--exclude-standard"] : []), ...(ignore_case ? ["-i"] : [])];
     const operands = ["-e", pattern, "--", isFolder ? "." : basename(place)];
-    const result = await runInGroup(host, ["git", "-c", "grep.fullName=false", ...search, ...options, ...operands], {
-      cwd,
-      timeoutMs,
-      signal: enough.signal,
-      onStdout: lines.write,
-    });
+    const run = (syntax: string): Promise<ProgramResult> =>
+      runInGroup(host, ["git", "-c", "grep.fullName=false", ...search, syntax, ...options, ...operands], {
+        cwd,
+        timeoutMs,
+        signal: enough.signal,
+        onStdout: lines.write,
+      });
+    let result = await run("--perl-regexp");
+    // Not every git is built with it.
+    if (result.stderr.includes("USE_LIBPCRE")) result = await run("--extended-regexp");
     if (result.code > 1 && !enough.signal.aborted) throw new Error(`Cannot search: ${complaintOf(result)}`);
     return listed(found);
   },

@@ -26,15 +26,16 @@ const HINTS = {
 export interface ScreenOptions {
   paint: Paint;
   firstPrompt?: string;
-  /** A conversation to carry on, and what to do after each turn. Without it every prompt starts afresh. */
-  conversation?: { messages: ModelMessage[]; save(): void };
+  /** A conversation to carry on. Without it every task starts afresh. */
+  messages?: ModelMessage[];
+  afterTask?(): void;
   /** Closes the screen, once the running task has cleaned up. */
   signal: AbortSignal;
 }
 
 /** Takes over the terminal until the user leaves, and gives it back as it was however this ends. */
 export async function runScreen(session: Session, options: ScreenOptions): Promise<void> {
-  const { paint, conversation, signal } = options;
+  const { paint, messages, signal } = options;
   const screen = new TuiAltScreen(new ProcessTerminal(), false, undefined, {
     scrollToEndIndicator: () => paint("bold", " ↓ Ctrl-End "),
   });
@@ -42,7 +43,7 @@ export async function runScreen(session: Session, options: ScreenOptions): Promi
   const editor = new Editor(screen, editorTheme(paint), { paddingX: 1 });
   const status = new Text("", 1, 0);
   transcript.addChild(new Text(heading(session, paint), 1, 0));
-  for (const event of eventsOf(conversation?.messages ?? [])) transcript.show(event);
+  for (const event of eventsOf(messages ?? [])) transcript.show(event);
   screen.setLayoutRoot(
     new VStack([
       { component: new ScrollView(transcript, { follow: "end", primary: true }), basis: 0, grow: 1, minSize: 1 },
@@ -68,8 +69,8 @@ export async function runScreen(session: Session, options: ScreenOptions): Promi
     screen.scrollToBottom();
     enter("working");
     const stop = AbortSignal.any([cancel.signal, signal]);
-    await runTask(session, { prompt, messages: conversation?.messages, signal: stop, onEvent });
-    conversation?.save();
+    await runTask(session, { prompt, messages, signal: stop, onEvent });
+    options.afterTask?.();
     cancel = null;
     enter("idle");
   };
