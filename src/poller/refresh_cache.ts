@@ -44,9 +44,8 @@ export function cacheObservation(
 
 /** Whether someone moved the task, or flipped its pull request, while GitHub was being asked about it. */
 export function isOvertaken(task: Task, { task: asked }: Observation): boolean {
-  const position = ({ state, state_entered_at: since, cached }: Task): string =>
-    `${state} ${since} ${cached?.pr?.state}`;
-  return position(task) !== position(asked);
+  const wasFlipped = asked.cached?.pr && asked.cached.pr.state !== task.cached?.pr?.state;
+  return task.state !== asked.state || task.state_entered_sha !== asked.state_entered_sha || Boolean(wasFlipped);
 }
 
 /** Fetches the tasks' cells without moving any of them. Returns the distinct errors. */
