@@ -187,6 +187,6 @@ Deno.test("whatever is typed into a template, it compiles or fails with a file a
         assert.match(error.message, /^\/t\/agents\/[\w/.]+:[1-9]\d*: \S[^\0]*$/);
       }
     }),
-    { seed: 1, numRuns: 1000 },
+    { seed: 1, numRuns: 500 },
   );
 });

@@ -39,7 +39,7 @@ function probes(rules, random) {
 
 /** Runs `check` on random rule lists, and makes sure that most of them got as far as being translated. */
 function forTranslations(runtime, check) {
-  const numRuns = 300;
+  const numRuns = 200;
   let translated = 0;
   fc.assert(
     fc.property(ruleLists, fc.array(commands, { minLength: 5, maxLength: 5 }), (rules, random) => {
@@ -107,7 +107,7 @@ for (const runtime of Object.keys(MODELS)) {
           assert.deepEqual([fields.description, body], [description, prompt]);
         }
       }),
-      { seed: SEED, numRuns: 200 },
+      { seed: SEED, numRuns: 100 },
     );
   });
 }

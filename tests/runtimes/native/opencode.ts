@@ -13,12 +13,19 @@ function fromAgentFile(files, name): NativeAgent {
     Object.entries(typeof setting === "string" ? { "*": setting } : setting)
       .map(([pattern, effect]) => ({ key, pattern, effect }))
   );
+  const byAction = new Map();
   return {
     guarded: contentOf(files, "plugins/pablo-guard.js").includes(`"${name}"`),
     shellDenies: entries.filter(({ key, pattern, effect }) => key === "bash" && pattern !== "*" && effect === "deny")
       .map(({ pattern }) => pattern),
     outcome(action, text) {
-      const own = entries.filter(({ key }) => matches(key, KEYS[action] ?? action));
+      if (!byAction.has(action)) {
+        byAction.set(
+          action,
+          entries.filter(({ key }) => matches(key, KEYS[action] ?? action)),
+        );
+      }
+      const own = byAction.get(action);
       if (own.at(-1)?.pattern === "*" && own.at(-1).effect === "deny") return "not offered";
       // The last match wins, and what nothing matches is allowed.
       return OUTCOMES[own.findLast(({ pattern }) => matches(pattern, text, "?"))?.effect ?? "allow"];
