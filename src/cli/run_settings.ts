@@ -69,6 +69,7 @@ async function readSettings(call: Call, model: string | undefined): Promise<Sess
     rules,
     push: allowWrite ? undefined : null,
     shell: !call.flag("no-shell"),
+    readOnlyShell: allowWrite && !call.flag("policy"),
     filesystem,
     limits,
     outputSchema,

@@ -6,6 +6,7 @@ import { pathExists } from "../platform/files.ts";
 import { runInGroup } from "../platform/process_group.ts";
 import { complaintOf, runProgram } from "../platform/program.ts";
 import { listRuns } from "../runs/run_store.ts";
+import { toolProblem } from "../runtimes/builtin/progress_line.ts";
 import type { Task } from "../tasks/task.ts";
 import { listTasks } from "../tasks/task_store.ts";
 import type { Narrator } from "./narrator.ts";
@@ -73,7 +74,7 @@ export class Tour {
     const run = listRuns(host).find(({ agent }) => agent === "ci-analyst");
     const [refusal] = run?.denied ?? [];
     check(refusal && await git(host, remote, ["show-ref"]) === refsBefore, "the push was not refused");
-    narrator.show(refusal.command, `Refused: ${refusal.reason}`);
+    narrator.show(refusal.command, toolProblem({ status: "refused", output: refusal.reason }));
     narrator.remark("The guard judges every tool call, whatever the prompt says. The remote did not move.");
   }
 

@@ -29,6 +29,19 @@ Deno.test("run streams the answer, shows progress on stderr and changes nothing 
   assert.ok(!pathExists(box.data()));
 });
 
+Deno.test("--allow-write opens no way around the revision check through the shell", async () => {
+  await using model = new ScriptedModel([{ shell: "echo lost > notes" }, { shell: "sed -i d notes" }], {
+    answer: "No",
+  });
+  await using box = new Sandbox();
+  const notes = box.write(join(box.root, "notes"), "mine");
+  const { denied } = await runJson(box, ["Clear the notes", "--allow-write", ...atModel(model)]);
+  assert.deepEqual([denied.map(({ command }) => command), readText(notes)], [
+    ["echo lost > notes", "sed -i d notes"],
+    "mine",
+  ]);
+});
+
 Deno.test("a single mistyped word never reaches the model", async () => {
   await using model = new ScriptedModel({ answer: "Hello" });
   await using box = new Sandbox();

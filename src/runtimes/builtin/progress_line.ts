@@ -9,7 +9,9 @@ export function progressLine(event: TaskEvent): string | null {
 }
 
 export function toolProblem({ status, output }: ToolResult): string {
-  return printable(`${status}: ${summaryOf(output)}`);
+  // After its first sentence, a refusal goes on to tell the model what it may run instead.
+  const cause = status === "refused" ? output.split(/(?<=\w\.) /, 1)[0] : output;
+  return printable(`${status}: ${summaryOf(cause)}`);
 }
 
 /** Such as `3 model calls, 2 tool calls, 1,450 tokens, $0.0041`. */

@@ -8,6 +8,7 @@ import type { Scope } from "../../policy/tool_call.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { withoutKeys } from "./keys.ts";
 import type { OutputSchema } from "./output_schema.ts";
+import { withoutEdits } from "./run_rules.ts";
 import { SetupError } from "./setup_error.ts";
 import { systemPrompt } from "./system_prompt.ts";
 import { EDIT, WRITE } from "./tools/change.ts";
@@ -37,6 +38,8 @@ export interface SessionSettings {
   /** Left out: the checked-out branch, should the rules allow a push at all. */
   push?: Scope["push"];
   shell: boolean;
+  /** Keeps `sed -i` and `>` refused where edits are allowed, so that no change skips the revision check. */
+  readOnlyShell?: boolean;
   filesystem: boolean;
   limits: Limits;
   outputSchema?: OutputSchema;
@@ -69,13 +72,15 @@ export function openSession(host: Host, settings: SessionSettings, workspace: st
   return { ...settings, id: randomId(16), host: withoutKeys(host), scope, tools, instructions };
 }
 
-export function toolboxOf({ host, scope, rules, tools, limits, endpoint }: Session, signal: AbortSignal): Toolbox {
+export function toolboxOf(session: Session, signal: AbortSignal): Toolbox {
+  const { host, scope, rules, tools, limits, endpoint } = session;
+  const shellRules = session.readOnlyShell ? withoutEdits(rules) : rules;
   return {
     host: Object.create(host, { signal: { value: signal, enumerable: true } }),
     workspace: scope.cwd,
     timeoutMs: limits.toolTimeoutMs,
     tools,
-    judge: (call) => judge(rules, call, scope),
+    judge: (call) => judge(call.action === "shell" ? shellRules : rules, call, scope),
     redact: endpoint.keys.redact,
   };
 }

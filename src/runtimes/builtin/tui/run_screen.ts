@@ -5,6 +5,7 @@ import {
   ProcessTerminal,
   ScrollView,
   Text,
+  truncateToWidth,
   TuiAltScreen,
   VStack,
 } from "@earendil-works/pi-tui";
@@ -41,7 +42,9 @@ export async function runScreen(session: Session, options: ScreenOptions): Promi
   });
   const transcript = new Transcript(paint);
   const editor = new Editor(screen, editorTheme(paint), { paddingX: 1 });
-  const status = new Text("", 1, 0);
+  let hint = "";
+  // One line at any width, so that it never crowds out the prompt.
+  const status = { render: (width: number) => [truncateToWidth(` ${paint("dim", hint)}`, width)], invalidate() {} };
   transcript.addChild(new Text(heading(session, paint), 1, 0));
   for (const event of eventsOf(messages ?? [])) transcript.show(event);
   screen.setLayoutRoot(
@@ -55,7 +58,7 @@ export async function runScreen(session: Session, options: ScreenOptions): Promi
   let cancel: AbortController | null = null;
   let running = Promise.resolve();
   const enter = (state: keyof typeof HINTS): void => {
-    status.setText(paint("dim", HINTS[state]));
+    hint = HINTS[state];
     editor.disableSubmit = state !== "idle";
     screen.requestRender();
   };
