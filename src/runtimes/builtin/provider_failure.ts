@@ -25,7 +25,9 @@ export function providerFailure({ label, keys, keyVariable }: Endpoint, thrown: 
     return new TaskFailure("provider_error", `${label} answered with HTTP ${status}: ${said}`);
   }
   if (APICallError.isInstance(error) || InvalidResponseDataError.isInstance(error) || error instanceof TypeError) {
-    return new TaskFailure("network_error", `No complete answer from ${label} (network error): ${said}`);
+    // With a good status the library only says that it could not process the response.
+    const cause = status === undefined ? said : "the reply broke off";
+    return new TaskFailure("network_error", `No complete answer from ${label} (network error): ${cause}`);
   }
   return new TaskFailure("provider_error", `${label} reported an error: ${said}`);
 }
