@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { MINUTE_MS, timestamp } from "../../src/platform/clock.ts";
+import { newReport } from "../../src/sync/report.ts";
+import { logSync } from "../../src/sync/sync_log.ts";
 import { useBrowser } from "../support/browser.ts";
 import { needs, Sandbox } from "../support/sandbox.ts";
 import { seedData, seedRun, seedTask } from "../support/seed_data.ts";
@@ -265,3 +267,48 @@ Deno.test("banners appear only while something is wrong, and the poller counts d
   assert.match(stopped, /tool check.*gh is logged out/);
   assert.match(failing, /sync of shop has failed 3 times since 2 Mar 2026.*fetch timed out/);
 });
+
+Deno.test(
+  "the last sync shows a conflict's files and session, and earlier trouble stays open on refresh",
+  BROWSER,
+  async () => {
+    await using box = new Sandbox();
+    seedData(box.data());
+    const sync = (minutes, ...reports) =>
+      logSync(box.host({ now: () => new Date(minutesAgo(minutes)) }), {
+        project: "shop",
+        strategy: "rebase",
+        apply: true,
+        reports: reports.map(newReport),
+      });
+    for (const number of [6, 5, 4, 3, 2, 1]) {
+      await sync(10 * number, { branch: `old-${number}`, action: "lease-failed" }, {
+        branch: "fine",
+        action: "synced",
+      });
+    }
+    await sync(1, { branch: "hats", action: "conflict", conflict_files: ["src/<hat>.ts"], agent_handle: "ses_ab12" });
+    await using dashboard = await openDashboard(box);
+    const { page } = dashboard;
+    await page.clock.install();
+    await page.goto("/");
+    const card = region(page, "Last sync of shop");
+
+    const [file, viaPablo, viaRuntime] = await card.locator("code").allTextContents();
+    assert.deepEqual([file, viaRuntime], ["src/<hat>.ts", "opencode -s ses_ab12"]);
+    assert.match(viaPablo, /^pablo agent:resume .* hats$/);
+    await card.getByText("Earlier").click();
+    assert.deepEqual(await card.locator("details .spread > :first-child").allTextContents(), [
+      "old-1",
+      "old-2",
+      "old-3",
+      "old-4",
+      "old-5",
+    ]);
+
+    await sync(0, { branch: "hats", action: "synced" });
+    await page.clock.fastForward(REFRESH_MS);
+    await card.getByText("💚 synced").waitFor();
+    assert.ok(await card.locator("details").getByText("🚫 conflict").isVisible());
+  },
+);

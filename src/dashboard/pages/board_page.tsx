@@ -4,6 +4,7 @@ import { PROJECT_TYPES, type ProjectType } from "../../config/project.ts";
 import { buildInbox, type InboxRow, projectsMatching, splitInbox } from "../../tasks/inbox.ts";
 import { Banners } from "../board/banners.tsx";
 import { PollerCard } from "../board/poller_card.tsx";
+import { SyncCard } from "../board/sync_card.tsx";
 import { TaskTable } from "../board/task_table.tsx";
 import { Command, TypeFilter } from "../components/controls.tsx";
 import { Layout } from "../components/layout.tsx";
@@ -41,6 +42,7 @@ export const BoardPage: FC<{ visit: Visit }> = ({ visit }) => {
       {projects.length > 0 && (
         <div id="jobs" class="cards jobs">
           <PollerCard visit={visit} projects={projects} />
+          {projects.map(({ name }) => <SyncCard host={host} project={name} />)}
         </div>
       )}
     </Layout>

@@ -20,7 +20,11 @@ export const TaskPage: FC<{ visit: Visit } & TaskName> = ({ visit, project, bran
   const { host, config } = visit;
   const task = findTask(visit, requireProject(visit, project), branch);
   const row = buildInbox(host, config, { project }).find(({ entry }) => entry.branch === branch);
-  if (!task || !row) throw new NotFoundError(`${project} has no open task "${branch}"`);
+  if (!task || !row) {
+    throw new NotFoundError(`${project} has no open task "${branch}"`, {
+      hint: "If it was merged or closed, pablo task:history still tells its story.",
+    });
+  }
   const plan = planOf(host, task);
   // An earlier task may have had the same branch name.
   const runs = listRuns(host).filter((run) =>
