@@ -24,6 +24,7 @@ const TOOLS = {
   gh: { system: "gh" },
   ip: { system: "iproute2" },
   jq: { system: "jq" },
+  python3: { system: "python3" },
   rg: { system: "ripgrep" },
   script: { system: "bsdutils" },
   shellcheck: { system: "shellcheck" },

@@ -7,7 +7,8 @@ import { shellQuote } from "./shell_quote.ts";
 
 /** The file that this process was started from, compiled or portable. Null when running from source. */
 export function ownExecutable(host: Host): string | null {
-  if (Deno.build.standalone) return Deno.execPath();
+  // Linux adds this to the path once an update has put another file in its place.
+  if (Deno.build.standalone) return Deno.execPath().replace(/ \(deleted\)$/, "");
   return import.meta.url.endsWith(".ts") ? null : host.env.PABLO_PORTABLE_PATH ?? null;
 }
 

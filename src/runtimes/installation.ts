@@ -8,10 +8,12 @@ export interface Installation {
   updateHint: string;
   /** The user's own configuration folder for this runtime. */
   configFolder(host: Host): string;
-  /** The variables that move its files, which services must see too. */
-  variables: readonly string[];
   /** Each entry of these generated folders is linked into the folder of the same name in `configFolder`. */
   linkedFolders: readonly string[];
+  /** What the runtime sends its pre-tool hook when an agent wants to run this shell command. */
+  hookInput(command: string, cwd: string): unknown;
+  /** How the runtime reads the hook's output. Null when it holds no verdict. */
+  hookApproves(output: string): boolean | null;
   /** Asks the program for the agents it has loaded, without calling a model. Null when it gave no list. */
   loadedAgents(host: Host, options: ProgramOptions, version: string): Promise<string[] | null>;
 }
@@ -21,4 +23,10 @@ export const NO_SUCH_AGENT = "pablo-doctor-probe";
 /** The comma-separated names that the pattern's group captures. */
 export function agentsListedIn(output: string, pattern: RegExp): string[] | null {
   return pattern.exec(output)?.[1]?.split(",").map((name) => name.trim()) ?? null;
+}
+
+/** Reads the verdict of the hook format that has a `permissionDecision`. */
+export function permissionDecisionIn(output: string): boolean | null {
+  const decision = /"permissionDecision"\s*:\s*"(allow|deny)"/.exec(output)?.[1];
+  return decision ? decision === "allow" : null;
 }

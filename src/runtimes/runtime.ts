@@ -1,4 +1,5 @@
 import type { AgentDefinition, AgentSet } from "../domain/agent_set.ts";
+import type { ProbeVerdict } from "../domain/tool_probe.ts";
 import type { Usage } from "../domain/usage.ts";
 import type { Host } from "../platform/host.ts";
 import type { Environment } from "../platform/paths.ts";
@@ -27,8 +28,12 @@ export interface RuntimeInfo {
   loadDriver(): Promise<Driver>;
   /** Absent where PABLO itself runs the tools. Every tool call waits for this module, so it must stay light. */
   loadHook?(): Promise<Hook>;
+  /** The user's variables that services must see too. They are written into unit files, so none may hold a secret. */
+  serviceVariables?: readonly string[];
   /** Absent when it is part of PABLO: then there is no program to check and nothing to link. */
   loadInstallation?(): Promise<Installation>;
+  /** For a runtime that talks to a model provider itself. Without `contact` nothing is sent; no model is ever called. */
+  checkProvider?(host: Host, options: { model?: string; contact: boolean }): Promise<ProbeVerdict>;
 }
 
 /** A tool call that a runtime's hook asks about. */

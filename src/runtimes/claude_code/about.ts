@@ -11,6 +11,7 @@ export const CLAUDE_CODE: RuntimeInfo = {
       ? 'Claude Code takes an alias such as "sonnet" or a full model id, not "provider/model"'
       : null,
   folder: "claude",
+  serviceVariables: ["CLAUDE_CONFIG_DIR"],
   loadInstallation: async () => (await import("./installation.ts")).INSTALLATION,
   folderVariable: "PABLO_CLAUDE_DIR",
   ownResumeCommand: (handle) => /^[0-9a-f-]{36}$/.test(handle) ? `claude --resume ${handle}` : null,

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { homeFolder } from "../../platform/paths.ts";
 import { runInGroup } from "../../platform/process_group.ts";
-import { agentsListedIn, type Installation, NO_SUCH_AGENT } from "../installation.ts";
+import { agentsListedIn, type Installation, NO_SUCH_AGENT, permissionDecisionIn } from "../installation.ts";
 
 export const INSTALLATION: Installation = {
   probe: {
@@ -16,8 +16,9 @@ export const INSTALLATION: Installation = {
   },
   updateHint: "Run: claude update",
   configFolder: ({ env }) => env.CLAUDE_CONFIG_DIR || join(homeFolder(env), ".claude"),
-  variables: ["CLAUDE_CONFIG_DIR"],
   linkedFolders: ["agents", "commands", "skills"],
+  hookInput: (command, cwd) => ({ hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command }, cwd }),
+  hookApproves: permissionDecisionIn,
   // Asked for an agent that it lacks, it names those it has and exits. With no prompt there is nothing to send.
   async loadedAgents(host, options): Promise<string[] | null> {
     const flags = ["--agent", NO_SUCH_AGENT, "--setting-sources", "user", "--strict-mcp-config"];

@@ -18,6 +18,7 @@ export const COPILOT: RuntimeInfo = {
   offeredModels: OFFERED_MODELS,
   modelProblem,
   folder: "copilot",
+  serviceVariables: ["COPILOT_HOME"],
   loadInstallation: async () => (await import("./installation.ts")).INSTALLATION,
   ownResumeCommand: (handle) =>
     /^copilot:[0-9a-f-]{36}$/.test(handle) ? `copilot --resume=${handle.slice("copilot:".length)}` : null,

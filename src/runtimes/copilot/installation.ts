@@ -1,15 +1,16 @@
 import { join } from "node:path";
 import { homeFolder } from "../../platform/paths.ts";
 import { runInGroup } from "../../platform/process_group.ts";
-import { agentsListedIn, type Installation, NO_SUCH_AGENT } from "../installation.ts";
+import { agentsListedIn, type Installation, NO_SUCH_AGENT, permissionDecisionIn } from "../installation.ts";
 
 export const INSTALLATION: Installation = {
   // Copilot has no command that checks its login.
   probe: { name: "copilot", argv: ["copilot", "--version"], installHint: "Run: npm install -g @github/copilot" },
   updateHint: "Run: copilot update",
   configFolder: ({ env }) => env.COPILOT_HOME || join(homeFolder(env), ".copilot"),
-  variables: ["COPILOT_HOME"],
   linkedFolders: ["agents", "skills"],
+  hookInput: (command, cwd) => ({ toolName: "bash", toolArgs: { command }, cwd }),
+  hookApproves: permissionDecisionIn,
   // Asked for an agent that it lacks, it names those it has and exits. It wants a login or a provider before it gets
   // that far, so it is given a provider that refuses everything.
   async loadedAgents(host, options): Promise<string[] | null> {

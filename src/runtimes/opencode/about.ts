@@ -11,6 +11,7 @@ export const OPENCODE: RuntimeInfo = {
   modelProblem: (model) =>
     /^[^/\s]+\/\S+$/.test(model) ? null : 'OpenCode takes "provider/model", such as "opencode-go/glm-5.3"',
   folder: "opencode",
+  serviceVariables: ["XDG_CONFIG_HOME", "XDG_DATA_HOME"],
   loadInstallation: async () => (await import("./installation.ts")).INSTALLATION,
   ownResumeCommand: (handle) => /^ses_\w+$/.test(handle) ? `opencode -s ${handle}` : null,
   loadEmitter: async () => (await import("./emitter.ts")).emitter,

@@ -7,14 +7,16 @@ import { runInGroup } from "../../platform/process_group.ts";
 import type { ProgramOptions } from "../../platform/program.ts";
 import type { Installation } from "../installation.ts";
 
+const VERDICT = z.object({ allowed: z.boolean() });
 const AGENT_LIST = z.object({ data: z.array(z.object({ id: z.string() })) });
 
 export const INSTALLATION: Installation = {
   probe: { name: "opencode", argv: ["opencode", "--version"], installHint: "Run: npm install -g @opencode/cli" },
   updateHint: "Run: opencode upgrade",
   configFolder: ({ env }) => join(env.XDG_CONFIG_HOME || join(homeFolder(env), ".config"), "opencode"),
-  variables: ["XDG_CONFIG_HOME", "XDG_DATA_HOME"],
   linkedFolders: ["agents", "commands", "skill", "plugins"],
+  hookInput: (command, cwd) => ({ tool: "bash", input: { command }, cwd }),
+  hookApproves: (output) => VERDICT.safeParse(parseJson(output)).data?.allowed ?? null,
   loadedAgents: (host, options, version) =>
     version.startsWith("1.") ? listedByCommand(host, options) : listedByApi(host, options),
 };

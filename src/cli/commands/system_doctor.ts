@@ -1,0 +1,21 @@
+import { hasFailed } from "../../install/doctor/check.ts";
+import { runDoctor } from "../../install/doctor/doctor.ts";
+import { EXIT_FAILURE } from "../../platform/errors.ts";
+import type { Call } from "../command.ts";
+import { printChecks } from "../install_output.ts";
+import { withProgress } from "../questions.ts";
+
+export async function run(call: Call): Promise<number> {
+  const { host, terminal } = call;
+  const options = { platform: Deno.build.os, contactProvider: call.text("probe") === "provider" };
+  const checks = await withProgress(terminal, "Checking", () => runDoctor(host, options));
+  const ok = !hasFailed(checks);
+  if (call.wantsJson) {
+    terminal.printJson({ ok, checks });
+  } else {
+    printChecks(terminal, checks);
+    const count = (status: string): number => checks.filter((check) => check.status === status).length;
+    terminal.print(`\n${count("ok")} passed, ${count("warn")} with a warning, ${count("fail")} failed`);
+  }
+  return ok ? 0 : EXIT_FAILURE;
+}

@@ -1,0 +1,28 @@
+export interface Check {
+  group: string;
+  name: string;
+  status: "ok" | "warn" | "fail";
+  message: string;
+  /** How to mend it. Every warning and failure has one. */
+  hint: string | null;
+}
+
+export type Finding = Omit<Check, "group">;
+
+export const REINSTALL = "Run: pablo system:install";
+
+export function ok(name: string, message: string): Finding {
+  return { name, status: "ok", message, hint: null };
+}
+
+export function warn(name: string, message: string, hint: string): Finding {
+  return { name, status: "warn", message, hint };
+}
+
+export function fail(name: string, message: string, hint: string): Finding {
+  return { name, status: "fail", message, hint };
+}
+
+export function hasFailed(checks: readonly Finding[]): boolean {
+  return checks.some(({ status }) => status === "fail");
+}

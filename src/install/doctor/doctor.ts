@@ -1,0 +1,42 @@
+import { loadConfig } from "../../config/load_config.ts";
+import { PabloError, summaryOf } from "../../platform/errors.ts";
+import type { Host } from "../../platform/host.ts";
+import { checkAgents } from "./agent_checks.ts";
+import { type Check, fail, type Finding } from "./check.ts";
+import { checkConfig } from "./config_checks.ts";
+import type { DoctorOptions, Examination } from "./examination.ts";
+import { checkGuard } from "./guard_checks.ts";
+import { checkScheduler } from "./scheduler_checks.ts";
+import { checkTools, readRuntimeVersion } from "./tool_checks.ts";
+
+/** The groups of checks that follow the configuration's, in the order shown. A new group is one line here. */
+const GROUPS: Record<string, (examination: Examination) => Promise<Finding[]> | Finding[]> = {
+  cli: checkTools,
+  agents: checkAgents,
+  hooks: checkGuard,
+  scheduler: checkScheduler,
+};
+
+/** Examines the installation and changes nothing. */
+export async function runDoctor(host: Host, options: DoctorOptions): Promise<Check[]> {
+  const { findings, isUsable } = await checkConfig(host);
+  const configChecks = findings.map((finding) => ({ group: "config", ...finding }));
+  if (!isUsable) return configChecks;
+  const config = await loadConfig(host);
+  const examination = { ...options, host, config, runtimeVersion: readRuntimeVersion(host, config) };
+  const groups = Object.entries(GROUPS).map(async ([group, check]) => {
+    const found = await Promise.try(check, examination).catch((error) => [asFailure(group, error)]);
+    return found.map((finding) => ({ group, ...finding }));
+  });
+  return [...configChecks, ...(await Promise.all(groups)).flat()];
+}
+
+function asFailure(name: string, error: unknown): Finding {
+  const hint = error instanceof PabloError ? error.hint : undefined;
+  return fail(name, summaryOf(error), hint ?? "Mend that, then run: pablo doctor");
+}
+
+/** Whether what installing is there to set up has failed, as opposed to a tool, a login or a project. */
+export function isBrokenInstallation(checks: readonly Check[]): boolean {
+  return checks.some(({ group, status }) => status === "fail" && (group === "agents" || group === "hooks"));
+}

@@ -1,0 +1,71 @@
+import { generateAgents, trackersInUse } from "../compiler/generate.ts";
+import type { Config } from "../config/config.ts";
+import { setGlobalSettings } from "../config/edit_config.ts";
+import { loadConfig } from "../config/load_config.ts";
+import { realPath } from "../platform/files.ts";
+import type { Host } from "../platform/host.ts";
+import { findProgram } from "../platform/program.ts";
+import type { Change, Outcome } from "./changes.ts";
+import { type Choices, readSituation, settingsFor } from "./choices.ts";
+import { installCompletion, removeCompletion } from "./completion_files.ts";
+import { executableToInstall, placeExecutable } from "./executable.ts";
+import { readInstallRecord, updateInstallRecord } from "./install_record.ts";
+import { placeLink, removeObsoleteLinks, wantedLinks } from "./links.ts";
+import { installedExecutable, type Platform } from "./locations.ts";
+import { addToPath } from "./path_block.ts";
+import { backgroundJobs } from "./services/scheduler.ts";
+import { serviceEnvironment } from "./services/service_environment.ts";
+import { installServices, schedulerOf } from "./services/services.ts";
+
+/** Brings the machine in line with the configuration and the choices. Each step's outcome is reported as it ends. */
+export async function install(
+  host: Host,
+  { platform, choices }: { platform: Platform; choices: Choices },
+  report: (outcome: Outcome) => void,
+): Promise<void> {
+  // Whatever can refuse the installation comes before the first write.
+  const executable = await executableToInstall(host);
+  const settings = settingsFor(readSituation(host), choices);
+  const tickMinutes = (await loadConfig(host)).setting("dispatch.tick_minutes");
+
+  const configChange: Change = { path: host.paths.config, kind: setGlobalSettings(host, settings) };
+  Deno.mkdirSync(host.paths.projects, { recursive: true });
+  const config = await loadConfig(host);
+  report({ changes: [configChange, placeExecutable(host, executable)], notes: notesOnShadows(host, config, choices) });
+  report(addToPath(host, platform));
+  report(config.setting("shell_completion") ? installCompletion(host) : { changes: removeCompletion(host), notes: [] });
+  report({ changes: await installAgents(host, config), notes: [] });
+
+  const record = readInstallRecord(host);
+  const { scheduler = record.scheduler, web = record.web } = choices;
+  updateInstallRecord(host, { scheduler, web });
+  const jobs = backgroundJobs(tickMinutes).filter(({ name }) => scheduler && (web || name !== "web"));
+  const environment = serviceEnvironment(host, config);
+  report(await installServices(host, schedulerOf(platform), { jobs, environment }));
+}
+
+async function installAgents(host: Host, config: Config): Promise<Change[]> {
+  const runtime = config.setting("agent_runtime");
+  const generated = await generateAgents(host, { runtimes: [runtime], trackers: trackersInUse(config) });
+  const files = generated.files.map(({ path, status }): Change => ({
+    path,
+    kind: status === "created" || status === "updated" || status === "removed" ? status : "unchanged",
+  }));
+  const links = (await wantedLinks(host, runtime, generated)).map((link) => placeLink(host, link));
+  return [...files, ...links, ...await removeObsoleteLinks(host, runtime)];
+}
+
+/** What in this shell would hide the installation from the user. */
+function notesOnShadows(host: Host, config: Config, { runtime, backend }: Choices): string[] {
+  const notes: string[] = [];
+  const first = findProgram(host, "pablo");
+  if (first && realPath(first) !== realPath(installedExecutable(host))) {
+    notes.push(`Another pablo is on your PATH and may run instead of this one: ${first}`);
+  }
+  for (const [key, chosen] of [["agent_runtime", runtime], ["agent_backend", backend]] as const) {
+    if (chosen && chosen !== config.setting(key)) {
+      notes.push(`PABLO_${key.toUpperCase()} overrides your choice. Unset it, then run: pablo system:install`);
+    }
+  }
+  return notes;
+}

@@ -1,0 +1,53 @@
+import type { Host } from "../../platform/host.ts";
+import type { MarkedFile, MarkedPath } from "../changes.ts";
+
+export const SERVICE_NAMES = ["dispatch", "prune", "web"] as const;
+
+export type ServiceName = typeof SERVICE_NAMES[number];
+
+export interface Job {
+  name: ServiceName;
+  description: string;
+  /** The pablo command that it runs. */
+  command: string;
+  schedule: { kind: "every"; minutes: number } | { kind: "daily"; hour: number } | { kind: "always" };
+  limitMinutes: number | null;
+}
+
+export function backgroundJobs(tickMinutes: number): [dispatch: Job, ...others: Job[]] {
+  return [
+    {
+      name: "dispatch",
+      description: "PABLO: poll pull requests and sync branches",
+      command: "system:dispatch",
+      schedule: { kind: "every", minutes: tickMinutes },
+      limitMinutes: null,
+    },
+    {
+      name: "prune",
+      description: "PABLO: remove old logs and runs",
+      command: "system:prune",
+      schedule: { kind: "daily", hour: 3 },
+      limitMinutes: 30,
+    },
+    { name: "web", description: "PABLO: dashboard", command: "web", schedule: { kind: "always" }, limitMinutes: null },
+  ];
+}
+
+/** The system's service manager. */
+export interface Scheduler {
+  label: string;
+  /** False in a container, or wherever the user has no session with it. */
+  isUsable(host: Host): Promise<boolean>;
+  paths(host: Host, job: ServiceName): MarkedPath[];
+  render(host: Host, job: Job, environment: Record<string, string>): MarkedFile[];
+  /** Starts jobs whose files are written. Returns notes for the user. */
+  start(host: Host, jobs: readonly { job: Job; changed: boolean }[]): Promise<string[]>;
+  /** Stops a job whose files are about to be removed. What it has started lives on. */
+  stop(host: Host, job: ServiceName): Promise<void>;
+  /** Called once files have been removed. */
+  forgetRemoved(host: Host): Promise<void>;
+  isActive(host: Host, job: ServiceName): Promise<boolean>;
+  /** The tick of the installed dispatch job; null when it cannot be read. */
+  installedTickMinutes(host: Host): number | null;
+}

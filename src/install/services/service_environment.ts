@@ -1,0 +1,46 @@
+import { dirname, resolve } from "node:path";
+import { BACKENDS } from "../../backends/registry.ts";
+import type { Config } from "../../config/config.ts";
+import { absolutePath, type Host } from "../../platform/host.ts";
+import { homeFolder } from "../../platform/paths.ts";
+import { findProgram } from "../../platform/program.ts";
+import { RUNTIMES } from "../../runtimes/registry.ts";
+import { TRACKER_PROBES } from "../../trackers/probes.ts";
+import { binFolder, inHome } from "../locations.ts";
+
+const HELPER_PROGRAMS = ["git", "gh", "node", "bash", "script", "brew"];
+const SYSTEM_FOLDERS = ["/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"];
+
+/** Variables that say where files are. Nothing else is copied, so that no token ends up in a unit. */
+const LOCATION_VARIABLE = /^(PABLO_(HOME|CONFIG|\w+_DIR)|GH_CONFIG_DIR|XDG_(CONFIG|CACHE)_HOME)$/;
+
+/** All that a service gets to see: it never reads the shell's profile. */
+export function serviceEnvironment(host: Host, config: Config): Record<string, string> {
+  const runtime = RUNTIMES[config.setting("agent_runtime")];
+  const backend = BACKENDS[config.setting("agent_backend")];
+  const absolute = (path: string): string => absolutePath(host, path);
+
+  // Every tracker's tool, so that a project added later works without another install.
+  const trackerTools = Object.values(TRACKER_PROBES).map((probe) => probe(host.cwd)?.argv[0]);
+  const found = [runtime.program, backend.program(host.env), ...trackerTools, ...HELPER_PROGRAMS]
+    .flatMap((program) => (program && findProgram(host, program)) || []).map(dirname);
+  // In the order of the user's PATH, so that the service picks the same programs as the terminal.
+  const userFolders = (host.env.PATH ?? "").split(":").filter(Boolean).map((folder) => resolve(host.cwd, folder));
+  const folders = [
+    ...config.setting("scheduler.path").map(absolute),
+    binFolder(host),
+    inHome(host, "bin"),
+    ...userFolders.filter((folder) => found.includes(folder)),
+    ...found,
+    ...SYSTEM_FOLDERS,
+  ];
+
+  const environment: Record<string, string> = { HOME: homeFolder(host.env), PATH: [...new Set(folders)].join(":") };
+  const named = [...runtime.serviceVariables ?? [], ...backend.variables];
+  for (const name of Object.keys(host.env).sort()) {
+    const value = host.env[name];
+    if (!value || !(LOCATION_VARIABLE.test(name) || named.includes(name))) continue;
+    environment[name] = /_(HOME|CONFIG|DIR|FILE)$/.test(name) ? absolute(value) : value;
+  }
+  return environment;
+}

@@ -1,0 +1,61 @@
+import type { Host } from "../../platform/host.ts";
+import { type Change, holdsMarker, isForeign, type Outcome, placeMarkedFile, removeMarkedFile } from "../changes.ts";
+import type { Platform } from "../locations.ts";
+import { LAUNCHD } from "./launchd.ts";
+import { type Job, type Scheduler, SERVICE_NAMES, type ServiceName } from "./scheduler.ts";
+import { SYSTEMD } from "./systemd.ts";
+
+export function schedulerOf(platform: Platform): Scheduler {
+  return platform === "darwin" ? LAUNCHD : SYSTEMD;
+}
+
+export function isJobInstalled(host: Host, scheduler: Scheduler, job: ServiceName): boolean {
+  return scheduler.paths(host, job).every(holdsMarker);
+}
+
+/** Makes these jobs the installed and running ones, and removes PABLO's others. */
+export async function installServices(
+  host: Host,
+  scheduler: Scheduler,
+  { jobs, environment }: { jobs: readonly Job[]; environment: Record<string, string> },
+): Promise<Outcome> {
+  const changes = await removeServices(
+    host,
+    scheduler,
+    SERVICE_NAMES.filter((name) => !jobs.some((j) => j.name === name)),
+  );
+  if (jobs.length === 0) return { changes, notes: [] };
+  if (!await scheduler.isUsable(host)) {
+    const note = `No ${scheduler.label} user session was found, so no services were started. ` +
+      "Keep this running instead: pablo system:dispatch --watch";
+    return { changes, notes: [note] };
+  }
+  const placed: { job: Job; changed: boolean }[] = [];
+  for (const job of jobs) {
+    const files = scheduler.render(host, job, environment);
+    // Half a job is worse than none: PABLO's timer would start someone else's service.
+    const foreign = files.filter(isForeign);
+    const written = (foreign.length > 0 ? foreign : files).map((file) => placeMarkedFile(host, file));
+    changes.push(...written);
+    if (foreign.length === 0) placed.push({ job, changed: written.some(({ kind }) => kind !== "unchanged") });
+  }
+  return { changes, notes: placed.length > 0 ? await scheduler.start(host, placed) : [] };
+}
+
+export async function removeServices(
+  host: Host,
+  scheduler: Scheduler,
+  jobs: readonly ServiceName[],
+): Promise<Change[]> {
+  const present = jobs.filter((job) => scheduler.paths(host, job).some(holdsMarker));
+  if (present.length === 0) return [];
+  const usable = await scheduler.isUsable(host);
+  const changes: Change[] = [];
+  for (const job of present) {
+    if (usable && isJobInstalled(host, scheduler, job)) await scheduler.stop(host, job);
+    changes.push(...scheduler.paths(host, job).flatMap(removeMarkedFile));
+  }
+  if (usable) await scheduler.forgetRemoved(host);
+  else host.warn(`${scheduler.label} cannot be reached from here; services that it has loaded end when you log out`);
+  return changes;
+}

@@ -1,0 +1,58 @@
+import { dirname, join } from "node:path";
+import { PabloError } from "../platform/errors.ts";
+import { listFolder, pathExists, removePath } from "../platform/files.ts";
+import type { Host } from "../platform/host.ts";
+import { listSupervisedRuns } from "../runs/run_store.ts";
+import { type Change, type Outcome, remove, removeIfEmpty } from "./changes.ts";
+import { removeCompletion } from "./completion_files.ts";
+import { pauseDispatch } from "./dispatch_pause.ts";
+import { isPlaceOurs } from "./executable.ts";
+import { installRecordPath, readInstallRecord } from "./install_record.ts";
+import { removeAllLinks } from "./links.ts";
+import { installedExecutable, type Platform, previousExecutable, unpackFolder } from "./locations.ts";
+import { removeFromPath } from "./path_block.ts";
+import { SERVICE_NAMES } from "./services/scheduler.ts";
+import { removeServices, schedulerOf } from "./services/services.ts";
+
+/** Removes what installing added. Configuration, tasks, worktrees and logs stay. */
+export async function uninstall(host: Host, platform: Platform): Promise<Outcome> {
+  using _paused = pathExists(host.paths.stamps) ? await pauseDispatch(host) : null;
+  refuseWithLiveRuns(host);
+  const executable = installedExecutable(host);
+  const isOurs = await isPlaceOurs(host);
+  // A folder that the user named may hold more than PABLO's output.
+  const ownsRuntimeFolder = host.paths.runtime === join(host.paths.root, "runtime");
+  const changes: Change[] = [
+    ...await removeServices(host, schedulerOf(platform), SERVICE_NAMES),
+    ...await removeAllLinks(host),
+    ...ownsRuntimeFolder ? remove(host.paths.runtime) : [],
+    ...removeCompletion(host),
+    ...removeFromPath(host),
+    ...remove(previousExecutable(host)),
+    ...isOurs ? remove(executable) : [{ path: executable, kind: "foreign" } as const],
+    // Last, since a portable build loads its code from there.
+    ...removeUnpackedBuilds(host),
+  ];
+  // A path sorts after the folders above it.
+  readInstallRecord(host).created.sort().reverse().forEach(removeIfEmpty);
+  removePath(installRecordPath(host));
+  return { changes, notes: pathExists(host.paths.root) ? [`Your data stays in ${host.paths.root}`] : [] };
+}
+
+function refuseWithLiveRuns(host: Host): void {
+  const live = listSupervisedRuns(host);
+  if (live.length === 0) return;
+  throw new PabloError(`Cannot uninstall: agent runs are in progress (${live.length})`, {
+    hint: "Wait for them, or end them with pablo agent:stop; pablo agent:list shows them. Nothing was removed.",
+  });
+}
+
+function removeUnpackedBuilds(host: Host): Change[] {
+  const folder = unpackFolder(host);
+  const builds = listFolder(folder).filter(({ name }) => /^[0-9a-f]{16}$/.test(name));
+  const changes = builds.flatMap(({ name }) => remove(join(folder, name)));
+  if (builds.length > 0) removeIfEmpty(folder);
+  // Unpacking makes ~/.cache before PABLO can note that it was missing.
+  if (builds.length > 0 && !host.env.XDG_CACHE_HOME) removeIfEmpty(dirname(folder));
+  return changes;
+}
