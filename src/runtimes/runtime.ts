@@ -33,7 +33,16 @@ export interface RuntimeInfo {
   /** Absent when it is part of PABLO: then there is no program to check and nothing to link. */
   loadInstallation?(): Promise<Installation>;
   /** For a runtime that talks to a model provider itself. Without `contact` nothing is sent; no model is ever called. */
-  checkProvider?(host: Host, options: { model?: string; contact: boolean }): Promise<ProbeVerdict>;
+  checkProvider?(host: Host, request: ProviderCheck): Promise<ProbeVerdict>;
+}
+
+/** Whatever is left out comes from the environment. */
+export interface ProviderCheck {
+  contact: boolean;
+  provider?: string;
+  baseUrl?: string;
+  envFile?: string;
+  model?: string;
 }
 
 /** A tool call that a runtime's hook asks about. */

@@ -6,7 +6,7 @@ import { startLocalGitHub } from "../support/local_github.ts";
 import { needsRuntime, REAL_RUNTIMES, useRuntime } from "../support/real_runtimes.ts";
 import { needs, Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel } from "../support/scripted_model.ts";
-import { useNoScheduler, useSystemd } from "../support/service_managers.ts";
+import { readUnit, useNoScheduler, useSystemd } from "../support/service_managers.ts";
 
 /** The checks that did not pass, as `name -> "status: message | hint"`. */
 async function problems(box, env = {}) {
@@ -133,4 +133,23 @@ Deno.test("with the real gh, an outage is not taken for a missing login", needs(
   github.recover();
   github.logOut();
   assert.match((await problems(box)).gh, /^fail: not logged in to github.com \| Run: gh auth login$/);
+});
+
+Deno.test("the built-in runtime needs no program or link, and its provider is contacted only on request", async () => {
+  await using box = new Sandbox();
+  useSystemd(box);
+  useReadyTools(box);
+  const requests = [];
+  await using provider = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, ({ url, method }) => {
+    requests.push(`${method} ${new URL(url).pathname}`);
+    return new Response("{}", { status: requests.length === 1 ? 200 : 401 });
+  });
+  box.env.PABLO_BASE_URL = `http://127.0.0.1:${provider.addr.port}/v1`;
+  const output = await box.pabloOk(["system:install", "--runtime", "builtin", "--backend", "headless", "-v"]);
+  assert.match(output, /✅ provider: .*not contacted[^]*✅ guard: approves/);
+  assert.equal(readUnit(box, "pablo-dispatch.service").env.PABLO_BASE_URL, box.env.PABLO_BASE_URL);
+  assert.deepEqual(requests, []);
+  assert.match(await box.pabloOk(["doctor", "--probe", "provider"]), /✅ provider: .* answered/);
+  assert.match((await box.pablo(["doctor", "--probe", "provider"])).stdout, /❌ provider: .*HTTP 401/);
+  assert.deepEqual(requests, ["GET /v1/models", "GET /v1/models"]);
 });

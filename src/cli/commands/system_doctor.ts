@@ -7,7 +7,10 @@ import { withProgress } from "../questions.ts";
 
 export async function run(call: Call): Promise<number> {
   const { host, terminal } = call;
-  const options = { platform: Deno.build.os, contactProvider: call.text("probe") === "provider" };
+  const named = { provider: call.text("provider"), baseUrl: call.text("base-url"), envFile: call.text("env-file") };
+  const contact = call.text("probe") === "provider";
+  const provider = contact || Object.values(named).some(Boolean) ? { contact, ...named } : undefined;
+  const options = { platform: Deno.build.os, provider };
   const checks = await withProgress(terminal, "Checking", () => runDoctor(host, options));
   const ok = !hasFailed(checks);
   if (call.wantsJson) {

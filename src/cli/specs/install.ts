@@ -2,6 +2,7 @@ import { BACKEND_NAMES } from "../../backends/registry.ts";
 import { SHELL_NAMES } from "../../install/completion/shells.ts";
 import { RUNTIME_NAMES } from "../../runtimes/registry.ts";
 import type { CommandSpec } from "../command.ts";
+import { PROVIDER_OPTIONS } from "./builtin.ts";
 import { FORMAT_OPTION } from "./shared.ts";
 
 export const INSTALL_COMMANDS: readonly CommandSpec[] = [
@@ -57,8 +58,9 @@ export const INSTALL_COMMANDS: readonly CommandSpec[] = [
       FORMAT_OPTION,
       { flags: "--json", description: "the same as --format=json" },
       { flags: "--probe <what>", description: "also contact the model provider, once", choices: ["provider"] },
+      ...PROVIDER_OPTIONS,
     ],
-    examples: ["pablo doctor", "pablo doctor --json"],
+    examples: ["pablo doctor", "pablo doctor --json", "pablo doctor --probe provider"],
     load: () => import("../commands/system_doctor.ts"),
   },
   {

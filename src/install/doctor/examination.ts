@@ -1,11 +1,12 @@
 import type { Config } from "../../config/config.ts";
 import type { Host } from "../../platform/host.ts";
+import type { ProviderCheck } from "../../runtimes/runtime.ts";
 import type { Platform } from "../locations.ts";
 
 export interface DoctorOptions {
   platform: Platform;
-  /** Sends one request to the model provider, for a runtime that talks to one itself. */
-  contactProvider?: boolean;
+  /** Checks this model provider too, whichever runtime is configured. */
+  provider?: ProviderCheck;
 }
 
 /** What each group of checks is given. */

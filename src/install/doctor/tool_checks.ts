@@ -54,14 +54,14 @@ async function checkRuntimeVersion({ host, config, runtimeVersion }: Examination
     : [fail(name, `${version} is too old; PABLO needs ${minimumVersion} or later`, updateHint)];
 }
 
-/** For the configured runtime; when asked to make contact, for whichever runtime has a provider. */
-async function checkProvider({ host, config, contactProvider = false }: Examination): Promise<Finding[]> {
+async function checkProvider({ host, config, provider }: Examination): Promise<Finding[]> {
   const configured = RUNTIMES[config.setting("agent_runtime")];
-  const check = configured.checkProvider ??
-    (contactProvider ? Object.values(RUNTIMES).find((runtime) => runtime.checkProvider)?.checkProvider : undefined);
+  const check = (provider ? Object.values(RUNTIMES) : [configured]).find((one) => one.checkProvider)?.checkProvider;
   if (!check) return [];
-  const setting = configured.checkProvider && readGlobalFile(host).settings.get("default_model")?.value;
+  // The configured model belongs to the configured runtime and its provider.
+  const isConfigured = configured.checkProvider && !provider?.provider && !provider?.baseUrl;
+  const setting = isConfigured && readGlobalFile(host).settings.get("default_model")?.value;
   const model = typeof setting === "string" ? setting : undefined;
-  const { ok: isOk, message, hint } = await check(host, { model, contact: contactProvider });
+  const { ok: isOk, message, hint } = await check(host, { contact: false, ...provider, model });
   return [isOk ? ok("provider", message) : fail("provider", message, hint ?? "Run: pablo doctor --probe provider")];
 }

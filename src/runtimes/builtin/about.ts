@@ -1,5 +1,5 @@
 import type { RuntimeInfo } from "../runtime.ts";
-import { DEFAULT_MODEL, modelProblem } from "./providers.ts";
+import { DEFAULT_MODEL, modelProblem, PROVIDER_NAMES } from "./providers.ts";
 
 export const BUILTIN: RuntimeInfo = {
   label: "Built-in runtime",
@@ -13,4 +13,11 @@ export const BUILTIN: RuntimeInfo = {
   // It takes each agent straight from the compiler, so there are no files and no second layer of rules.
   loadEmitter: () => Promise.resolve({ emit: () => [], explain: () => "the guard, in process" }),
   loadDriver: async () => (await import("./driver.ts")).DRIVER,
+  serviceVariables: ["PABLO_ENV_FILE", "PABLO_PROVIDER", "PABLO_BASE_URL", "PABLO_MODEL"],
+  async checkProvider(host, { contact, provider, ...rest }) {
+    const { inspectProvider, probeProvider } = await import("./probe_provider.ts");
+    const choice = { ...rest, provider: PROVIDER_NAMES.find((name) => name === provider) };
+    const { ok, detail, hint = null } = await (contact ? probeProvider : inspectProvider)(host, choice);
+    return { ok, message: detail, hint };
+  },
 };
