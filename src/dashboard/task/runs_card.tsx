@@ -1,12 +1,12 @@
 import type { FC } from "hono/jsx";
 import { formatCost, formatCount, formatDuration } from "../../analytics/figures.ts";
 import { secondsBetween } from "../../platform/clock.ts";
+import { ownResumeCommand, resumeCommand } from "../../runs/resume_command.ts";
 import { isFinal, type Run } from "../../runs/run.ts";
 import { Command } from "../components/controls.tsx";
 import { Card } from "../components/panels.tsx";
 import { Time } from "../components/time.tsx";
 import { toneOf } from "../components/tone.ts";
-import { ownResumeCommand, resumeCommand } from "../resume_command.ts";
 
 /** Takes the runs oldest first, and shows the newest first. */
 export const RunsCard: FC<{ runs: readonly Run[]; now: Date }> = ({ runs, now }) => (
