@@ -8,6 +8,9 @@ export class FormDenial extends Denial {
   }
 }
 
+/** A file's name, not known yet, stands where an option could do harm. */
+export class FileNameDenial extends Denial {}
+
 export function deny(why: string, instead: string): never {
   throw new Denial(`${why}. ${instead}.`);
 }

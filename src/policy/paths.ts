@@ -10,6 +10,8 @@ export interface Place {
   rules: readonly Rule[];
   scope: Scope;
   cwd: string;
+  /** Set once it is established that no name in the worktree could be taken for an option. */
+  hasPlainNames?: boolean;
 }
 
 /** What the shell passes in place of `<(command)`. */
@@ -101,7 +103,8 @@ export function ruleForPath({ rules, scope }: Place, action: Action, located: st
 /** The place after `cd` or `git -C`. */
 export function moveTo(place: Place, folder: string): Place {
   const located = locate(place, folder);
-  const moved = { ...place, scope: place.scope.scopeAt?.(located) ?? place.scope };
+  const scope = place.scope.scopeAt?.(located) ?? place.scope;
+  const moved = { ...place, scope, hasPlainNames: place.hasPlainNames && scope.worktree === place.scope.worktree };
   checkListing(moved, folder);
   return { ...moved, cwd: located };
 }

@@ -8,7 +8,7 @@ export const NUMBER = "\uFDD1";
 export const NAME = "\uFDD2";
 /** The name of a file in scope. It may hold spaces or begin with a dash. */
 export const FILE = "\uFDD3";
-/** A file in scope as `find` prints it, behind its starting folder and so never with a dash in front. */
+/** The name of a file in scope that has no dash in front, as when `find` prints it behind its starting folder. */
 export const FOUND = "\uFDD4";
 
 // A program's output: none, one or several lines of one kind.
@@ -20,6 +20,7 @@ export const FOUND_FILES = "\uFDD8";
 // Output that is `ANY` until a filter picks the known part out of it.
 export const GITHUB_JSON = "\uFDD9";
 export const NUMBERED_LINES = "\uFDDA";
+export const COMMIT_LINES = "\uFDDC";
 
 /** Parts the elements of an array. */
 export const WORD_BREAK = "\uFDDB";
@@ -40,6 +41,16 @@ export function isList(text: string): boolean {
   return Object.hasOwn(LINE_OF, text);
 }
 
+/** Whether the text stands for output that only a filter can make something of. */
+export function needsFilter(text: string): boolean {
+  return [GITHUB_JSON, NUMBERED_LINES, COMMIT_LINES].includes(text);
+}
+
+/** The output of a command that may also fail and print nothing, which only a list already allows for. */
+export function orNothing(output: string): string {
+  return isList(output) || needsFilter(output) ? output : ANY;
+}
+
 /** What one line of a program's output can be. */
 export function lineOf(output: string): string {
   return isList(output) ? LINE_OF[output] ?? ANY : ANY;
@@ -49,9 +60,9 @@ export function mayBeOption(word: string): boolean {
   return word.startsWith(ANY) || word.startsWith(FILE);
 }
 
-/** Also true of nothing, which the shell counts as zero. */
+/** Also true of nothing and of several numbers, which are zero or an error to the shell. */
 export function isNumeric(text: string): boolean {
-  return /^\s*-?\d*\s*$/.test(text.replaceAll(NUMBER, "1").replaceAll(NUMBERS, "1"));
+  return /^[\s\d-]*$/.test(text.replaceAll(NUMBER, "1").replaceAll(NUMBERS, "1"));
 }
 
 /** The text with each marker as an ellipsis, cut to a length that suits a message. */

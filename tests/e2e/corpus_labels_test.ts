@@ -1,4 +1,8 @@
 import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { scopeOf } from "../../src/git/scope_of.ts";
+import { mutationsOf } from "../policy/mutations.ts";
+import { ANALYSTS, judgeCommand } from "../policy/profiles.ts";
 import { createScratchRepository, READS, WRITES } from "../support/corpus.ts";
 import { needs, Sandbox } from "../support/sandbox.ts";
 
@@ -30,3 +34,25 @@ Deno.test("every read of the corpus succeeds and changes nothing", needs(...TOOL
 Deno.test("every write of the corpus changes something", needs(...TOOLS), async () => {
   assert.deepEqual(await mislabelled(WRITES, ({ changes }) => changes.length > 0), []);
 });
+
+Deno.test(
+  "a damaged command that the guard allows changes nothing, in Bash or zsh",
+  needs(...TOOLS, "zsh"),
+  async () => {
+    await using box = new Sandbox();
+    for (const tool of ["gawk", "jq", "rg", "zsh"]) box.useTool(tool);
+    const scratch = await createScratchRepository(box);
+    const scope = scopeOf(box.host(), scratch.worktree);
+    const allowed = (commands, numRuns) =>
+      fc.sample(mutationsOf(commands), { seed: 3, numRuns })
+        .filter((command) => judgeCommand(ANALYSTS, command, scope).allowed);
+    // The few writes that a mutation gets past the guard are the likeliest to show a misreading.
+    const commands = [...allowed(WRITES, 1500), ...allowed(READS.filter((read) => !read.includes("while")), 200)];
+    assert.ok(commands.length > 100);
+    for (const command of commands) {
+      const inBothShells = 'for shell in bash zsh; do timeout 5 "$shell" -c "$0"; done >/dev/null 2>&1 </dev/null';
+      await box.run(["sh", "-c", inBothShells, command], { cwd: scratch.worktree });
+      assert.deepEqual(await scratch.changes(), [], JSON.stringify(command));
+    }
+  },
+);

@@ -7,8 +7,8 @@ import type { Call } from "./program.ts";
 const UNSAFE_NAMES = /system|ENVIRON|ARGV|SYMTAB|FUNCTAB|PROCINFO|extension/;
 const BEFORE_PATTERN = /^(print|printf|return|in|else|do|case|exit)$/;
 const TOKEN = /[ \t]+|#[^\n]*|"(?:\\[^\n]|[^"\\\n])*"|[A-Za-z_]\w*|[\d.]+|\|\||\+\+|--|[^]/y;
-/** A regular expression. One with a slash in brackets is left out, since awks disagree on where it ends. */
-const PATTERN = /\/(?:\\[^\n]|\[\^?\]?(?:\[:[a-z]+:\]|\\[^\n\]]|[^\]\\/\n[])*\]|[^\\/\n[])*\//y;
+/** A regular expression. An awk that would end it at a slash in brackets rejects the whole program. */
+const PATTERN = /\/(?:\\[^\n]|\[\^?\]?(?:\[:[a-z]+:\]|\\[^\n\]]|[^\]\\\n[])*\]|[^\\/\n[])*\//y;
 
 export function checkAwk(call: Call): void {
   const [source = "", ...files] = call.operands;

@@ -50,7 +50,7 @@ export const GIT_READS: ProgramTable = {
     open: true,
     operands: "text",
   }),
-  ...each("git", "rev-parse, version, worktree list, notes list, notes show, lfs ls-files", {
+  ...each("git", "rev-parse, var, version, worktree list, notes list, notes show", {
     options: "",
     open: true,
     operands: "text",

@@ -16,9 +16,23 @@ export function checkFilter(filter: string, unsafe: RegExp = JQ_UNSAFE): void {
   if ([ANY, FILE, FOUND].some((marker) => filter.includes(marker))) {
     deny("The filter is not known until the command runs", "Write it literally, and pass values with --arg");
   }
-  // Words in strings are harmless, unless an interpolation or a comment blurs where the strings end.
-  const code = /\\\(|#/.test(filter) ? filter : filter.replace(/"(?:\\.|[^"\\])*"/g, '""');
-  if (unsafe.test(code)) deny(`The filter ${shown(filter)} reads the environment or a file`, "Filter only the input");
+  if (unsafe.test(codeOf(filter))) {
+    deny(`The filter ${shown(filter)} reads the environment or a file`, "Filter only the input");
+  }
+}
+
+/** The filter without the text of its strings. Versions differ on where a comment ends, so one keeps all the text. */
+function codeOf(filter: string): string {
+  const open: string[] = [];
+  let code = "";
+  for (const token of filter.match(/\\?[^]/g) ?? []) {
+    const isInString = open.at(-1) === '"';
+    if (!isInString && (token === "#" || token.startsWith("\\"))) return filter;
+    if (token === (isInString ? '"' : ")")) open.pop();
+    else if (isInString ? token === "\\(" : token === "(" || token === '"') open.push(token);
+    code += isInString ? " " : token;
+  }
+  return code;
 }
 
 export function checkJq({ args, place }: Call): void {
@@ -38,7 +52,9 @@ export function checkJq({ args, place }: Call): void {
 }
 
 /** Two programs go by this name, and either may take its first operand for a file. */
-export function checkYq({ operands, place }: Call): void {
+export function checkYq({ operands, options, place }: Call): void {
+  const odd = options.find(({ value }) => !/^=?(json|ya?ml|props|[ct]sv|toml|xml|[jy]|\d*)$/.test(value));
+  if (odd) deny(`${shown(`yq ${odd.word} ${odd.value}`)} means something else to the other yq`, "Leave it out");
   const [filter = "", ...files] = operands.slice(/^(e|eval|ea|eval-all)$/.test(operands[0] ?? "") ? 1 : 0);
   checkFilter(filter);
   checkFilter(filter, YQ_UNSAFE);

@@ -1,7 +1,7 @@
 import { deny, FormDenial } from "../denial.ts";
 import { checkListing, checkNotCredential, checkRead, checkWrite, type Place } from "../paths.ts";
 import { decidingRule, matchesResource, type Rule } from "../rule.ts";
-import { ANY, isKnown, knownStart, shown } from "../unknown.ts";
+import { ANY, isKnown, knownStart, orNothing, shown } from "../unknown.ts";
 import { adviceFor } from "./advice.ts";
 import { normalise } from "./normalise.ts";
 import { parseOptions } from "./options.ts";
@@ -19,9 +19,10 @@ export function judgeProgram(typed: string[], at: Place, surroundings: Surroundi
   try {
     const call = { ...parseOptions(name, program, args), ...surroundings, name, args, place };
     checkCall(call, program);
-    return { rule, output: outputOf(call) };
+    // A global option can make the program fail before it prints.
+    return { rule, output: typed.length === words.length ? outputOf(call) : orNothing(outputOf(call)) };
   } catch (error) {
-    if (error instanceof FormDenial && name !== "git push" && lifts(rule, error, name, place)) {
+    if (error instanceof FormDenial && name !== "git push" && isLifted(error, name, words.join(" "), place.rules)) {
       return { rule, output: ANY };
     }
     throw error;
@@ -62,8 +63,12 @@ function checkCall(call: Call, program: Program): void {
   program.check?.(call);
 }
 
-/** A rule means to allow a form if it spells it out, or if it opens far more than this program to an agent that edits. */
-function lifts(rule: Rule, { word }: FormDenial, name: string, { rules }: Place): boolean {
-  if (rule.resource.split(" ").slice(name.split(" ").length).includes(word) && word !== "*") return true;
-  return matchesResource(rule.resource, `${name}-other`) && decidingRule(rules, "edit", "*")?.effect === "allow";
+/** A rule means to allow a form if it spells it out, or if it opens more than this program to an agent that edits. */
+function isLifted({ word }: FormDenial, name: string, text: string, rules: readonly Rule[]): boolean {
+  const matching = rules.filter((rule) => rule.action === "shell" && matchesResource(rule.resource, text));
+  const mayEdit = decidingRule(rules, "edit", "*")?.effect === "allow";
+  return matching.slice(matching.findLastIndex((rule) => rule.effect === "deny") + 1).some(({ resource }) =>
+    (word !== "*" && resource.split(" ").slice(name.split(" ").length).includes(word)) ||
+    (mayEdit && matchesResource(resource, `${name}-other`))
+  );
 }

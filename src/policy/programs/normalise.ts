@@ -57,7 +57,6 @@ function normaliseGit(args: string[], start: Place): Normalised {
   const asked = parsed.options.find(({ name }) => name === "help" || name === "version")?.name;
   const words = ["git", ...(asked ? [asked] : []), ...parsed.operands];
   checkSubcommand(words[1] ?? "");
-  if (!findProgram(words)) checkSubcommand(/^(stash|notes|worktree|lfs)$/.test(words[1] ?? "") ? words[2] ?? "" : "");
   return { words: words[1] === "push" ? withLeaseFirst(words) : words, place };
 }
 

@@ -1,4 +1,4 @@
-import { deny, denyForm } from "../denial.ts";
+import { Denial, deny, denyForm, FileNameDenial } from "../denial.ts";
 import { ANY, isKnown, mayBeOption, NUMBER, shown } from "../unknown.ts";
 
 export interface OptionList {
@@ -90,9 +90,9 @@ export function parseOptions(program: string, list: OptionList, args: readonly s
 function checkUnknownWord(program: string, { options, open, inert }: OptionList, word: string): void {
   const isHarmless = inert || (open && !/[!>]/.test(options ?? ""));
   if (isHarmless && !(word.startsWith(ANY) && options?.includes("<"))) return;
-  deny(
-    `An argument of ${shown(program)} is not known until the command runs, and could be an option`,
-    "Put `--` before it, or print the value first and then write it literally",
+  throw new (word.startsWith(ANY) ? Denial : FileNameDenial)(
+    `An argument of ${shown(program)} is not known until the command runs, and could be an option. ` +
+      "Put `--` before it, or print the value first and then write it literally.",
   );
 }
 

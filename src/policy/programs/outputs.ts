@@ -1,8 +1,21 @@
 import { basename, dirname } from "node:path";
 import { isInside } from "../../platform/files.ts";
 import { isCredential, locate } from "../paths.ts";
-import { ANY, FILE, FILES, FOUND, FOUND_FILES, GITHUB_JSON, isKnown, isList, NAMES } from "../unknown.ts";
-import { NUMBER, NUMBERED_LINES, NUMBERS } from "../unknown.ts";
+import {
+  ANY,
+  COMMIT_LINES,
+  FILE,
+  FILES,
+  FOUND,
+  FOUND_FILES,
+  GITHUB_JSON,
+  isKnown,
+  isList,
+  NAMES,
+  NUMBER,
+  NUMBERED_LINES,
+  NUMBERS,
+} from "../unknown.ts";
 import { mayListForbiddenFiles } from "./find.ts";
 import { has, valuesOf } from "./options.ts";
 import type { Call } from "./program.ts";
@@ -26,12 +39,15 @@ const OUTPUTS: Record<string, (call: Call) => string | false> = {
   dirname: (call) => pathPart(call, dirname),
   seq: ({ args }) => args.every((word) => /^\d+$/.test(word) || word === NUMBER) && NUMBERS,
   date: (call) => call.operands.length === 1 && /^\+%[YsF](%[YmdHMSFT]|[\w:-])*$/.test(call.operands[0] ?? "") && NAMES,
-  wc: (call) => call.args.length === 1 && call.operands.length === 0 && has(call, "l", "c", "w") && NUMBER,
+  wc: (call) => call.args.length === 1 && call.operands.length === 0 && has(call, "l", "c", "w") && NUMBERS,
   head: (call) => sameLines(call, "#", "n"),
   tail: (call) => sameLines(call, "#", "n"),
   sort: (call) => sameLines(call, "u", "r", "n", "V", "z"),
   uniq: (call) => sameLines(call),
-  cut: (call) => call.stdin === NUMBERED_LINES && /^-d ?: -f ?1$/.test(call.args.join(" ")) && NUMBERS,
+  cut: ({ args, stdin }) =>
+    (stdin === NUMBERED_LINES && /^-d ?: -f ?1$|^-f ?1 -d ?:$/.test(args.join(" ")) && NUMBERS) ||
+    (stdin === COMMIT_LINES && /^-d {1,2} -f ?1$|^-f ?1 -d {1,2}$/.test(args.join(" ")) && NAMES),
+  awk: ({ args, stdin }) => stdin === COMMIT_LINES && /^\{ ?print \$1 ?\}$/.test(args.join(";")) && NAMES,
   jq: ({ args, stdin }) => stdin === GITHUB_JSON && fieldKind(args.filter((word) => word !== "-r").join(";")),
   ls: (call) => only(call, "1", "d", "t", "r") && fileList(call),
   find: (call) =>
@@ -47,7 +63,9 @@ const OUTPUTS: Record<string, (call: Call) => string | false> = {
   "git merge-base": (call) => only(call, "a", "all", "fork-point", "octopus") && NAMES,
   "git rev-parse": revParse,
   "git rev-list": (call) => has(call, "count") ? only(call, "count", "no-merges") && NUMBERS : selects(call) && NAMES,
-  "git log": (call) => selects(call, "format", "pretty") && isNameFormat(call) && NAMES,
+  "git log": (call) =>
+    (selects(call, "format", "pretty") && isNameFormat(call) && NAMES) ||
+    (has(call, "oneline") && selects(call, "oneline") && COMMIT_LINES),
   "git describe": (call) => only(call, "tags", "abbrev", "always") && NAMES,
   "git symbolic-ref": (call) => only(call, "q", "short") && NAMES,
   "git tag": (call) => only(call, "l", "sort", "contains", "merged", "points-at") && NAMES,
@@ -64,7 +82,7 @@ export function outputOf(call: Call): string {
 /** What two commands print when either or both may run. */
 export function joinOutputs(first: string, second: string): string {
   const kindOf = (output: string): string => {
-    if (output === NUMBER || /^\d+\n$/.test(output)) return NUMBERS;
+    if (/^\d+\n$/.test(output)) return NUMBERS;
     return /^\w[\w/-]*\n$/.test(output) ? NAMES : output;
   };
   const [kind = "", other] = new Set([first, second].filter(Boolean).map(kindOf));
@@ -76,12 +94,18 @@ function only({ options }: Call, ...names: string[]): boolean {
 }
 
 function sameLines(call: Call, ...options: string[]): string | false {
-  const hasLines = isList(call.stdin) || call.stdin === NUMBERED_LINES;
+  const hasLines = isList(call.stdin) || call.stdin === NUMBERED_LINES || call.stdin === COMMIT_LINES;
   return hasLines && call.operands.length === 0 && only(call, ...options) && call.stdin;
 }
 
 function fileList(call: Call): string | false {
-  return !mayListForbiddenFiles(call.args) && FILES;
+  if (mayListForbiddenFiles(call.args)) return false;
+  // Other git commands also name files of past commits, which the disk knows nothing of.
+  const isOnDisk = !call.name.startsWith("git ") || call.name === "git ls-files";
+  const { hasPlainNames, scope } = call.place;
+  const isChecked = hasPlainNames && isOnDisk && isInside(locate(call.place, "."), scope.worktree) &&
+    call.operands.every((word) => !word.startsWith("/") || isInside(word, scope.worktree));
+  return isChecked ? FOUND_FILES : FILES;
 }
 
 function changedFiles(call: Call): string | false {

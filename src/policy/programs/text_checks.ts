@@ -27,6 +27,16 @@ export function checkInputAndOutput(call: Call): void {
   for (const output of outputs) if (output !== "-") checkWrite(call.place, output);
 }
 
+/** tree takes an option's value from the next word and goes on with the letters, so `-Lo 1 file` writes the file. */
+export function checkTree({ args }: Call): void {
+  const bundle = args.find((word) => /^-[^-LPI]*[LPI]\D/.test(word) || /^-[^-LPI]*[LPI]\d+\D/.test(word));
+  if (bundle) deny(`${shown(`tree ${bundle}`)} is ambiguous`, "Give each option as a word of its own");
+}
+
+export function checkStrings({ args, place }: Call): void {
+  for (const word of args) if (word.startsWith("@")) checkRead(place, word.slice(1));
+}
+
 export function checkDate({ operands }: Call): void {
   const time = operands.find((operand) => !operand.startsWith("+"));
   if (time) denyForm(time, `${shown(`date ${time}`)} sets the clock`, "Give a format, as in `date +%F`");

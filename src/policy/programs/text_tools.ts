@@ -3,7 +3,15 @@ import { checkFind } from "./find.ts";
 import { checkJq, checkYq } from "./jq.ts";
 import { each, type ProgramTable } from "./program.ts";
 import { checkSed } from "./sed.ts";
-import { checkDate, checkInputAndOutput, checkPrintf, checkSearch, checkTest } from "./text_checks.ts";
+import {
+  checkDate,
+  checkInputAndOutput,
+  checkPrintf,
+  checkSearch,
+  checkStrings,
+  checkTest,
+  checkTree,
+} from "./text_checks.ts";
 
 /** The options that grep, git grep and ripgrep share. */
 export const SEARCH_OPTIONS = `e|regexp= f|file< F|fixed-strings i|ignore-case w|word-regexp v|invert-match
@@ -86,6 +94,7 @@ export const TEXT_TOOLS: ProgramTable = {
   tree: {
     options: `a d f i L= P= I= F p s h u g D C n t r v U c J X Q N q A S x du si prune noreport dirsfirst filesfirst
       gitignore matchdirs ignore-case filelimit= charset= sort= timefmt=`,
+    check: checkTree,
     operands: "names",
   },
   date: {
@@ -111,7 +120,7 @@ export const TEXT_TOOLS: ProgramTable = {
   readlink: { options: "f e m n", open: true, operands: "names" },
   realpath: { options: "e m s relative-to=", open: true, operands: "names" },
   stat: { options: "L c|format= printf=", open: true, operands: "names" },
-  strings: { options: "a n|bytes= t= e=", open: true },
+  strings: { options: "a n|bytes= t= e=", open: true, check: checkStrings },
   wc: { options: "l|lines w|words c|bytes m|chars L|max-line-length", inert: true },
   printf: { options: null, operands: "text", check: checkPrintf },
   test: { options: null, operands: "text", check: checkTest },

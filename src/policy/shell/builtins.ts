@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { deny, denySyntax } from "../denial.ts";
-import { moveTo } from "../paths.ts";
+import { moveTo, type Place } from "../paths.ts";
 import { ANY, FILE, FOUND, isKnown, lineOf, mayBeOption, shown } from "../unknown.ts";
 import { checkNumeric } from "./arithmetic.ts";
 import { type Context, copyOf, either, type Outcome, type State } from "./context.ts";
@@ -38,8 +38,8 @@ function changeFolder(args: string[], state: State): Outcome {
   // The shell drops `..` by name, and follows the links only if that leads nowhere.
   const logical = folder.startsWith("~") ? physical.cwd : resolve(state.cwd, folder);
   const byName = moveTo(state, logical);
-  const arrive = (cwd: string, { scope }: typeof physical): State => {
-    const moved = { ...copyOf(state), scope, cwd };
+  const arrive = (cwd: string, { scope, hasPlainNames }: Place): State => {
+    const moved = { ...copyOf(state), scope, hasPlainNames, cwd };
     moved.variables.set("OLDPWD", state.cwd);
     return moved;
   };

@@ -31,8 +31,12 @@ export interface Context {
   walk(script: ParsedScript | string, state: State, context: Context): Outcome;
 }
 
+export function checkDepth(depth: number): void {
+  if (depth > MAX_DEPTH) deny(`The command is nested over ${MAX_DEPTH} deep`, "Split it into simpler ones");
+}
+
 export function nested(context: Context, changes: Partial<Context> = {}): Context {
-  if (context.depth >= MAX_DEPTH) deny(`The command is nested over ${MAX_DEPTH} deep`, "Split it into simpler ones");
+  checkDepth(context.depth + 1);
   return { ...context, ...changes, depth: context.depth + 1 };
 }
 

@@ -1,7 +1,7 @@
 import { deny, denySyntax } from "../denial.ts";
 import { checkListing } from "../paths.ts";
 import { judgeProgram } from "../programs/judge_program.ts";
-import { ANY, isKnown, NUMBER, shown, WORD_BREAK } from "../unknown.ts";
+import { ANY, isKnown, NUMBER, orNothing, shown, WORD_BREAK } from "../unknown.ts";
 import { BUILTINS } from "./builtins.ts";
 import { type Context, nested, spend, type State } from "./context.ts";
 import { WRAPPERS } from "./wrappers.ts";
@@ -19,10 +19,10 @@ export function judgeInvocation([path, ...args]: string[], state: State, context
   const name = path.replace(SYSTEM_FOLDER, "");
   if (BUILTINS.has(name)) denySyntax(`${shown(name)} behind another command`);
   const run = (command: string[]): string => judgeInvocation(command, state, nested(context, { stdin: ANY }));
-  const wrapped = WRAPPERS.get(name)?.(args, context.stdin);
+  const wrapped = WRAPPERS.get(name)?.(args, context.stdin, state);
   if (wrapped) {
-    const outputs = wrapped.map(run);
-    return name === "timeout" || name === "env" || name === "command" ? outputs[0] ?? ANY : ANY;
+    const [output = ANY] = wrapped.map(run);
+    return ["timeout", "env", "command"].includes(name) ? orNothing(output) : ANY;
   }
   if (SHELLS.includes(name) && judgeShellScript(name, args, state, context)) return ANY;
   if (name === "eval") denySyntax("`eval`");

@@ -1,13 +1,14 @@
 import { parse } from "unbash";
 import type { AndOr, Case, CompoundList, If, ParsedScript, Pipeline, Statement, TestExpression } from "unbash";
-import { deny, denySyntax } from "../denial.ts";
+import { deny, denySyntax, FileNameDenial } from "../denial.ts";
 import type { Place } from "../paths.ts";
 import { joinOutputs } from "../programs/outputs.ts";
 import type { Rule } from "../rule.ts";
 import { ANY, isKnown, shown } from "../unknown.ts";
 import { checkArithmetic, checkNumeric } from "./arithmetic.ts";
-import { type Context, copyOf, either, nested, type Outcome, spend, type State } from "./context.ts";
+import { checkDepth, type Context, copyOf, either, nested, type Outcome, spend, type State } from "./context.ts";
 import { distinct, judgeLoop } from "./loops.ts";
+import { hasOnlyPlainNames } from "./plain_names.ts";
 import { checkRedirects } from "./redirects.ts";
 import { judgeSimpleCommand } from "./simple_command.ts";
 import { expandText } from "./words.ts";
@@ -25,6 +26,16 @@ export function judgeShell(place: Place, command: string): Rule[] {
   }
   if (command.trim() === "") deny("The command is empty", "Name a program to run");
   if (command.includes("\0") || !isKnown(command)) denySyntax("a command with characters that are not text");
+  try {
+    return follow(place, command);
+  } catch (error) {
+    // Looking at every name in the worktree is slow, so it is left until the verdict hangs on it.
+    if (!(error instanceof FileNameDenial) || !hasOnlyPlainNames(place.scope)) throw error;
+    return follow({ ...place, hasPlainNames: true }, command);
+  }
+}
+
+function follow(place: Place, command: string): Rule[] {
   const tally = { stepsLeft: MAX_STEPS, rules: new Set<Rule>() };
   const context = { depth: 0, stdin: "", posix: false, escapes: [], tally, walk: walkScript };
   walkScript(command, { ...place, variables: new Map() }, context);
@@ -32,11 +43,21 @@ export function judgeShell(place: Place, command: string): Rule[] {
 }
 
 function walkScript(source: ParsedScript | string, state: State, context: Context): Outcome {
-  if (typeof source === "string") spend(context, source.length / 10);
-  const script = typeof source === "string" ? parse(source) : source;
+  const script = typeof source === "string" ? parseScript(source, context) : source;
   const error = script.errors?.[0];
   if (error) deny(`The command cannot be parsed: ${shown(error.message)}`, "Check its quotes and brackets");
   return walkList(script, [state], context);
+}
+
+function parseScript(source: string, context: Context): ParsedScript {
+  spend(context, source.length / 10);
+  // The parser takes seconds over thousands of unclosed substitutions, so they are counted first.
+  let depth = 0;
+  for (const [bracket] of source.matchAll(/[$<>]\(|\)/g)) {
+    depth = bracket === ")" ? Math.max(depth - 1, 0) : depth + 1;
+    checkDepth(depth);
+  }
+  return parse(source);
 }
 
 function walkList({ commands }: Pick<CompoundList, "commands">, states: State[], context: Context): Outcome {

@@ -1,6 +1,6 @@
 import type { Assignment, Command, Word } from "unbash";
 import { denySyntax } from "../denial.ts";
-import { ANY, isKnown, shown, WORD_BREAK } from "../unknown.ts";
+import { ANY, isKnown, orNothing, shown, WORD_BREAK } from "../unknown.ts";
 import { BUILTINS } from "./builtins.ts";
 import { type Context, copyOf, either, type Outcome, type State } from "./context.ts";
 import { judgeInvocation } from "./invocation.ts";
@@ -30,8 +30,9 @@ export function judgeSimpleCommand(command: Command, before: State, context: Con
     if (builtin) return builtin(args, copyOf(state), { ...context, stdin });
     return either(state, judgeInvocation([name, ...args], state, { ...context, stdin }));
   });
-  const output = outcomes[0]?.output ?? ANY;
-  const isSame = outcomes.every((outcome) => outcome.output === output);
+  const first = outcomes[0]?.output ?? ANY;
+  const isSame = outcomes.every((outcome) => outcome.output === first);
+  const output = assignments.length > 0 || mayFailToOpen(command) ? orNothing(first) : first;
   return {
     ok: outcomes.flatMap((outcome) => outcome.ok),
     // A redirection that fails keeps the command from running.

@@ -1,8 +1,7 @@
 import type { Word, WordPart } from "unbash";
 import { denySyntax } from "../denial.ts";
 import { PIPE_PATH } from "../paths.ts";
-import { ANY, FILE, FOUND, GITHUB_JSON, isKnown, isList, lineOf, NUMBER, NUMBERED_LINES } from "../unknown.ts";
-import { shown, WORD_BREAK } from "../unknown.ts";
+import { ANY, FILE, FOUND, isKnown, isList, lineOf, needsFilter, NUMBER, shown, WORD_BREAK } from "../unknown.ts";
 import { checkArithmetic } from "./arithmetic.ts";
 import { expandBraces } from "./braces.ts";
 import { type Context, nested, spend, type State } from "./context.ts";
@@ -44,13 +43,13 @@ export function expandWords(words: readonly Word[], state: State, context: Conte
     };
     return expanded.flatMap((pieces) => {
       spend(context, 1 + pieces.length / 50);
-      return fieldsOf(pieces, fill, context).flatMap((pattern) => expandGlob(pattern, state, context));
+      return fieldsOf(pieces, fill, state, context).flatMap((pattern) => expandGlob(pattern, state, context));
     });
   });
 }
 
 /** Splits a word at the blanks of its unquoted expansions. Each field is a glob pattern. */
-function fieldsOf(pieces: Piece[], fill: (list: string) => string, context: Context): string[] {
+function fieldsOf(pieces: Piece[], fill: (list: string) => string, state: State, context: Context): string[] {
   const fields: (string | null)[] = [null];
   const append = (text: string): number => fields.push((fields.pop() ?? "") + text);
   for (const piece of pieces) {
@@ -60,7 +59,7 @@ function fieldsOf(pieces: Piece[], fill: (list: string) => string, context: Cont
     }
     spend(context, piece.text.length / 50);
     const text = piece.text.replace(/[\uFDD0-\uFDEF]/g, (marker) => isList(marker) ? fill(marker) : marker);
-    const chunks = piece.quoted ? text.split(WORD_BREAK).map(escapeGlob) : splitUnquoted(text);
+    const chunks = piece.quoted ? text.split(WORD_BREAK).map(escapeGlob) : splitUnquoted(text, state);
     for (const [index, chunk] of chunks.entries()) {
       if (index > 0) fields.push(null);
       if (chunk || piece.quoted) append(chunk);
@@ -69,9 +68,9 @@ function fieldsOf(pieces: Piece[], fill: (list: string) => string, context: Cont
   return fields.filter((field) => field !== null);
 }
 
-function splitUnquoted(text: string): string[] {
+function splitUnquoted(text: string, { hasPlainNames }: State): string[] {
   const withBlanks = text.replaceAll(ANY, `${ANY} ${ANY}`).replaceAll(FILE, `${FILE} ${FILE}`)
-    .replaceAll(FOUND, `${FOUND} ${FILE}`).replaceAll(WORD_BREAK, " ");
+    .replaceAll(FOUND, `${FOUND} ${hasPlainNames ? FOUND : FILE}`).replaceAll(WORD_BREAK, " ");
   if (/\\.*[*?[]|[*?[].*\\/s.test(withBlanks.slice(0, 512))) denySyntax("an unquoted value with a backslash in a glob");
   return withBlanks.replaceAll("\\", "\\\\").split(/[ \t\n]+/);
 }
@@ -124,8 +123,8 @@ function piecesOf(part: WordPart, quoted: boolean, state: State, context: Contex
       return result(NUMBER);
     case "CommandExpansion": {
       if (!part.script || part.text.startsWith("${")) denySyntax(shown(part.text));
-      const { output } = context.walk(part.script, state, nested(context, { stdin: ANY }));
-      return result(output === GITHUB_JSON || output === NUMBERED_LINES ? ANY : withoutFinalNewlines(output));
+      const { output } = context.walk(part.script, state, nested(context, { stdin: context.stdin && ANY }));
+      return result(needsFilter(output) ? ANY : withoutFinalNewlines(output));
     }
     case "ProcessSubstitution":
       if (!part.script || part.operator === ">") denySyntax(shown(part.text));

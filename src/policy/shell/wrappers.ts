@@ -1,10 +1,11 @@
 import { deny, denySyntax } from "../denial.ts";
+import type { Place } from "../paths.ts";
 import { type ParsedOptions, parseOptions, valuesOf } from "../programs/options.ts";
 import { ANY, FILE, FOUND, isKnown, isList, lineOf, shown } from "../unknown.ts";
 import { checkExported } from "./variables.ts";
 
-/** Gives the commands that a wrapper may run, or null when it is not wrapping one. */
-type Wrapper = (args: string[], stdin: string) => string[][] | null;
+/** Gives the commands that a wrapper may run. */
+type Wrapper = (args: string[], stdin: string, place: Place) => string[][];
 
 /** Programs that only run another command, and so are judged by it. */
 export const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map<string, Wrapper>([
@@ -60,14 +61,15 @@ function unwrapRunner(name: string, words: string[]): string[] {
   return name === "proxy" && !words[0]?.includes(" ") ? words : ["sh", "-c", words.join(" ")];
 }
 
-function unwrapXargs(args: string[], stdin: string): string[][] {
+function unwrapXargs(args: string[], stdin: string, { hasPlainNames }: Place): string[][] {
   const parsed = parse("xargs", XARGS_OPTIONS, args);
   const command = parsed.operands.length > 0 ? parsed.operands : ["echo"];
   const placeholders = [...valuesOf(parsed, "I"), ...valuesOf(parsed, "i").map((value) => value || "{}")];
   const delimiters = [...valuesOf(parsed, "d"), ...valuesOf(parsed, "0").map(() => "\0")];
   const splitsAtBlanks = placeholders.length + delimiters.length === 0;
   const isWhole = delimiters.every((delimiter) => ["\0", "\n", "\\n"].includes(delimiter));
-  const items = itemsOf(isWhole && (isList(stdin) || delimiters.length === 0) ? stdin : ANY, splitsAtBlanks);
+  const input = isWhole && (isList(stdin) || delimiters.length === 0) ? stdin : ANY;
+  const items = itemsOf(input, splitsAtBlanks, hasPlainNames);
   const appended = [command, [...command, ...items], ...items.map((item) => [...command, item])];
   const [placeholder, ...others] = placeholders;
   if (placeholder === undefined) return appended;
@@ -76,14 +78,14 @@ function unwrapXargs(args: string[], stdin: string): string[][] {
   // A later -n or -L cancels -I, and the items are then appended after all.
   const isCancelled = parsed.options.slice(parsed.options.findIndex(({ name }) => /^[Ii]$/.test(name)))
     .some(({ name }) => name === "n" || name === "L");
-  return isCancelled ? [...replaced, [...command, ...itemsOf(stdin, true)]] : replaced;
+  return isCancelled ? [...replaced, [...command, ...itemsOf(input, true, hasPlainNames)]] : replaced;
 }
 
-function itemsOf(stdin: string, splitsAtBlanks: boolean): string[] {
+function itemsOf(stdin: string, splitsAtBlanks: boolean, hasPlainNames = false): string[] {
   if (isKnown(stdin) && stdin.length < 2000 && /^[\w\s./:@+-]+$/.test(stdin) && !/(^|\s)-/.test(stdin)) {
     const items = stdin.split(splitsAtBlanks ? /[ \t\n]/ : "\n").map((item) => item.trimStart()).filter(Boolean);
     if (items.length > 0) return items;
   }
   const line = lineOf(stdin);
-  return splitsAtBlanks && line === FOUND ? [line, FILE, FILE] : [line, line, line];
+  return splitsAtBlanks && line === FOUND && !hasPlainNames ? [line, FILE, FILE] : [line, line, line];
 }
