@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { parseDocument } from "yaml";
 import { tryGit } from "../git/git.ts";
 import { SECOND_MS } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
@@ -33,7 +34,7 @@ export async function resolveRepository(host: Host, source: RepositorySource): P
   if (slugHost) return { host: canonicalHost(slugHost), owner, name };
   // The remote may be a mirror, which must not be taken for an Enterprise server.
   const remoteHost = (await locateRemote(host, source))?.host ?? GITHUB;
-  return { host: await isGitHubHost(host, remoteHost) ? remoteHost : GITHUB, owner, name };
+  return { host: isGitHubHost(host, remoteHost) ? remoteHost : GITHUB, owner, name };
 }
 
 async function fromRemote(host: Host, source: RepositorySource): Promise<Repository> {
@@ -59,18 +60,17 @@ async function locateRemote(host: Host, source: RepositorySource): Promise<{ hos
 }
 
 async function resolveSshAlias(host: Host, alias: string): Promise<string> {
-  if (await isGitHubHost(host, canonicalHost(alias)) || !findProgram(host, "ssh")) return alias;
+  if (isGitHubHost(host, canonicalHost(alias)) || !findProgram(host, "ssh")) return alias;
   const { stdout } = await runProgram(host, ["ssh", "-G", alias], { cwd: "/", timeoutMs: 10 * SECOND_MS });
   return stdout.match(/^hostname (\S+)/m)?.[1] ?? alias;
 }
 
 /** Whether this is github.com or a host that gh is set up for. */
-async function isGitHubHost(host: Host, name: string): Promise<boolean> {
+function isGitHubHost(host: Host, name: string): boolean {
   const { env } = host;
   if (name === GITHUB || name === env.GH_HOST?.toLowerCase()) return true;
   const folder = env.GH_CONFIG_DIR || join(env.XDG_CONFIG_HOME || join(homeFolder(env), ".config"), "gh");
   const hosts = readText(join(folder, "hosts.yml"));
   if (hosts === null) return false;
-  const { parseDocument } = await import("yaml");
   return parseDocument(hosts).has(name);
 }
