@@ -10,6 +10,8 @@ export interface BackendInfo {
   probe(env: Environment): ToolProbe | null;
   /** The variables that choose its command, which services must see too. */
   variables: readonly string[];
+  /** For a backend that keeps a list of repositories: its name in a backup, and the arguments that read and add to it. */
+  repositories?: { file: string; list: readonly string[]; add(path: string): readonly string[] };
   /** Whether it can host that runtime. */
   runs(runtime: RuntimeName): boolean;
 }

@@ -1,5 +1,6 @@
 import { summaryOf } from "../platform/errors.ts";
 import { LockTimeoutError } from "../platform/lock.ts";
+import { plural } from "../platform/plural.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { JOB_WAIT_MS, listTasks, withTaskIfPresent } from "../tasks/task_store.ts";
@@ -50,7 +51,7 @@ export function describePoll(reports: readonly PollReport[]): string[] {
     return event ? [`${branch}: ${event}`] : [];
   });
   const moved = reports.filter(({ outcome }) => outcome?.kind === "moved" || outcome?.kind === "closed").length;
-  const total = `polled ${reports.length} ${reports.length === 1 ? "task" : "tasks"}, ${moved} moved`;
+  const total = `polled ${plural(reports.length, "task")}, ${moved} moved`;
   return [...events, ...errors, failed.length > 0 ? `${total}, ${failed.length} failed` : total];
 }
 

@@ -21,5 +21,10 @@ export const ORCA: BackendInfo = {
     },
   }),
   variables: ["ORCA_CLI_COMMAND"],
+  repositories: {
+    file: "orca-repos.json",
+    list: ["repo", "list", "--json"],
+    add: (path) => ["repo", "add", "--path", path, "--json"],
+  },
   runs: () => true,
 };

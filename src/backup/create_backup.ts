@@ -1,0 +1,98 @@
+import { join } from "node:path";
+import type { Config } from "../config/config.ts";
+import { loadConfig } from "../config/load_config.ts";
+import type { Project } from "../config/project.ts";
+import { tryGit } from "../git/git.ts";
+import { writeFileAtomically } from "../platform/atomic_file.ts";
+import { compactTimestamp, timestamp } from "../platform/clock.ts";
+import { messageOf, PabloError } from "../platform/errors.ts";
+import { pathExists, unlessAbsent } from "../platform/files.ts";
+import { absolutePath, type Host } from "../platform/host.ts";
+import { VERSION } from "../platform/version.ts";
+import { isFinal } from "../runs/run.ts";
+import { listRuns, readPlan } from "../runs/run_store.ts";
+import { listTasks } from "../tasks/task_store.ts";
+import { FORMAT_VERSION, type Manifest, packArchive } from "./archive.ts";
+import { backendRepositories } from "./backend_repositories.ts";
+import { ARCHIVE_ROOTS, archivedHost, backupsFolder, filesUnder, RUNS_ROOT } from "./layout.ts";
+
+/** Archives the configuration, records, logs and plans. Worktrees are left out. */
+export async function createBackup(caller: Host, destination?: string): Promise<{ path: string; manifest: Manifest }> {
+  const host = archivedHost(caller);
+  const path = freeDestination(host, destination);
+  const files = collectFiles(host);
+  if (files.size === 0) {
+    throw new PabloError(`Cannot back up "${host.paths.root}": it holds nothing`, {
+      hint: "Check PABLO_HOME and PABLO_ROOT.",
+    });
+  }
+  // A broken configuration is worth backing up too; only the list of worktrees is lost.
+  let config: Config | undefined;
+  try {
+    config = await loadConfig(host);
+    for (const { error } of config.broken) host.warn(`A restore will not recreate this project's worktrees: ${error}`);
+    const extra = await backendRepositories(host, config);
+    if (extra) files.set(extra[0], new TextEncoder().encode(extra[1]));
+  } catch (error) {
+    host.warn(messageOf(error));
+  }
+  const manifest: Manifest = {
+    version: FORMAT_VERSION,
+    pablo_version: VERSION,
+    created_at: timestamp(host.now()),
+    pablo_root: host.paths.root,
+    projects: await Promise.all((config?.projects ?? []).map((project) => describeProject(host, project))),
+  };
+  writeFileAtomically(path, await packArchive({ manifest, files }), { mode: 0o600 });
+  return { path, manifest };
+}
+
+function freeDestination(host: Host, typed: string | undefined): string {
+  const given = typed === undefined ? backupsFolder(host) : absolutePath(host, typed);
+  if (typed === undefined || typed.endsWith("/") || unlessAbsent(() => Deno.statSync(given).isDirectory)) {
+    const stem = join(given, `pablo-backup-${compactTimestamp(host.now())}`);
+    let path = `${stem}.tar.gz`;
+    for (let number = 2; pathExists(path); number++) path = `${stem}-${number}.tar.gz`;
+    return path;
+  }
+  const path = given.endsWith(".gz") ? given : `${given}.tar.gz`;
+  if (!pathExists(path)) return path;
+  throw new PabloError(`Cannot write the backup "${path}": that file exists`, {
+    hint: "Choose another name, or delete it.",
+  });
+}
+
+function collectFiles(host: Host): Map<string, Uint8Array> {
+  const files = new Map<string, Uint8Array>();
+  for (const [root, location] of Object.values(ARCHIVE_ROOTS).flatMap((roots) => Object.entries(roots))) {
+    for (const [name, path] of filesUnder(root, host.paths[location])) {
+      // A task may be closed meanwhile.
+      const content = unlessAbsent(() => Deno.readFileSync(path));
+      if (content) files.set(name, content);
+    }
+  }
+  const encoder = new TextEncoder();
+  for (const run of listRuns(host).filter(({ status }) => isFinal(status))) {
+    files.set(`${RUNS_ROOT}/${run.run_id}/run.json`, encoder.encode(`${JSON.stringify(run, null, 4)}\n`));
+    const plan = readPlan(host, run.run_id);
+    if (plan !== null) files.set(`${RUNS_ROOT}/${run.run_id}/plan.md`, encoder.encode(plan));
+  }
+  return files;
+}
+
+async function describeProject(host: Host, { name, repo, worktrees_root }: Project): Promise<Manifest["projects"][0]> {
+  const addressOf = async (remote: string): Promise<string | null> => {
+    const url = await tryGit(host, "/", ["-C", repo.path, "config", `remote.${remote}.url`]);
+    // PABLO stores no token, and an https address may hold one.
+    return url?.replace(/^(https?:\/\/)[^/]*@/i, "$1") ?? null;
+  };
+  return {
+    name,
+    source_repo_path: repo.path,
+    origin_url: await addressOf("origin"),
+    primary_remote_url: repo.primary_remote === "origin" ? undefined : await addressOf(repo.primary_remote),
+    worktrees_root,
+    primary_branch: repo.primary_branch,
+    branches: listTasks(host, name).map(({ branch }) => branch),
+  };
+}

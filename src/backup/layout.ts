@@ -1,0 +1,37 @@
+import { join } from "node:path";
+import { listFolder, realPath, unlessAbsent } from "../platform/files.ts";
+import { absolutePath, createHost, type Host } from "../platform/host.ts";
+import type { Paths } from "../platform/paths.ts";
+
+/** The roots of an archive, by the question that guards them in a restore, and where each lives on disk. */
+export const ARCHIVE_ROOTS = {
+  configuration: { "config.yaml": "config", "projects": "projects", "templates": "templates" },
+  data: { "state": "state", "stamps": "stamps", "logs": "logs", "analytics": "analytics" },
+} as const satisfies Record<string, Record<string, keyof Paths>>;
+
+export const RUNS_ROOT = "agents/runs";
+
+/** Locks and half-written files belong to running processes: they are neither saved nor replaced. */
+export const TRANSIENT_NAME = /\.lock$|^\..*\.tmp$|^\.starting$/;
+
+/** The host whose folder is backed up and restored. PABLO_ROOT names one, whatever the other variables say. */
+export function archivedHost(host: Host): Host {
+  const root = host.env.PABLO_ROOT;
+  if (!root) return host;
+  const kept = Object.entries(host.env).filter(([name]) => !/^PABLO_(CONFIG|(?!BACKUPS)\w+_DIR)$/.test(name));
+  return createHost({ ...host, env: { ...Object.fromEntries(kept), PABLO_HOME: root } });
+}
+
+export function backupsFolder(host: Host): string {
+  return absolutePath(host, host.env.PABLO_BACKUPS_DIR || "~/.pablo-backups");
+}
+
+/** The files at or below a path, as pairs of name in the archive and path on disk. Links are followed. */
+export function filesUnder(name: string, path: string, ancestors: readonly string[] = []): [string, string][] {
+  const info = unlessAbsent(() => Deno.statSync(path));
+  if (info?.isFile) return [[name, path]];
+  if (!info?.isDirectory || ancestors.includes(realPath(path))) return [];
+  const lineage = [...ancestors, realPath(path)];
+  return listFolder(path).filter((entry) => !TRANSIENT_NAME.test(entry.name))
+    .flatMap((entry) => filesUnder(`${name}/${entry.name}`, join(path, entry.name), lineage));
+}

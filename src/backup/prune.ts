@@ -1,0 +1,142 @@
+import { basename, dirname, join } from "node:path";
+import * as z from "zod";
+import type { Config } from "../config/config.ts";
+import { git, tryGit } from "../git/git.ts";
+import { TRASH_REFS } from "../git/trash_ref.ts";
+import { DAY_MS } from "../platform/clock.ts";
+import { appendText, listFolder, parseJson, readText, removePath, unlessAbsent } from "../platform/files.ts";
+import type { Host } from "../platform/host.ts";
+import { isSupervised, readRun, runFolder } from "../runs/run_store.ts";
+import { listTasks } from "../tasks/task_store.ts";
+
+/** One thing that a prune does. A dry run lists these without applying them. */
+export interface PruneStep {
+  verb: "remove" | "archive";
+  /** A path, or a ref with its repository. */
+  target: string;
+  bytes: number | null;
+  apply(): void | Promise<unknown>;
+}
+
+const TRASH_DAYS = 30;
+const SERVICE_LOG = /^(dispatch|prune|web)(\.err)?\.log$/;
+const TRASH_TIME = /^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)(?:-\d+)?$/;
+
+export async function planPrune(host: Host, config: Config, keepDays: number): Promise<PruneStep[]> {
+  const daysAgo = (days: number): number => host.now().getTime() - days * DAY_MS;
+  return [
+    ...oldRunsAndLogs(host, daysAgo(keepDays)),
+    ...deadPidFiles(host),
+    ...serviceLogs(host, daysAgo(keepDays)),
+    ...oldTrashFolders(host.paths.trash, daysAgo(TRASH_DAYS)),
+    ...await oldTrashRefs(host, config, daysAgo(TRASH_DAYS)),
+  ];
+}
+
+function oldRunsAndLogs(host: Host, cutoff: number): PruneStep[] {
+  const latest = new Set(
+    listTasks(host).flatMap((task) => Object.values(task.agent_launches).map(({ run_id }) => run_id)),
+  );
+  const steps: PruneStep[] = [];
+  const keptLogs = new Set<string>();
+  for (const { name: runId } of listFolder(host.paths.runs).filter((entry) => entry.isDirectory)) {
+    const [run, folder] = [readRun(host, runId), runFolder(host, runId)];
+    const lastActive = run ? Date.parse(run.finished_at ?? run.started_at ?? run.created_at) : modifiedAt(folder);
+    if (lastActive < cutoff && !latest.has(runId) && !isSupervised(host, runId)) steps.push(removal(folder));
+    else if (run?.log) keptLogs.add(basename(run.log));
+  }
+  const logs = pathsIn(host.paths.agentLogs).filter((path) =>
+    !keptLogs.has(basename(path)) && modifiedAt(path) < cutoff
+  );
+  return [...steps, ...logs.map(removal)];
+}
+
+/** The earlier tool tracked runs in `agents/<pid>.json`. */
+function deadPidFiles(host: Host): PruneStep[] {
+  return pathsIn(host.paths.agents).filter((path) => /^\d+\.json$/.test(basename(path))).filter((path) => {
+    const record =
+      z.object({ pid: z.number().int().positive().nullish() }).safeParse(parseJson(readText(path) ?? "")).data;
+    return !record || (typeof record.pid === "number" && !processExists(record.pid));
+  }).map(removal);
+}
+
+/** launchd keeps its log files open, so they are emptied in place instead of moved. */
+function serviceLogs(host: Host, cutoff: number): PruneStep[] {
+  const archive = join(host.paths.logs, "archive");
+  const today = host.now().toISOString().slice(0, 10);
+  const rotations = pathsIn(host.paths.logs).filter((path) => SERVICE_LOG.test(basename(path)) && sizeOf(path) > 0)
+    .map((path): PruneStep => ({
+      verb: "archive",
+      target: path,
+      bytes: sizeOf(path),
+      apply(): void {
+        appendText(join(archive, `${basename(path)}.${today}`), readText(path) ?? "");
+        Deno.truncateSync(path);
+      },
+    }));
+  const hasExpired = (path: string): boolean =>
+    Date.parse(path.match(/\.(\d{4}-\d\d-\d\d)$/)?.[1] ?? "") + DAY_MS < cutoff;
+  return [...rotations, ...pathsIn(archive).filter(hasExpired).map(removal)];
+}
+
+/** A branch's name may hold slashes, so the dated folders lie at any depth. */
+function oldTrashFolders(folder: string, cutoff: number, depth = 0): PruneStep[] {
+  return listFolder(folder).filter((entry) => entry.isDirectory).flatMap(({ name }) => {
+    const path = join(folder, name);
+    // A project or a branch may itself be named like a time; what lies below tells them apart.
+    const isDated = depth > 0 && TRASH_TIME.test(name) &&
+      !listFolder(path).some((entry) => TRASH_TIME.test(entry.name));
+    if (!isDated) return oldTrashFolders(path, cutoff, depth + 1);
+    return trashedAt(name) < cutoff ? [{ ...removal(path), apply: () => removeWithEmptyParents(path, depth) }] : [];
+  });
+}
+
+async function oldTrashRefs(host: Host, config: Config, cutoff: number): Promise<PruneStep[]> {
+  const steps: PruneStep[] = [];
+  for (const repo of new Set(config.projects.map((project) => project.repo.path))) {
+    const refs = await tryGit(host, "/", ["-C", repo, "for-each-ref", "--format=%(refname)", TRASH_REFS]) ?? "";
+    for (const ref of refs.split("\n").filter((name) => trashedAt(basename(name)) < cutoff)) {
+      const apply = (): Promise<string> => git(host, repo, ["update-ref", "-d", ref]);
+      steps.push({ verb: "remove", target: `${ref} in ${repo}`, bytes: null, apply });
+    }
+  }
+  return steps;
+}
+
+function removal(path: string): PruneStep {
+  return { verb: "remove", target: path, bytes: sizeOf(path), apply: () => removePath(path) };
+}
+
+function removeWithEmptyParents(path: string, levels: number): void {
+  removePath(path);
+  if (levels > 0 && listFolder(dirname(path)).length === 0) removeWithEmptyParents(dirname(path), levels - 1);
+}
+
+/** NaN, which is older than nothing, for a name that is not a time. */
+function trashedAt(name: string): number {
+  return TRASH_TIME.test(name) ? Date.parse(name.replace(TRASH_TIME, "$1-$2-$3T$4:$5:$6Z")) : NaN;
+}
+
+function pathsIn(folder: string): string[] {
+  return listFolder(folder).filter((entry) => entry.isFile).map(({ name }) => join(folder, name));
+}
+
+function modifiedAt(path: string): number {
+  return unlessAbsent(() => Deno.lstatSync(path).mtime?.getTime()) ?? NaN;
+}
+
+function sizeOf(path: string): number {
+  const info = unlessAbsent(() => Deno.lstatSync(path));
+  if (!info?.isDirectory) return info?.size ?? 0;
+  return listFolder(path).reduce((sum, { name }) => sum + sizeOf(join(path, name)), 0);
+}
+
+function processExists(pid: number): boolean {
+  try {
+    // Signal 0 is never delivered.
+    Deno.kill(pid, 0);
+    return true;
+  } catch (error) {
+    return error instanceof Deno.errors.PermissionDenied;
+  }
+}

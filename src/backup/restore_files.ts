@@ -1,0 +1,80 @@
+import { Buffer } from "node:buffer";
+import { join } from "node:path";
+import { dispatchLockPath } from "../dispatch/stamps.ts";
+import { writeFileAtomically } from "../platform/atomic_file.ts";
+import { compactTimestamp, MINUTE_MS } from "../platform/clock.ts";
+import { PabloError } from "../platform/errors.ts";
+import { pathExists, removePath } from "../platform/files.ts";
+import type { Host } from "../platform/host.ts";
+import { acquireLock } from "../platform/lock.ts";
+import { listSupervisedRuns } from "../runs/run_store.ts";
+import type { Archive } from "./archive.ts";
+import { ARCHIVE_ROOTS, backupsFolder, filesUnder, RUNS_ROOT, TRANSIENT_NAME } from "./layout.ts";
+
+export type Part = keyof typeof ARCHIVE_ROOTS;
+
+/** One file to write, or with no content, to remove. */
+interface Change {
+  name: string;
+  path: string;
+  content: Uint8Array | null;
+}
+
+export interface RestorePlan {
+  /** What is absent here. It is restored whatever the answers. */
+  additions: Change[];
+  /** What would overwrite or remove something, by the question that guards it. */
+  replacements: Record<Part, Change[]>;
+}
+
+export function planRestore(host: Host, { files }: Archive): RestorePlan {
+  const plan: RestorePlan = { additions: [], replacements: { configuration: [], data: [] } };
+  const archivedUnder = (root: string, location: string): (Change & { content: Uint8Array })[] =>
+    [...files].filter(([name]) => `${name}/`.startsWith(`${root}/`) && !TRANSIENT_NAME.test(name))
+      .map(([name, content]) => ({ name, path: join(location, name.slice(root.length)), content }));
+
+  for (const part of ["configuration", "data"] as const) {
+    for (const [root, key] of Object.entries(ARCHIVE_ROOTS[part])) {
+      const archived = archivedUnder(root, host.paths[key]);
+      if (archived.some(({ name }) => (name === root) !== (key === "config"))) {
+        throw new PabloError(`Cannot restore: the archive's "${root}" is not PABLO's`, {
+          hint: "Nothing was changed.",
+        });
+      }
+      const present = new Map(filesUnder(root, host.paths[key]));
+      for (const change of archived) {
+        if (!present.delete(change.name)) plan.additions.push(change);
+        else if (Buffer.compare(Deno.readFileSync(change.path), change.content)) plan.replacements[part].push(change);
+      }
+      // A data folder is replaced whole, so that records and logs agree with each other.
+      if (part !== "data" || archived.length === 0) continue;
+      for (const [name, path] of present) plan.replacements.data.push({ name, path, content: null });
+    }
+  }
+  plan.additions.push(...archivedUnder(RUNS_ROOT, host.paths.runs).filter(({ path }) => !pathExists(path)));
+  return plan;
+}
+
+/** Applies the plan's additions and the agreed replacements. Returns the folder that keeps what was replaced. */
+export async function restoreFiles(host: Host, plan: RestorePlan, agreed: readonly Part[]): Promise<string | null> {
+  using _noDispatcher = await acquireLock(dispatchLockPath(host), 10 * MINUTE_MS);
+  const [live] = listSupervisedRuns(host);
+  if (live && agreed.includes("data")) {
+    throw new PabloError(`Cannot restore: ${live.agent} is ${live.status} for "${live.branch}"`, {
+      hint: "Nothing was changed. Wait for it, or end it with pablo agent:stop.",
+    });
+  }
+  const replacements = agreed.flatMap((part) => plan.replacements[part]);
+  const stem = join(backupsFolder(host), `replaced-${compactTimestamp(host.now())}`);
+  let keptIn = stem;
+  for (let number = 2; pathExists(keptIn); number++) keptIn = `${stem}-${number}`;
+  // Everything is copied aside before the first file changes.
+  for (const { name, path } of replacements.filter(({ path }) => pathExists(path))) {
+    writeFileAtomically(join(keptIn, name), await Deno.readFile(path), { mode: 0o600 });
+  }
+  for (const { path, content } of [...replacements, ...plan.additions]) {
+    if (content) writeFileAtomically(path, content);
+    else removePath(path);
+  }
+  return replacements.length > 0 ? keptIn : null;
+}
