@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { type AgentName, isAnalyst, STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { type AgentName, isAnalyst, RESOLVER, STARTUP_SCRIPT } from "../domain/agent_name.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { PabloError, summaryOf } from "../platform/errors.ts";
 import { pathExists } from "../platform/files.ts";
@@ -11,6 +11,7 @@ import { runFile } from "../runs/run_store.ts";
 import { noOutcome } from "../runs/supervise.ts";
 import { RUNTIMES } from "../runtimes/registry.ts";
 import type { SessionObserver, SessionOutcome } from "../runtimes/runtime.ts";
+import { superviseResolver } from "../sync/supervise_resolver.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { sessionRequest } from "../tasks/session_request.ts";
 import { readTask } from "../tasks/task_store.ts";
@@ -19,6 +20,9 @@ import { readTask } from "../tasks/task_store.ts";
 export function performRun(context: ProjectContext, run: Run, observer: SessionObserver): Promise<SessionOutcome> {
   const { agent } = run;
   if (agent === STARTUP_SCRIPT) return runStartupScript(context, run, observer);
+  if (agent === RESOLVER) {
+    return superviseResolver(context, run, observer, (inner, watcher) => runAgent(inner, { ...run, agent }, watcher));
+  }
   return runAgent(context, { ...run, agent }, observer);
 }
 

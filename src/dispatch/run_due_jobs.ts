@@ -33,7 +33,6 @@ export async function runDueJobs(host: Host, due: readonly DueWork[], run: Dispa
     const projectHost = createHost({ ...host, warn: (message) => lines.push(`⚠️ ${message}`) });
     for (const name of jobs) {
       const job = JOBS[name];
-      if (!job) continue;
       const start = (): Promise<JobResult> =>
         runJob(projectHost, { config, project, name, job, startedAt })
           // Not being able to record one project's result must not stop the others.

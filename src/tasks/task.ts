@@ -51,6 +51,27 @@ const cacheSchema = z.looseObject({
   commented: z.boolean().optional().catch(undefined),
 });
 
+/** A rebase or merge that has been decided on and has not been settled. It lets a killed one be finished or undone. */
+const rewriteSchema = z.looseObject({
+  /** Marks the reflog entries that it makes. */
+  id: z.string(),
+  /** The conflict resolver's run; null for PABLO's own attempt. */
+  run_id: text,
+  old_sha: z.string(),
+  target: z.string(),
+  target_branch: z.string(),
+  target_sha: z.string(),
+  remote: z.string(),
+  /** Null when the branch has no remote copy. */
+  remote_sha: text,
+  strategy: z.enum(["rebase", "merge"]),
+  behind: count,
+  ahead: count,
+  conflict_files: z.array(z.string()).catch(() => []),
+  /** HEAD's newest reflog entry when it began; null until then. */
+  began_after: text,
+});
+
 /** A task's record. It keeps unknown fields, and reads a missing or unusable value as its default. */
 export const taskSchema = z.looseObject({
   project: z.string().min(1),
@@ -97,11 +118,18 @@ export const taskSchema = z.looseObject({
   base_sha: optionalText,
   close_blocked: optionalText,
   included_files: mapOf(z.string()).optional().catch(undefined),
-  last_sync: z.looseObject({ old_sha: z.string(), new_sha: z.string() }).optional().catch(undefined),
+  last_sync: z.looseObject({
+    old_sha: z.string(),
+    new_sha: z.string(),
+    old_base_branch: optionalText,
+    old_base_sha: optionalText,
+  }).optional().catch(undefined),
+  rewrite: rewriteSchema.optional().catch(undefined),
   resolver_tried: z.looseObject({ branch_sha: z.string(), target_sha: z.string() }).optional().catch(undefined),
 });
 
 export type Task = z.infer<typeof taskSchema>;
 export type Launch = z.infer<typeof launchSchema>;
+export type Rewrite = z.infer<typeof rewriteSchema>;
 export type Cache = z.infer<typeof cacheSchema>;
 export type AgentCounts = Cache["agents"];

@@ -1,6 +1,8 @@
 import { EXIT_FAILURE } from "../../platform/errors.ts";
 import { inspectForClose } from "../../tasks/close/blockers.ts";
 import { checkClose, closeTask } from "../../tasks/close/close_task.ts";
+import { recoverRewrite } from "../../tasks/rewrite/settle_rewrite.ts";
+import { withTask } from "../../tasks/task_store.ts";
 import { chosenTask } from "../chosen_task.ts";
 import type { Call } from "../command.ts";
 import { confirm, withProgress } from "../questions.ts";
@@ -8,6 +10,8 @@ import { confirm, withProgress } from "../questions.ts";
 export async function run(call: Call): Promise<number | void> {
   const { terminal } = call;
   const { context, task } = await chosenTask(call);
+  // First, so that what a killed sync left is not taken for the user's work.
+  if (task.rewrite) await withTask(call.host, task, (fresh) => recoverRewrite(context, fresh));
   const options = {
     stopAgents: call.flag("yes"),
     discard: call.flag("discard-changes") ? (await inspectForClose(context, task)).blockers : undefined,

@@ -9,6 +9,7 @@ import { pathExists } from "../../platform/files.ts";
 import { complaintOf } from "../../platform/program.ts";
 import { shellQuote } from "../../platform/shell_quote.ts";
 import type { ProjectContext } from "../project_context.ts";
+import { recoverRewrite } from "../rewrite/settle_rewrite.ts";
 import { stopRuns } from "../stop_runs.ts";
 import type { Task } from "../task.ts";
 import { liveRunsOf } from "../task_runs.ts";
@@ -18,7 +19,7 @@ import { trashIgnoredFiles } from "./trash_files.ts";
 
 export interface CloseOptions {
   stopAgents?: boolean;
-  /** The blockers that the user saw and agreed to discard. The close is refused if the list has changed since. */
+  /** The blockers that the user saw and agreed to discard. The close is refused if there is any other by then. */
   discard?: readonly string[];
 }
 
@@ -49,7 +50,7 @@ export async function checkClose(context: ProjectContext, task: Task, options: C
   }
   const inspection = await inspectForClose(context, task);
   const { blockers } = inspection;
-  if (blockers.length === 0 || blockers.join("\n") === options.discard?.join("\n")) return inspection;
+  if (new Set(blockers).isSubsetOf(new Set(options.discard))) return inspection;
   throw new CloseBlockedError(task.branch, blockers);
 }
 
@@ -57,11 +58,12 @@ export async function checkClose(context: ProjectContext, task: Task, options: C
 export async function closeTask(context: ProjectContext, seen: Task, options: CloseOptions = {}): Promise<Closed> {
   const { host, repoPath } = context;
   if (options.stopAgents && liveRunsOf(host, seen).length > 0) {
-    // An agent is not stopped for a close that would be refused anyway.
-    await checkClose(context, seen, options);
+    // An agent is not stopped for a close that would be refused anyway. The resolver's mess goes when it stops.
+    if (!seen.rewrite) await checkClose(context, seen, options);
     await stopRuns(context, seen, liveRunsOf(host, seen));
   }
   return await withTask(host, seen, async (task) => {
+    await recoverRewrite(context, task);
     const inspection = await checkClose(context, task, { discard: options.discard });
     const { worktree, blockers } = inspection;
     const trashed = blockers.length === 0 ? [] : await saveToTrash(host, { repoPath, worktree, branch: task.branch })

@@ -1,0 +1,37 @@
+import type { Host } from "../platform/host.ts";
+import { git, GitError, runGit } from "./git.ts";
+
+export interface ReflogEntry {
+  sha: string;
+  /** Its time, commit and message: enough to find the entry again. */
+  text: string;
+}
+
+/** A commit counts as its own ancestor. One that the repository lacks is an error. */
+export async function isAncestor(host: Host, cwd: string, ancestor: string, descendant: string): Promise<boolean> {
+  const result = await runGit(host, cwd, ["merge-base", "--is-ancestor", ancestor, descendant]);
+  if (result.code > 1) throw new GitError("merge-base", result);
+  return result.code === 0;
+}
+
+/** The commits that `tip` has and none of the `others` has, newest first. */
+export async function commitsBeyond(
+  host: Host,
+  cwd: string,
+  tip: string,
+  others: readonly (string | null)[],
+): Promise<string[]> {
+  const stdin = [tip, ...others.flatMap((other) => other ? `^${other}` : [])].join("\n");
+  return (await git(host, cwd, ["rev-list", "--stdin"], { stdin: `${stdin}\n` })).split("\n").filter(Boolean);
+}
+
+/** Newest first. */
+export async function reflogOf(host: Host, cwd: string, ref: string): Promise<ReflogEntry[]> {
+  const format = ["--no-show-signature", "--date=unix", "--format=%H %gd %gs"];
+  const lines = (await git(host, cwd, ["log", "--walk-reflogs", ...format, ref, "--"])).split("\n").filter(Boolean);
+  return lines.map((text) => ({ sha: text.slice(0, text.indexOf(" ")), text }));
+}
+
+export function shortSha(sha: string): string {
+  return sha.slice(0, 10);
+}

@@ -1,0 +1,24 @@
+import type { Host } from "../platform/host.ts";
+import { GitError, runGit } from "./git.ts";
+
+/**
+ * The arguments of every push, the conflict resolver's included. A lease that named a commit would switch
+ * `--force-if-includes` off, and a bare branch name could be mapped to another branch by the user's settings.
+ */
+export function leasePushArguments(remote: string, branch: string): string[] {
+  return ["push", "--force-with-lease", "--force-if-includes", remote, `refs/heads/${branch}:refs/heads/${branch}`];
+}
+
+/** The only code that pushes. `lease-failed`: the remote branch holds a commit that the local one has never had. */
+export async function pushWithLease(
+  host: Host,
+  worktree: string,
+  { remote, branch }: { remote: string; branch: string },
+): Promise<"pushed" | "lease-failed"> {
+  const result = await runGit(host, worktree, leasePushArguments(remote, branch));
+  if (result.code === 0) return "pushed";
+  // The last is the server's word for a push that came in while this one was under way.
+  const isLease = /\((stale info|remote ref updated since checkout)\)|cannot lock ref .* but expected/;
+  if (isLease.test(result.stderr)) return "lease-failed";
+  throw new GitError("push", result);
+}

@@ -1,0 +1,54 @@
+import { ignoredInTheWay, type Move } from "../git/ignored_in_the_way.ts";
+import { currentBranch } from "../git/refs.ts";
+import { changedFiles, isWorktreeOf, operationInProgress } from "../git/worktree_status.ts";
+import type { PullRequest } from "../github/pull_request.ts";
+import type { Host } from "../platform/host.ts";
+import type { ProjectContext } from "../tasks/project_context.ts";
+import { reviewAnchor, reviewVerdict } from "../tasks/review_verdict.ts";
+import type { Task } from "../tasks/task.ts";
+import { liveRunsOf } from "../tasks/task_runs.ts";
+
+const NAMED_FILES = 10;
+
+export function endedReason(task: Task): string | null {
+  return task.merged ? "it is merged" : task.state === "closed" ? "its pull request is closed" : null;
+}
+
+export function agentObstacle(host: Host, task: Task): string | null {
+  const [live] = liveRunsOf(host, task);
+  return live ? `${live.agent} is ${live.status}` : null;
+}
+
+/** Why the worktree is not simply sitting on its branch. */
+export async function worktreeObstacle({ host, repoPath }: ProjectContext, task: Task): Promise<string | null> {
+  const worktree = task.worktree_path;
+  if (!await isWorktreeOf(host, worktree, repoPath)) return "its worktree is missing";
+  const operation = await operationInProgress(host, worktree);
+  if (operation) return `a ${operation} is in progress`;
+  const branch = await currentBranch(host, worktree);
+  if (branch === task.branch) return null;
+  return branch === null ? "HEAD is detached" : `the worktree is on branch "${branch}"`;
+}
+
+/** Why a push would do harm. */
+export function pullRequestObstacle({ project }: ProjectContext, task: Task, pr: PullRequest | null): string | null {
+  if (!pr) return null;
+  if (pr.state !== "open") return `pull request #${pr.number} is ${pr.state}`;
+  if (pr.inMergeQueue) return `pull request #${pr.number} is in the merge queue`;
+  const { verdict } = reviewVerdict(pr, reviewAnchor(task, pr), project.review);
+  if (verdict !== "approved" || pr.mergeable === "conflicting") return null;
+  return `pull request #${pr.number} is approved, and a push could dismiss that`;
+}
+
+/** Names the uncommitted files, or else the ignored ones that the moves would overwrite. */
+export async function filesAtRisk(host: Host, worktree: string, moves: readonly Move[]): Promise<string | null> {
+  const changed = (await changedFiles(host, worktree)).map(({ path }) => path);
+  if (changed.length > 0) return `uncommitted: ${nameFiles(changed)}`;
+  const ignored = moves.length > 0 ? await ignoredInTheWay(host, worktree, moves) : [];
+  return ignored.length > 0 ? `ignored, and would be overwritten: ${nameFiles(ignored)}` : null;
+}
+
+function nameFiles(paths: readonly string[]): string {
+  const others = paths.length - NAMED_FILES;
+  return paths.slice(0, NAMED_FILES).join(", ") + (others > 0 ? ` and ${others} more` : "");
+}

@@ -1,0 +1,71 @@
+import { commitOf } from "../git/refs.ts";
+import { PabloError, summaryOf } from "../platform/errors.ts";
+import type { Run } from "../runs/run.ts";
+import { noOutcome } from "../runs/supervise.ts";
+import type { SessionObserver, SessionOutcome } from "../runtimes/runtime.ts";
+import type { ProjectContext } from "../tasks/project_context.ts";
+import { beginRewrite, forgetRewrite } from "../tasks/rewrite/record_rewrite.ts";
+import { rewriteHost } from "../tasks/rewrite/rewrite_host.ts";
+import { settleRewrite } from "../tasks/rewrite/settle_rewrite.ts";
+import { startHeartbeat } from "../tasks/rewrite/user_activity.ts";
+import type { Rewrite, Task } from "../tasks/task.ts";
+import { withTask } from "../tasks/task_store.ts";
+import { filesAtRisk, worktreeObstacle } from "./obstacles.ts";
+import { logSettlement } from "./recover_rewrites.ts";
+import { logAgentHandle } from "./sync_log.ts";
+
+type Session = (context: ProjectContext, observer: SessionObserver) => Promise<SessionOutcome>;
+
+/** Runs the conflict resolver's session between PABLO's own checks. The later ones run however the session ends. */
+export async function superviseResolver(
+  context: ProjectContext,
+  run: Run,
+  observer: SessionObserver,
+  session: Session,
+): Promise<SessionOutcome> {
+  const { host } = context;
+  using _heartbeat = startHeartbeat(host, run.run_id);
+  const rewrite = await withTask(host, run, (task) => admit(context, task, run));
+
+  let handleLogged = Promise.resolve();
+  const onHandle = (handle: string): void => {
+    observer.onHandle(handle);
+    handleLogged = logAgentHandle(host, run.project, run.branch, handle).catch((error) => host.warn(summaryOf(error)));
+  };
+  const outcome = await session({ ...context, host: rewriteHost(host, run.branch, rewrite) }, { ...observer, onHandle })
+    .catch((error) => noOutcome(summaryOf(error)));
+  await handleLogged;
+
+  const settlement = await withTask(host, run, (task) => settleRewrite(context, task, rewrite));
+  if (settlement.isSynced) {
+    await logSettlement(context, run, settlement);
+    return outcome;
+  }
+  const detail = [causeOf(outcome, observer.signal), settlement.detail].filter(Boolean).join("; ");
+  await logSettlement(context, run, { ...settlement, detail });
+  observer.onProgress(`Not synced: ${detail}`);
+  return { ...outcome, error: detail };
+}
+
+/** The run may have waited long in the queue, so the worktree is checked again before it is touched. */
+async function admit(context: ProjectContext, task: Task, run: Run): Promise<Rewrite> {
+  const { host } = context;
+  const { rewrite, worktree_path: worktree } = task;
+  if (rewrite?.run_id !== run.run_id) throw new PabloError("Nothing was touched: no sync is waiting for this run");
+  const commits = [rewrite.remote_sha, rewrite.target_sha].filter((sha) => sha !== null);
+  const obstacle = await worktreeObstacle(context, task) ??
+    (await commitOf(host, worktree, "HEAD") === rewrite.old_sha ? null : "the branch has moved since the conflict") ??
+    await filesAtRisk(host, worktree, commits.map((commit) => ({ kind: rewrite.strategy, commit })));
+  if (obstacle) {
+    forgetRewrite(host, task);
+    throw new PabloError(`Nothing was touched: ${obstacle}`);
+  }
+  await beginRewrite(host, task, rewrite);
+  return rewrite;
+}
+
+function causeOf({ answer, error }: SessionOutcome, signal: AbortSignal): string | null {
+  if (signal.aborted) return signal.reason === "timed-out" ? "the resolver timed out" : "the resolver was stopped";
+  const reason = answer.match(/^PABLO_CONFLICT_UNRESOLVABLE:(.*)$/m)?.[1];
+  return reason ? `the resolver gave up: ${summaryOf(reason)}` : error && summaryOf(error);
+}

@@ -1,0 +1,107 @@
+import type { Project } from "../config/project.ts";
+import { fetchRemote } from "../git/fetch_remote.ts";
+import { listRemotes, pushRemoteOf } from "../git/refs.ts";
+import { PabloError, summaryOf } from "../platform/errors.ts";
+import { realPath } from "../platform/files.ts";
+import { LockTimeoutError } from "../platform/lock.ts";
+import type { ProjectContext } from "../tasks/project_context.ts";
+import type { Task } from "../tasks/task.ts";
+import { JOB_WAIT_MS, listTasks, withTaskIfPresent } from "../tasks/task_store.ts";
+import { fetchStacks } from "./fetch_stacks.ts";
+import { launchResolver } from "./launch_resolver.ts";
+import { endedReason } from "./obstacles.ts";
+import { recoverRewrites } from "./recover_rewrites.ts";
+import { newReport, type SyncReport } from "./report.ts";
+import { logSync } from "./sync_log.ts";
+import { type Fetched, syncTask, type TaskResult } from "./sync_task.ts";
+
+/** `default` applies only with `sync.auto_apply`. */
+export type SyncMode = "default" | "apply" | "dry-run";
+
+export interface SyncRun {
+  project: string;
+  strategy: Project["sync"]["strategy"];
+  applied: boolean;
+  reports: SyncReport[];
+  /** The branches for which the conflict resolver was started. */
+  resolving: string[];
+  /** Anything that fails the job. A conflict, a dirty worktree or a lost lease does not. */
+  errors: string[];
+}
+
+/** Brings each task's branch up to date, or says what that would take. One task's failure does not stop the others. */
+export async function syncProject(context: ProjectContext, mode: SyncMode): Promise<SyncRun> {
+  const { host, project, repoPath } = context;
+  const { strategy, auto_apply: autoApply } = project.sync;
+  const apply = mode === "apply" || (mode === "default" && autoApply);
+  const errors = mode === "dry-run" ? [] : await recoverRewrites(context);
+  const tasks = listTasks(host, project.name).filter((task) =>
+    task.branch !== project.repo.primary_branch && realPath(task.worktree_path) !== realPath(repoPath)
+  );
+  const fetched = await fetchFor(context, tasks.filter((task) => !endedReason(task))).catch(allFailing);
+
+  const results: (TaskResult & { task: Task })[] = [];
+  for (const task of tasks) {
+    const sync = (fresh: Task): Promise<TaskResult> => syncTask(context, fresh, { fetched, apply });
+    const result = await withTaskIfPresent(host, task, sync, JOB_WAIT_MS).catch((error) => failure(task, error));
+    if (result) results.push({ ...result, task });
+  }
+  const reports = results.map(({ report }) => report);
+  errors.push(
+    ...reports.filter(({ action }) => action === "error").map(({ branch, detail }) => `${branch}: ${detail}`),
+  );
+  // Before any resolver starts, since each adds its session and its result to this log.
+  await logSync(host, { project: project.name, strategy, apply, reports });
+
+  const resolving: string[] = [];
+  for (const { task, report, toResolve } of results) {
+    try {
+      if (toResolve && await launchResolver(context, task, toResolve, report.conflict_files)) {
+        resolving.push(task.branch);
+      }
+    } catch (error) {
+      errors.push(`${task.branch}: the conflict resolver did not start: ${summaryOf(error)}`);
+    }
+  }
+  return { project: project.name, strategy, applied: apply, reports, resolving, errors };
+}
+
+/** One fetch for each remote in use, and one question to GitHub. A fork that is out of reach fails only its own tasks. */
+async function fetchFor(context: ProjectContext, tasks: readonly Task[]): Promise<Fetched> {
+  const { host, project, repoPath } = context;
+  const remoteOf = new Map<string, string>();
+  const failures = new Map<string, unknown>();
+  if (tasks.length > 0) {
+    const primary = project.repo.primary_remote;
+    const existing = await listRemotes(host, repoPath);
+    if (existing.includes(primary)) await fetchRemote(host, repoPath, primary);
+    for (const { branch } of tasks) remoteOf.set(branch, await pushRemoteOf(host, repoPath, branch));
+    for (const remote of existing.filter((name) => name !== primary && [...remoteOf.values()].includes(name))) {
+      await fetchRemote(host, repoPath, remote).catch((error) => failures.set(remote, error));
+    }
+  }
+  return {
+    stackOf: await fetchStacks(context, tasks),
+    pushRemoteOf({ branch }: Task): string {
+      const remote = remoteOf.get(branch);
+      if (remote === undefined) throw new PabloError("It was reopened during the sync");
+      if (failures.has(remote)) throw failures.get(remote);
+      return remote;
+    },
+  };
+}
+
+/** Makes the project's failure that of each task, so that the log does not go on showing an earlier success. */
+function allFailing(error: unknown): Fetched {
+  const fail = (): never => {
+    throw error;
+  };
+  return { stackOf: fail, pushRemoteOf: fail };
+}
+
+function failure({ branch, worktree_path: worktree }: Task, error: unknown): TaskResult {
+  const outcome = error instanceof LockTimeoutError
+    ? { action: "locked", detail: "another command is working on it" } as const
+    : { action: "error", detail: summaryOf(error) } as const;
+  return { report: newReport({ branch, worktree, ...outcome }) };
+}

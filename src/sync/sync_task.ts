@@ -1,0 +1,77 @@
+import { RESOLVER } from "../domain/agent_name.ts";
+import { isAncestor } from "../git/history.ts";
+import type { ProjectContext } from "../tasks/project_context.ts";
+import type { Task } from "../tasks/task.ts";
+import { saveTask } from "../tasks/task_store.ts";
+import { applyPlan } from "./apply_plan.ts";
+import { agentObstacle, endedReason, filesAtRisk, pullRequestObstacle, worktreeObstacle } from "./obstacles.ts";
+import { type Plan, planSync } from "./plan.ts";
+import { newReport, type SyncReport } from "./report.ts";
+import type { Stack } from "./target.ts";
+
+/** What was fetched for the whole project. Each function throws for a task whose part of it could not be had. */
+export interface Fetched {
+  pushRemoteOf(task: Task): string;
+  stackOf(task: Task): Stack;
+}
+
+export interface TaskResult {
+  report: SyncReport;
+  /** The plan that ran into a conflict, if the resolver is to have a go at it. */
+  toResolve?: Plan;
+}
+
+/** Syncs one freshly read task, whose lock the caller holds. */
+export async function syncTask(
+  context: ProjectContext,
+  task: Task,
+  { fetched, apply }: { fetched: Fetched; apply: boolean },
+): Promise<TaskResult> {
+  const { host } = context;
+  const { branch, worktree_path: worktree } = task;
+  const skipped = (detail: string): TaskResult => ({
+    report: newReport({ branch, worktree, action: "skipped", detail }),
+  });
+  const obstacle = endedReason(task) ?? agentObstacle(host, task) ??
+    (task.rewrite ? "an interrupted sync has yet to be cleared up" : await worktreeObstacle(context, task));
+  if (obstacle) return skipped(obstacle);
+  const stack = fetched.stackOf(task);
+  const harm = pullRequestObstacle(context, task, stack.pr);
+  if (harm) return skipped(harm);
+
+  const plan = await planSync(context, task, fetched.pushRemoteOf(task), stack);
+  const facts = { branch, worktree, target: plan.target.name, behind: plan.behind, ahead: plan.ahead };
+  const result = (action: SyncReport["action"], detail = ""): TaskResult => ({
+    report: newReport({ ...facts, action, detail }),
+  });
+  if (plan.localRewrite) return result("local-rewrite", plan.localRewrite);
+  if (plan.steps.length === 0) {
+    if (apply) await noteBase(context, task, plan);
+    return result("up-to-date");
+  }
+  if (!apply) return result("would-sync", describePlan(plan));
+  const atRisk = await filesAtRisk(host, worktree, plan.steps);
+  if (atRisk) return result("dirty", atRisk);
+
+  const report = newReport({ ...facts, old_sha: plan.tip, ...await applyPlan(context, task, plan) });
+  // Without a conflicting file, as when a hook or a signature failed, there is nothing for an agent to resolve.
+  if (report.conflict_files.length === 0) return { report };
+  const tried = task.resolver_tried;
+  if (tried?.branch_sha !== plan.tip || tried.target_sha !== plan.target.sha) return { report, toResolve: plan };
+  return { report: { ...report, agent_handle: task.agent_launches[RESOLVER]?.session_id ?? null } };
+}
+
+function describePlan({ steps, copy, remote, whyMerge }: Plan): string {
+  const all = [...steps.map(({ description }) => description), ...(copy ? [`push to ${remote} with a lease`] : [])];
+  return all.join(", then ") + (whyMerge ? ` (${whyMerge})` : "");
+}
+
+/** Follows a user who has brought the branch up to date by hand, so that its own commits can still be told apart. */
+async function noteBase({ host, repoPath }: ProjectContext, task: Task, { target, tip }: Plan): Promise<void> {
+  const base = task.base_sha;
+  if (base === target.sha) return;
+  const holds = (commit: string): Promise<boolean> => isAncestor(host, repoPath, base ?? "", commit).catch(() => false);
+  // The branch also stands on commits of its parent that the target does not have yet.
+  if (base && await holds(tip) && !await holds(target.sha)) return;
+  saveTask(host, Object.assign(task, { base_branch: target.branch, base_sha: target.sha }));
+}

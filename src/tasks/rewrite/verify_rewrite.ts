@@ -1,0 +1,38 @@
+import { filesWithAddedMarkers } from "../../git/added_markers.ts";
+import { runGit } from "../../git/git.ts";
+import { isAncestor } from "../../git/history.ts";
+import { commitOf } from "../../git/refs.ts";
+import { operationInProgress } from "../../git/worktree_status.ts";
+import { SECOND_MS } from "../../platform/clock.ts";
+import type { Host } from "../../platform/host.ts";
+import type { Rewrite, Task } from "../task.ts";
+
+/** Short, since a stop waits for it. */
+const LOOK_AGAIN_MS = 30 * SECOND_MS;
+
+/** The first check that the worktree at `head` fails, or null when the rewrite is whole. It takes nobody's word. */
+export async function failedCheck(host: Host, task: Task, rewrite: Rewrite, head: string): Promise<string | null> {
+  const worktree = task.worktree_path;
+  const operation = await operationInProgress(host, worktree);
+  if (operation) return `a ${operation} was left in progress`;
+  if (head === rewrite.old_sha) return "the branch was left as it was";
+  const sides = [rewrite.old_sha, rewrite.target_sha, rewrite.remote_sha].filter((sha) => sha !== null);
+  const marked = await filesWithAddedMarkers(host, worktree, head, sides);
+  if (marked.length > 0) return `conflict markers were left in ${marked.join(", ")}`;
+  if (!await isAncestor(host, worktree, rewrite.target_sha, head)) return `the branch lacks ${rewrite.target}`;
+  return rewrite.remote_sha === null || await isPushed(host, task, rewrite, head) ? null : "the branch was not pushed";
+}
+
+/** Whether the remote copy holds `head`. A push can land although git never hears so, hence the second look. */
+export async function isPushed(host: Host, task: Task, { remote }: Rewrite, head: string): Promise<boolean> {
+  const { worktree_path: worktree, branch } = task;
+  const holdsHead = async (): Promise<boolean> => {
+    const copy = await commitOf(host, worktree, `refs/remotes/${remote}/${branch}`);
+    return copy !== null && await isAncestor(host, worktree, head, copy);
+  };
+  if (await holdsHead()) return true;
+  const fetch = ["fetch", "--quiet", "--no-tags", "--", remote, `refs/heads/${branch}`];
+  // Out of reach counts as not pushed. The roll-back that follows is local, and loses nothing either way.
+  await runGit(host, worktree, fetch, { timeoutMs: LOOK_AGAIN_MS }).catch(() => {});
+  return await holdsHead();
+}
