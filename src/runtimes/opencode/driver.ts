@@ -19,9 +19,9 @@ const ALWAYS_LOADED = { runtime: "OpenCode 1", paths: [".opencode", "opencode.js
 /** Otherwise OpenCode 2 hands the session to a shared service, which ignores our variables and outlives a stop. */
 const OWN_SERVER: Record<Generation, string[]> = { 1: [], 2: ["--standalone"] };
 
-const ExportedModel = z.object({
-  info: z.object({ model: z.object({ providerID: z.string(), id: z.string() }) }),
-});
+/** OpenCode 1 names the model on the session, OpenCode 2 on each reply. */
+const WithModel = z.object({ model: z.object({ providerID: z.string(), id: z.string() }).optional().catch(undefined) });
+const ExportedSession = z.object({ info: WithModel, messages: z.array(WithModel) });
 
 export const driver: Driver = {
   async run(host, request, observer): Promise<SessionOutcome> {
@@ -93,6 +93,7 @@ async function modelsOf(
   const options = { cwd: worktree, env: LAUNCH_ENVIRONMENT };
   // A statistic is not worth failing a finished run for.
   const exported = await runProgram(host, ["opencode", ...command, handle], options).catch(() => null);
-  const used = ExportedModel.safeParse(parseJson(exported?.stdout ?? "")).data?.info.model;
-  return used ? [`${used.providerID}/${used.id}`] : [];
+  const session = ExportedSession.safeParse(parseJson(exported?.stdout ?? "")).data;
+  const used = session ? [session.info, ...session.messages].flatMap((part) => part.model ?? []) : [];
+  return [...new Set(used.map(({ providerID, id }) => `${providerID}/${id}`))];
 }

@@ -30,7 +30,8 @@ export function compileRules(rules: readonly Rule[]): Rule[] {
   return rules.map(({ action, resource, effect }) => ({ action, resource, effect }));
 }
 
-/** The hook as a shell command. Exit code 2 refuses the call, so a missing or crashing guard does too. */
+/** The hook as a shell command. Exit code 2 refuses the call, so a missing, crashing or silent guard does too. */
 export function guardCommand(runtime: string, agent: string): string {
-  return `"\${PABLO_SHIM:-$HOME/.local/bin/pablo}" internal:guard ${runtime} ${agent} || exit 2`;
+  const guard = `"\${PABLO_SHIM:-$HOME/.local/bin/pablo}" internal:guard ${runtime} ${agent}`;
+  return `${guard} | grep -a permissionDecision || exit 2`;
 }

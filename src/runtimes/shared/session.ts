@@ -20,7 +20,8 @@ import {
 import { offers } from "./native_rules.ts";
 import { Transcript } from "./transcript.ts";
 
-const WRITE_UP_PROMPT = "Your step budget is spent and your tools are gone. Write your deliverable now, from what " +
+export const WRITE_UP_PROMPT =
+  "Your step budget is spent and your tools are gone. Write your deliverable now, from what " +
   "you have found so far, and say plainly what you could not check.";
 
 /** The write-up needs one turn. A second is for a model that first tries a tool which is no longer there. */
