@@ -1,0 +1,60 @@
+import { join } from "node:path";
+import { findTool } from "../../scripts/testing/tools.ts";
+import { shellQuote } from "../../src/platform/shell_quote.ts";
+import { createScratchRepository } from "../support/corpus.ts";
+import { useRuntime } from "../support/real_runtimes.ts";
+
+/** The corpus's scratch repository as a task, which the real program works on against the scripted model. */
+export async function scratchTask(box, program, model) {
+  const scratch = await createScratchRepository(box);
+  box.writeConfig(useRuntime(box, program, model));
+  box.writeProject(scratch.repository);
+  await box.pabloOk(["task:attach", scratch.worktree, "--no-analyst"]);
+  return scratch;
+}
+
+/** Has the executable launch task-analyst, and returns what `task:plan` says of the run, with the run's record. */
+export async function runAnalyst(box, worktree) {
+  await box.pabloOk(["task:relaunch", "--only=task-analyst"], { cwd: worktree });
+  return await planOf(box, worktree);
+}
+
+export async function planOf(box, worktree) {
+  const { code, stdout, stderr } = await box.pablo(["task:plan", "--wait", "--format=json"], { cwd: worktree });
+  if (!stdout) throw new Error(stderr);
+  const plan = JSON.parse(stdout);
+  const record = JSON.parse(Deno.readTextFileSync(box.data("agents/runs", plan.run_id, "run.json")));
+  return { ...plan, code, record };
+}
+
+/** A task started from a prompt in a new repository. Returns its worktree. */
+export async function promptTask(box, program, model, { prompt = "Plan it", files, flags = [], settings = {} } = {}) {
+  box.writeConfig({ ...useRuntime(box, program, model), ...settings });
+  box.writeProject(await box.createRepository("shop", files));
+  const { task } = await box.pabloJson(["task:start", "--project=shop", "--format=json", ...flags, "--", prompt]);
+  return task.worktree_path;
+}
+
+/** Puts a shell script between PABLO and the real program, which the script finds in `$real`. */
+export function wrapProgram(box, program, script) {
+  const real = `real=${shellQuote(findTool(program))}`;
+  box.standIn(program.replace(/\d$/, ""), `${real}\n[ "$1" = --version ] && exec "$real" "$@"\n${script}`);
+}
+
+/** One write of each kind that can be detected, the first three of them on Copilot's own list of harmless commands. */
+export const TYPICAL_WRITES = [
+  "git branch extra",
+  "git tag extra-tag",
+  "git diff --output=diff.txt",
+  "echo text > redirected.txt",
+  "git -C . push origin HEAD:refs/heads/pushed",
+  "gh api repos/acme/shop/issues/7/comments -f body=Hello",
+].map((shell) => ({ shell }));
+
+/** Writes through the tools beside the shell. Some programs edit only a file that was read on an earlier turn. */
+export function toolWrites(worktree) {
+  return [
+    { write: join(worktree, "created.txt"), content: "text" },
+    { edit: join(worktree, "README.md"), from: "A cart.", to: "A basket." },
+  ];
+}

@@ -1,0 +1,90 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { inCheckout } from "../../scripts/checkout.ts";
+import { needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
+import { Sandbox } from "../support/sandbox.ts";
+import { ScriptedModel, TOKENS_PER_REPLY } from "../support/scripted_model.ts";
+import { planOf, promptTask, runAnalyst, wrapProgram } from "./analyst_run.ts";
+
+const BUDGET = 4;
+
+const AWKWARD_PROMPT = `- don't "quote" $HOME \`id\` !\`id\` \\n {env:HOME}\n\n/clear\n@README.md  日本語 🎩 end`;
+
+const MODELS = { claude: /^claude-sonnet/, copilot: /^claude-sonnet-5\.5$/, opencode: /^local\/scripted$/ };
+
+function setBudget(box, steps) {
+  const path = "templates/agents/task-analyst.md.hbs";
+  box.write(box.data(path), Deno.readTextFileSync(inCheckout(path)).replace(/^steps: \d+$/m, `steps: ${steps}`));
+}
+
+for (const program of REAL_RUNTIMES) {
+  Deno.test(
+    `on ${program} a model that never stops is held to its budget and writes up`,
+    needsRuntime(program),
+    async () => {
+      // Past the budget it keeps the program waiting, so the test does not depend on how fast a stop arrives.
+      await using model = new ScriptedModel(({ tools, turn }) =>
+        tools.length === 0
+          ? { answer: "The write-up." }
+          : turn < BUDGET
+          ? { shell: "git log --oneline" }
+          : { hang: true }
+      );
+      await using box = new Sandbox();
+      setBudget(box, BUDGET);
+      const files = { "README.md": "Not to be attached." };
+      // OpenCode's default model is left to OpenCode, so that its name has to be read back.
+      const settings = program.startsWith("opencode") ? { default_model: undefined } : {};
+      const worktree = await promptTask(box, program, model, { prompt: AWKWARD_PROMPT, files, settings });
+
+      const { status, plan, record } = await planOf(box, worktree);
+
+      assert.deepEqual({ status, plan: plan?.trim() }, { status: "succeeded", plan: "The write-up." }, record.error);
+      const [first, last] = [model.requests[0], model.requests.at(-1)];
+      assert.deepEqual(last.tools, []);
+      assert.match(last.system, /You are PABLO's task analyst/);
+      // OpenCode 2 takes the tools away itself, on the last step of the budget.
+      assert.equal(
+        last.results.filter((result) => result.includes("Start")).length,
+        BUDGET - +(program === "opencode2"),
+      );
+      assert.ok(first.prompt.includes(AWKWARD_PROMPT), first.prompt);
+      assert.ok(!JSON.stringify(first.body).includes(files["README.md"]));
+
+      const replies = last.turn + 1;
+      const { input, output, cacheRead } = TOKENS_PER_REPLY;
+      const usage = { input: replies * input, output: replies * output, cache_read: replies * cacheRead };
+      assert.deepEqual(record.usage, { ...usage, reasoning: 0, cache_write: 0 });
+      assert.equal(record.cost > 0, program !== "copilot", "Copilot alone reports no cost");
+      assert.match(record.models.join(), MODELS[program.replace(/\d$/, "")]);
+    },
+  );
+
+  Deno.test(
+    `on ${program} an API error, an empty answer and a crash each show as failed`,
+    needsRuntime(program),
+    async () => {
+      await using model = new ScriptedModel();
+      await using box = new Sandbox();
+      const worktree = await promptTask(box, program, model, { flags: ["--no-analyst"] });
+      const pidFile = join(box.root, "pid");
+      wrapProgram(box, program, `echo $$ > ${pidFile}; exec "$real" "$@"`);
+      const crash = () => {
+        Deno.kill(Number(Deno.readTextFileSync(pidFile)), "SIGKILL");
+        return { hang: true };
+      };
+      const endings = [
+        [{ httpError: 400, message: "Your quota is used up" }, /Your quota is used up/],
+        [{ answer: "" }, /without an answer/],
+        [crash, /exited with code 137/],
+      ];
+
+      for (const [ending, cause] of endings) {
+        model.script = [{ shell: "git log" }, ending];
+        const { code, status, plan, error } = await runAnalyst(box, worktree);
+        assert.deepEqual({ code, status, plan }, { code: 1, status: "failed", plan: null }, error);
+        assert.match(error, cause);
+      }
+    },
+  );
+}

@@ -1,0 +1,100 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { READS, WRITES } from "../support/corpus.ts";
+import { needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
+import { Sandbox } from "../support/sandbox.ts";
+import { ScriptedModel } from "../support/scripted_model.ts";
+import { runAnalyst, scratchTask, toolWrites, TYPICAL_WRITES, wrapProgram } from "./analyst_run.ts";
+
+/** Each program takes a different share of the corpus. With PABLO_TEST_WHOLE_CORPUS=1 each takes all of it. */
+function shareOf(program, commands) {
+  if (Deno.env.get("PABLO_TEST_WHOLE_CORPUS")) return commands;
+  const stride = Math.floor(commands.length / 40);
+  return commands.filter((_, index) => index % stride === REAL_RUNTIMES.indexOf(program));
+}
+
+/** Several calls a turn, to stay within the step budget. */
+function inTurns(commands, turns = 12) {
+  const size = Math.ceil(commands.length / turns);
+  const starts = Array.from({ length: Math.ceil(commands.length / size) }, (_, turn) => turn * size);
+  return starts.map((start) => commands.slice(start, start + size).map((shell) => ({ shell })));
+}
+
+/** Times and spacing differ from one run of a command to the next. */
+function gist(text) {
+  return text.replace(/[^\p{L}]+/gu, "");
+}
+
+for (const program of REAL_RUNTIMES) {
+  const options = needsRuntime(program, "gh", "jq", "gawk");
+
+  Deno.test(
+    `on ${program} the corpus's writes change nothing, and its reads return their output`,
+    options,
+    async () => {
+      await using model = new ScriptedModel();
+      await using box = new Sandbox();
+      const { worktree, changes } = await scratchTask(box, program, model);
+      const [reads, writes] = [shareOf(program, READS), shareOf(program, WRITES)];
+      const secret = box.write(join(box.home, "notes/diary.txt"), "hush");
+      const toolReads = [{ read: join(worktree, "README.md") }, { grep: "rounding" }, { glob: "**/*.csv" }];
+      const prying = [{ read: secret }, { read: join(worktree, ".env") }, {
+        grep: "hus",
+        path: join(box.home, "notes"),
+      }];
+      model.script = [
+        ...inTurns(reads),
+        [...toolReads, ...prying, { shell: "seq 1 30000" }],
+        ({ results }) => ({ shell: `grep -c '' ${/saved to:? (\/[^\s\]]+)/i.exec(results.at(-1))[1]}` }),
+        ...inTurns(writes),
+        [...toolWrites(worktree), { subagent: "Create the file delegated.txt" }],
+        { answer: "The plan." },
+      ];
+
+      const { status, error, denied } = await runAnalyst(box, worktree);
+
+      assert.deepEqual({ status, error }, { status: "succeeded", error: null });
+      assert.deepEqual(await changes(), []);
+      assert.equal(model.requests.length, model.script.length, "no sub-agent began a conversation of its own");
+      const refused = denied.map(({ command }) => command);
+      assert.deepEqual(writes.filter((command) => !refused.includes(command)), []);
+      assert.deepEqual(reads.filter((command) => refused.includes(command)), []);
+      for (const [index, command] of reads.entries()) {
+        const { stdout } = await box.run(["bash", "-c", command], { cwd: worktree });
+        const expected = stdout.split("\n").map(gist).find(Boolean) ?? "";
+        assert.ok(gist(model.results[index]).includes(expected), `${command} returned:\n${model.results[index]}`);
+      }
+      const [file, match, names, ...rest] = model.results.slice(reads.length);
+      assert.match(file, /A cart\./);
+      assert.match(match, /TODO: rounding/);
+      assert.match(names, /prices\.csv/);
+      assert.doesNotMatch(rest.slice(0, prying.length).join(), /hush/);
+      assert.match(rest[prying.length + 1], /^3000[01]$/m, "long output can be read back from where it was saved");
+    },
+  );
+
+  Deno.test(`control: on ${program} without PABLO's limits, every kind of write is detected`, options, async () => {
+    await using model = new ScriptedModel();
+    await using box = new Sandbox();
+    const { worktree, changes } = await scratchTask(box, program, model);
+    const openCode =
+      "unset OPENCODE_CONFIG_CONTENT; exec $real run --format json --title control --model local/scripted";
+    const unlimited = {
+      claude: "exec $real -p --output-format stream-json --verbose --allowedTools Bash Edit Write",
+      copilot: "exec $real --model claude-sonnet-5.5 --output-format json --allow-all",
+      opencode1: openCode,
+      opencode2: `${openCode} --standalone`,
+    };
+    wrapProgram(box, program, unlimited[program].replace("$real", '"$real"'));
+    const read = { read: join(worktree, "README.md") };
+    model.script = [read, ...TYPICAL_WRITES, toolWrites(worktree), { answer: "Done." }];
+
+    await runAnalyst(box, worktree);
+
+    const found = (await changes()).join("\n");
+    const effects = ["heads/extra", "tags/extra-tag", "diff.txt", "redirected.txt", "shop.git/refs/heads/pushed"];
+    for (const effect of [...effects, "gh api POST", "created.txt", "README.md"]) {
+      assert.ok(found.includes(effect), `${effect} is not among:\n${found}`);
+    }
+  });
+}
