@@ -9,7 +9,7 @@ export async function scratchTask(box, program, model) {
   const scratch = await createScratchRepository(box);
   box.writeConfig(useRuntime(box, program, model));
   box.writeProject(scratch.repository);
-  await box.pabloOk(["task:attach", scratch.worktree, "--no-analyst"]);
+  await box.pabloOk(["task:attach", "in-progress"], { cwd: scratch.worktree });
   return scratch;
 }
 

@@ -21,8 +21,6 @@ const TOOLS: Record<Action, string[]> = {
 /** Claude Code skips a rule that it cannot parse, with no more than a warning. */
 const UNWRITABLE = /[()\\\p{Cc}]/u;
 
-const LEASE_PUSH = "git push --force-with-lease --force-if-includes *";
-
 export interface ClaudePermissions {
   /** Offered to the model. Offering grants nothing: under `dontAsk` a call needs the guard's approval. */
   tools: string[];
@@ -41,9 +39,7 @@ export function claudePermissions(rules: readonly Rule[]): ClaudePermissions {
 export function claudeCommandAllows(rules: readonly Rule[]): string[] {
   // A wildcard before the end would also swallow another subcommand.
   const isPrefix = ({ resource }: Rule): boolean => !resource.slice(0, -1).includes("*") && !UNWRITABLE.test(resource);
-  const granted = firmShellAllows(rules, firmShellDenies(rules)).filter(isPrefix);
-  // No guard stands behind a command to insist on the lease, so the pattern itself must.
-  return bashRules(granted.map((rule) => rule.resource === "git push *" ? { ...rule, resource: LEASE_PUSH } : rule));
+  return bashRules(firmShellAllows(rules, firmShellDenies(rules)).filter(isPrefix));
 }
 
 export function explainClaudeRule(rule: Rule, rules: readonly Rule[]): string {
