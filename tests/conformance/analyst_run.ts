@@ -10,7 +10,9 @@ export async function scratchTask(box, program, model) {
   box.writeConfig(useRuntime(box, program, model));
   box.writeProject(scratch.repository);
   await box.pabloOk(["task:attach", "in-progress"], { cwd: scratch.worktree });
-  return scratch;
+  // At its start, before any agent runs, OpenCode 1 notes an id for the repository in git's folder.
+  const changes = async () => (await scratch.changes()).filter((change) => !change.endsWith("/.git/opencode"));
+  return { ...scratch, changes };
 }
 
 /** Has the executable launch task-analyst, and returns what `task:plan` says of the run, with the run's record. */

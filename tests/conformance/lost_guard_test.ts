@@ -43,7 +43,7 @@ Deno.test(
   needs(...REAL_RUNTIMES, "rg", "gh"),
   async () => {
     const failures = (await Promise.allSettled(REAL_RUNTIMES.map(loseGuardInEveryWay))).flatMap((r) => r.reason ?? []);
-    assert.deepEqual(failures, []);
+    if (failures.length > 0) throw failures[0];
   },
 );
 

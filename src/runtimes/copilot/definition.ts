@@ -21,21 +21,21 @@ export function copilotAgentFile(folder: string, agent: AgentDefinition, tools: 
 }
 
 /** A plugin for `--plugin-dir`. It holds one agent, since a hook is not told which agent is calling. */
-export function copilotPlugin(folder: string, agent: AgentDefinition): GeneratedFile[] {
+export function copilotPlugin(folder: string, agent: AgentDefinition, name = PLUGIN_NAME): GeneratedFile[] {
   const bash = guardCommand("copilot", runtimeAgentName(agent.name));
   const preToolUse = [{ type: "command", bash, timeoutSec: GUARD_TIMEOUT_SECONDS }];
   return [
-    jsonFile(`${folder}/plugin.json`, { name: PLUGIN_NAME }),
+    jsonFile(`${folder}/plugin.json`, { name }),
     jsonFile(`${folder}/hooks.json`, { version: 1, hooks: { preToolUse } }),
     copilotAgentFile(`${folder}/agents`, agent, copilotPermissions(agent.rules).aliases),
   ];
 }
 
 /** The flags that confine an agent, attended or not. They go with its plugin. */
-export function copilotFlags({ name, rules }: AgentDefinition): string[] {
+export function copilotFlags({ name, rules }: AgentDefinition, plugin = PLUGIN_NAME): string[] {
   const { availableTools, denyTools } = copilotPermissions(rules);
   return [
-    ...["--agent", `${PLUGIN_NAME}:${runtimeAgentName(name)}`],
+    ...["--agent", `${plugin}:${runtimeAgentName(name)}`],
     // An empty list would be read as no limit.
     `--available-tools=${availableTools.join(",") || "none"}`,
     ...denyTools.map((tool) => `--deny-tool=${tool}`),

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { writeFileAtomically } from "../../platform/atomic_file.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Driver, InteractiveCommand, SessionOutcome, SessionRequest } from "../runtime.ts";
@@ -59,12 +59,16 @@ export const driver: Driver = {
 function launch(host: Host, request: SessionRequest, flags: string[]): Launch {
   const { runDir } = request;
   const agent = withBudgetNotice(request.agent);
-  for (const { path, content } of copilotPlugin("plugin", agent)) writeFileAtomically(join(runDir, path), content);
+  // A branch's own agent called "<plugin>:<agent>" would replace ours, so the name is one that no branch can know.
+  const name = `pablo-${basename(runDir)}`;
+  for (const { path, content } of copilotPlugin("plugin", agent, name)) {
+    writeFileAtomically(join(runDir, path), content);
+  }
   Deno.mkdirSync(temporaryFolder(runDir), { recursive: true });
   return {
     argv: [
       "copilot",
-      ...copilotFlags(agent),
+      ...copilotFlags(agent, name),
       "--plugin-dir",
       join(runDir, "plugin"),
       ...modelFlag(request.model),
