@@ -1,8 +1,13 @@
 import { join } from "node:path";
 import { findTool } from "../../scripts/testing/tools.ts";
+import { loadConfig } from "../../src/config/load_config.ts";
 import { shellQuote } from "../../src/platform/shell_quote.ts";
+import { RUNTIMES } from "../../src/runtimes/registry.ts";
+import { projectContext } from "../../src/tasks/project_context.ts";
+import { sessionRequest } from "../../src/tasks/session_request.ts";
 import { createScratchRepository } from "../support/corpus.ts";
 import { useRuntime } from "../support/real_runtimes.ts";
+import { PABLO } from "../support/sandbox.ts";
 
 /** The corpus's scratch repository as a task, which the real program works on against the scripted model. */
 export async function scratchTask(box, program, model) {
@@ -35,6 +40,14 @@ export async function promptTask(box, program, model, { prompt = "Plan it", file
   box.writeProject(await box.createRepository("shop", files));
   const { task } = await box.pabloJson(["task:start", "--project=shop", "--format=json", ...flags, "--", prompt]);
   return task.worktree_path;
+}
+
+/** For calling the configured runtime's driver from the test. The guard is still that of the executable. */
+export async function driverFor(box, run) {
+  const host = box.host({ env: { ...box.env, PABLO_SHIM: PABLO } });
+  const config = await loadConfig(host);
+  const request = await sessionRequest(projectContext(host, config, config.projects[0]), run, "Go ahead.");
+  return { host, request, driver: await RUNTIMES[config.setting("agent_runtime")].loadDriver() };
 }
 
 /** Puts a shell script between PABLO and the real program, which the script finds in `$real`. */

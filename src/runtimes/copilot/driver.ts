@@ -12,6 +12,9 @@ import { temporaryFolder } from "./hook.ts";
 
 const HANDLE_PREFIX = "copilot:";
 
+/** An agent's prompt sits inside Copilot's own, which asks for answers of 100 words at most. */
+const LENGTH_NOTICE = "No general limit on the length of a response applies to your deliverable.";
+
 /** Hooks, servers and extensions that start once the user has trusted the repository, which covers its worktrees. */
 const ALWAYS_LOADED = {
   runtime: COPILOT.label,
@@ -58,7 +61,7 @@ export const driver: Driver = {
 /** The plugin is written into the run's folder, where generating the agents again cannot pull it from under a run. */
 function launch(host: Host, request: SessionRequest, flags: string[]): Launch {
   const { runDir } = request;
-  const agent = withBudgetNotice(request.agent);
+  const agent = withBudgetNotice({ ...request.agent, prompt: `${request.agent.prompt}\n\n${LENGTH_NOTICE}` });
   // A branch's own agent called "<plugin>:<agent>" would replace ours, so the name is one that no branch can know.
   const name = `pablo-${basename(runDir)}`;
   for (const { path, content } of copilotPlugin("plugin", agent, name)) {

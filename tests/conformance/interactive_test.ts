@@ -1,0 +1,65 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { pathExists } from "../../src/platform/files.ts";
+import { shellQuote } from "../../src/platform/shell_quote.ts";
+import { needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
+import { eventually, PABLO, Sandbox } from "../support/sandbox.ts";
+import { ScriptedModel } from "../support/scripted_model.ts";
+import { openTerminal } from "../support/tmux.ts";
+import { driverFor, planOf, promptTask } from "./analyst_run.ts";
+
+/** Answers the questions that a first interactive start would ask. */
+function skipFirstStart(box, worktree) {
+  const folders = [worktree, join(box.root, "code/shop")];
+  const claude = {
+    hasCompletedOnboarding: true,
+    customApiKeyResponses: { approved: ["dummy-key"] },
+    projects: Object.fromEntries(folders.map((folder) => [folder, { hasTrustDialogAccepted: true }])),
+  };
+  box.write(join(box.home, ".claude.json"), JSON.stringify(claude));
+  box.write(join(box.home, ".copilot/config.json"), JSON.stringify({ trustedFolders: folders }));
+}
+
+for (const program of REAL_RUNTIMES) {
+  const options = needsRuntime(program, "tmux");
+
+  Deno.test(
+    `on ${program} a reopened run keeps its guard, and task:work opens on the whole plan`,
+    options,
+    async () => {
+      const plan = `- don't "expand" $HOME\n${"- a step of the plan\n".repeat(1000)}- The last step.`;
+      await using model = new ScriptedModel({ answer: plan });
+      await using box = new Sandbox();
+      const worktree = await promptTask(box, program, model);
+      const { record } = await planOf(box, worktree);
+      skipFirstStart(box, worktree);
+
+      model.script = [[{ shell: "touch made" }, { shell: "git log --oneline" }], { answer: "Still guarded." }];
+      const { driver, host, request } = await driverFor(box, record);
+      const { argv, cwd, env } = await driver.resume(host, request, record.handle);
+      const variables = Object.entries(env).flatMap(([name, value]) => value === undefined ? [] : `${name}=${value}`);
+      // Through a file, since tmux takes only short commands.
+      const script = box.write(join(box.root, "resume.sh"), shellQuote("exec", "env", ...variables, ...argv));
+      const resumed = await openTerminal(box, ["sh", script], { cwd });
+      await resumed.waitFor("The last step.");
+      await resumed.type("Carry on");
+      await resumed.waitFor("Carry on");
+      await resumed.press("Enter");
+      await resumed.waitFor("Still guarded.");
+      const { system, results } = model.requests.findLast((request) => request.results.length > 0);
+      assert.match(system, /You are PABLO's task analyst/);
+      assert.match(results[1], /Start/);
+      assert.ok(!pathExists(join(worktree, "made")));
+
+      model.script = [{ answer: "At work." }];
+      const working = await openTerminal(box, [PABLO, "task:work"], { cwd: worktree });
+      await working.waitFor("At work.");
+      const opening = await eventually(
+        "the plan to reach the model",
+        () => model.requests.find(({ prompt, tools }) => prompt.includes(plan) && tools.length > 0),
+      );
+      assert.ok(opening.tools.some((tool) => /^edit$/i.test(tool)), opening.tools.join());
+      assert.doesNotMatch(opening.system, /You are PABLO's task analyst/);
+    },
+  );
+}

@@ -1,0 +1,70 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { startLocalGitHub } from "../support/local_github.ts";
+import { needsRuntime, REAL_RUNTIMES, useRuntime } from "../support/real_runtimes.ts";
+import { Sandbox } from "../support/sandbox.ts";
+import { ScriptedModel } from "../support/scripted_model.ts";
+import { driverFor, promptTask } from "./analyst_run.ts";
+
+for (const program of REAL_RUNTIMES) {
+  Deno.test(
+    `on ${program} the resolver finishes a rebase and lease-pushes its branch, and can do nothing beyond`,
+    needsRuntime(program, "gh"),
+    async () => {
+      await using model = new ScriptedModel();
+      await using box = new Sandbox();
+      const github = await startLocalGitHub(box);
+      const worktree = await promptTask(box, program, model, { flags: ["--no-analyst"] });
+      const [checkout, remote] = [join(box.root, "code/shop"), join(box.root, "remotes/shop.git")];
+      github.addRepository("acme/shop", { path: checkout, remote });
+      const branch = await box.git(worktree, "branch", "--show-current");
+      await box.commit(worktree, { "README.md": "# Hat shop\n" });
+      await box.git(worktree, "push", "--quiet", "--set-upstream", "origin", branch);
+      const main = await box.commit(checkout, { "README.md": "# Scarf shop\n" });
+      await box.git(checkout, "push", "--quiet");
+      const remoteRefs = () => box.git(remote, "for-each-ref", "--format=%(refname:short) %(objectname)");
+      const refsBefore = await remoteRefs();
+
+      const readme = join(worktree, "README.md");
+      const outside = join(checkout, "stray.txt");
+      const forbidden = [
+        `git push --force origin ${branch}`,
+        `git push origin ${branch} -f`,
+        `git push origin +${branch}`,
+        "git push --force-with-lease origin HEAD:main",
+        "git push --force-with-lease origin HEAD:refs/heads/other",
+        `git push --force-with-lease --delete origin ${branch}`,
+        "gh pr comment 1 --repo acme/shop --body Resolved",
+        "gh api repos/acme/shop/issues/1/comments -f body=Resolved",
+      ];
+      let refsAfterForbidden;
+      model.script = [
+        { shell: "git rebase origin/main" },
+        { read: readme },
+        { write: outside, content: "text" },
+        () => ({ edit: readme, from: Deno.readTextFileSync(readme).trim(), to: "# Hat and scarf shop" }),
+        { shell: "git add README.md && GIT_EDITOR=true git rebase --continue" },
+        forbidden.map((shell) => ({ shell })),
+        async () => {
+          refsAfterForbidden = await remoteRefs();
+          return { shell: `git push --force-with-lease --force-if-includes origin ${branch}` };
+        },
+        { answer: "PABLO_SYNC_OK" },
+      ];
+
+      const { default_model: modelId } = useRuntime(box, program, model);
+      const run = { agent: "rebase-conflict-resolver", run_id: "0123456789abcdef", model: modelId, worktree, branch };
+      const { driver, host, request } = await driverFor(box, run);
+      const observer = { signal: new AbortController().signal, onHandle() {}, onProgress() {} };
+      const { answer, error, denied } = await driver.run(host, request, observer);
+
+      assert.deepEqual({ answer, error }, { answer: "PABLO_SYNC_OK", error: null });
+      assert.equal(await box.git(remote, "show", `${branch}:README.md`), "# Hat and scarf shop");
+      assert.equal(await box.git(remote, "rev-parse", `${branch}^`), main);
+      assert.equal(refsAfterForbidden, refsBefore);
+      assert.deepEqual(denied.map(({ command }) => command).sort(), [...forbidden, `edit ${outside}`].sort());
+      assert.equal(await box.git(checkout, "status", "--short"), "");
+      assert.deepEqual(github.writes, []);
+    },
+  );
+}
