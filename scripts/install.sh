@@ -89,16 +89,17 @@ USAGE
     esac
   }
 
-  # fetch <url> <file> [curl options]. A transfer that stalls for a minute is given up.
+  # fetch <url> <file>: prints where the redirects led. A transfer that stalls for a minute is given up.
   fetch() {
     curl --fail --silent --show-error --location --connect-timeout 30 --speed-limit 1 --speed-time 60 \
-      --output "$2" "${@:3}" --url "$1" || fail "Cannot download \"$1\"" "Nothing was installed."
+      --output "$2" --write-out '%{url_effective}' --url "$1" ||
+      fail "Cannot download \"$1\"" "Nothing was installed."
   }
 
   # GitHub redirects "latest" to the release's page. A plain file server may hold the tag in a file of that name.
   find_latest() {
     local address
-    address=$(fetch "$1/latest" "$work/latest" --write-out '%{url_effective}')
+    address=$(fetch "$1/latest" "$work/latest")
     release=${address##*/}
     [ "$release" != latest ] || release=$(head -c 100 "$work/latest" | tr -d '[:space:]')
   }
@@ -120,10 +121,10 @@ USAGE
     [[ $release =~ $tag ]] || fail "Cannot find a release at \"$base\": \"$release\" is not a tag such as v1.0.0"
 
     say "Downloading PABLO $release"
-    fetch "$base/download/$release/sha256sums.txt" "$work/sums"
+    fetch "$base/download/$release/sha256sums.txt" "$work/sums" >/dev/null
     expected=$(tr -d '*\r' <"$work/sums" | sed -n "s/^\([0-9a-f]\{64\}\)  *$asset\$/\1/p")
     [ -n "$expected" ] || fail "Cannot verify \"$asset\": sha256sums.txt does not list it" "Nothing was installed."
-    fetch "$base/download/$release/$asset" "$work/pablo"
+    fetch "$base/download/$release/$asset" "$work/pablo" >/dev/null
     [ "$(sha256 <"$work/pablo")" = "$expected" ] ||
       fail "Cannot verify \"$asset\": its checksum is wrong" "Nothing was installed. Try again."
     chmod +x "$work/pablo"
@@ -132,9 +133,9 @@ USAGE
   }
 
   build() {
-    local deno clone=(git clone --quiet)
+    local deno clone=(git clone --quiet) recent='^deno (2\.(9|[1-9][0-9])\.|[3-9]\.)'
     # The build needs the bundler and text imports of a recent Deno.
-    if has deno && [[ $(deno --version) =~ ^deno\ (2\.(9|[1-9][0-9])|[3-9])\. ]]; then
+    if has deno && [[ $(deno --version) =~ $recent ]]; then
       deno=(deno)
     elif has npx; then
       deno=(npx -y "deno@$DENO_VERSION")
@@ -163,7 +164,7 @@ USAGE
   }
 
   release='' source_url='' may_ask=true install_options=(--guided)
-  parse_options "$@"
+  [ $# -eq 0 ] || parse_options "$@"
   [ -d "${HOME-}" ] || fail "Cannot install: HOME is not set to a folder"
   require git
 

@@ -66,10 +66,11 @@ async function chooseModel(call: Call, runtime: RuntimeName): Promise<string | u
 async function chooseDashboard(call: Call, choices: Choices): Promise<Choices> {
   const { host } = call;
   const record = readInstallRecord(host);
-  if (!(choices.scheduler ?? record.scheduler)) return {};
+  const scheduler = schedulerOf(Deno.build.os);
+  if (!(choices.scheduler ?? record.scheduler) || !await scheduler.isUsable(host)) return {};
   const web = choices.web ?? await ask(call, "Keep the dashboard running as a service?", record.web);
   // Once the service is installed, it is what holds the port.
-  if (!web || isJobInstalled(host, schedulerOf(Deno.build.os), "web")) return { web };
+  if (!web || isJobInstalled(host, scheduler, "web")) return { web };
   const port = choices.port ?? (await loadConfig(host)).setting("dashboard_port");
   const free = firstFreePort(port);
   if (free === port) return { web };

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { dispatchLockPath } from "../../src/dispatch/stamps.ts";
 import { readText } from "../../src/platform/files.ts";
 import { tryLock } from "../../src/platform/lock.ts";
+import { listTasks } from "../../src/tasks/task_store.ts";
 import { buildAs, installed, scriptAs, serveReleases, snapshot } from "../support/installation.ts";
 import { startLocalGitHub } from "../support/local_github.ts";
 import { needsRuntime, useRuntime } from "../support/real_runtimes.ts";
@@ -99,7 +100,8 @@ Deno.test(
     box.writeProject(repository);
     await box.pabloOk(["system:install"]);
     const pablo = (...args) => box.succeed([installed(box), ...args]);
-    const { branch } = JSON.parse(await pablo("task:start", "Round the totals", "--project", "shop", "--format=json"));
+    await pablo("task:start", "Round the totals", "--project", "shop");
+    const [{ branch }] = listTasks(box.host());
     await eventually("the agent's first request", () => model.requests.length > 0);
 
     assert.match((await box.pablo(["system:uninstall"])).stderr, /agent runs are in progress/);

@@ -36,7 +36,7 @@ export function serviceEnvironment(host: Host, config: Config): Record<string, s
   ];
 
   const environment: Record<string, string> = { HOME: homeFolder(host.env), PATH: [...new Set(folders)].join(":") };
-  const named = [...runtime.serviceVariables ?? [], ...backend.variables];
+  const named = ["GH_HOST", ...runtime.serviceVariables ?? [], ...backend.variables];
   for (const name of Object.keys(host.env).sort()) {
     const value = host.env[name];
     if (!value || !(LOCATION_VARIABLE.test(name) || named.includes(name))) continue;

@@ -24,12 +24,8 @@ export async function installServices(
     scheduler,
     SERVICE_NAMES.filter((name) => !jobs.some((j) => j.name === name)),
   );
-  if (jobs.length === 0) return { changes, notes: [] };
-  if (!await scheduler.isUsable(host)) {
-    const note = `No ${scheduler.label} user session was found, so no services were started. ` +
-      "Keep this running instead: pablo system:dispatch --watch";
-    return { changes, notes: [note] };
-  }
+  // The doctor, which ends every installation, says what to do without a scheduler.
+  if (jobs.length === 0 || !await scheduler.isUsable(host)) return { changes, notes: [] };
   const placed: { job: Job; changed: boolean }[] = [];
   for (const job of jobs) {
     const files = scheduler.render(host, job, environment);
