@@ -2,9 +2,10 @@ import type { Config } from "../config/config.ts";
 import type { Project } from "../config/project.ts";
 import { MINUTE_MS, SECOND_MS } from "../platform/clock.ts";
 import type { Host } from "../platform/host.ts";
-import { JOB_NAMES, type JobHealth, type JobName, lastSuccess, readJobHealth } from "./stamps.ts";
+import { JOB_NAMES, type JobHealth, type JobName, lastSuccess, readDispatchHealth, readJobHealth } from "./stamps.ts";
 
 const DEFAULT_TICK_MINUTES = 5;
+const LONGEST_SILENCE_MINUTES = 15;
 const BACK_OFF_UNIT_MINUTES = 5;
 
 /** A timer that fires a moment early would otherwise put every job off by a whole tick. */
@@ -51,4 +52,10 @@ export function dueJobs(host: Host, project: Project): JobName[] {
   return JOB_NAMES.filter((job) =>
     (dueAt(host, project, job)?.getTime() ?? Infinity) <= host.now().getTime() + TIMER_SLACK_MS
   );
+}
+
+export function isSchedulerSilent(host: Host, config: Config): boolean {
+  const health = readDispatchHealth(host);
+  const lastSign = Date.parse(health?.finished_at ?? health?.started_at ?? "") || 0;
+  return host.now().getTime() - lastSign > Math.max(LONGEST_SILENCE_MINUTES, 3 * tickMinutes(config)) * MINUTE_MS;
 }

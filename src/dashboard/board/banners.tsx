@@ -1,3 +1,4 @@
+import { isSchedulerSilent } from "../../dispatch/schedule.ts";
 import type { FC } from "hono/jsx";
 import { dueAt } from "../../dispatch/schedule.ts";
 import { JOB_NAMES, type JobName, readDispatchHealth, readJobHealth } from "../../dispatch/stamps.ts";
@@ -5,7 +6,6 @@ import { Command } from "../components/controls.tsx";
 import { Notice, Warnings } from "../components/panels.tsx";
 import { Time } from "../components/time.tsx";
 import type { Visit } from "../visit.ts";
-import { isSchedulerSilent } from "./poll_schedule.ts";
 
 const JOB_TITLES: Record<JobName, string> = { poll: "poll", sync: "sync", main: "primary checkout update" };
 

@@ -1,11 +1,8 @@
 import type { Config } from "../../config/config.ts";
 import type { Project } from "../../config/project.ts";
-import { dueAt, tickMinutes, TIMER_SLACK_MS } from "../../dispatch/schedule.ts";
-import { readDispatchHealth } from "../../dispatch/stamps.ts";
+import { dueAt, isSchedulerSilent, tickMinutes, TIMER_SLACK_MS } from "../../dispatch/schedule.ts";
 import { MINUTE_MS } from "../../platform/clock.ts";
 import type { Host } from "../../platform/host.ts";
-
-const LONGEST_SILENCE_MINUTES = 15;
 
 /** The first scheduler tick at which one of the projects is due. Null when no scheduler seems to be running. */
 export function nextPoll(host: Host, config: Config, projects: readonly Project[]): Date | null {
@@ -13,10 +10,4 @@ export function nextPoll(host: Host, config: Config, projects: readonly Project[
   const tick = tickMinutes(config) * MINUTE_MS;
   const due = Math.min(...projects.map((project) => dueAt(host, project, "poll")?.getTime() ?? 0));
   return new Date(Math.ceil(Math.max(due - TIMER_SLACK_MS, host.now().getTime()) / tick) * tick);
-}
-
-export function isSchedulerSilent(host: Host, config: Config): boolean {
-  const health = readDispatchHealth(host);
-  const lastSign = Date.parse(health?.finished_at ?? health?.started_at ?? "") || 0;
-  return host.now().getTime() - lastSign > Math.max(LONGEST_SILENCE_MINUTES, 3 * tickMinutes(config)) * MINUTE_MS;
 }

@@ -1,10 +1,9 @@
-import { dueAt, tickMinutes } from "../../dispatch/schedule.ts";
+import { dueAt, isSchedulerSilent } from "../../dispatch/schedule.ts";
 import { JOB_NAMES, readDispatchHealth, readJobHealth } from "../../dispatch/stamps.ts";
 import { formatAge, MINUTE_MS } from "../../platform/clock.ts";
 import { type Finding, ok, warn } from "./check.ts";
 import type { Examination } from "./examination.ts";
 
-const LONGEST_SILENCE_MINUTES = 15;
 const RUN_BY_HAND = "To see what happens, run: pablo system:dispatch";
 
 /** What the dispatcher's health files say: whether it runs, and which jobs keep failing. */
@@ -20,8 +19,7 @@ function checkLastRun({ host, config }: Examination): Finding[] {
     return config.projects.length > 0 ? [warn(name, "has not run yet", RUN_BY_HAND)] : [];
   }
   const age = formatAge(last, host.now());
-  const limitMs = Math.max(LONGEST_SILENCE_MINUTES, 3 * tickMinutes(config)) * MINUTE_MS;
-  if (host.now().getTime() - last.getTime() > limitMs) return [warn(name, `last ran ${age}`, RUN_BY_HAND)];
+  if (isSchedulerSilent(host, config)) return [warn(name, `last ran ${age}`, RUN_BY_HAND)];
   const detail = health.detail ? `: ${health.detail}` : "";
   if (health.outcome === "preflight-failed") {
     const hint = "If the tool works here, give the service this shell's PATH: pablo system:install";
