@@ -1,0 +1,135 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { loadConfig } from "../../src/config/load_config.ts";
+import { pollProject } from "../../src/poller/poll_project.ts";
+import { listRuns } from "../../src/runs/run_store.ts";
+import { noOutcome, superviseRun } from "../../src/runs/supervise.ts";
+import { forceState, togglePause } from "../../src/tasks/change_state.ts";
+import { buildInbox } from "../../src/tasks/inbox.ts";
+import { projectContext } from "../../src/tasks/project_context.ts";
+import { reportRun } from "../../src/tasks/report_run.ts";
+import { openTask } from "../../src/tasks/start/open_task.ts";
+import { STATES } from "../../src/tasks/states.ts";
+import { liveRunsOf } from "../../src/tasks/task_runs.ts";
+import { readTask, withTask } from "../../src/tasks/task_store.ts";
+import { needs } from "../support/sandbox.ts";
+import { openShop } from "../support/shop.ts";
+
+const SEED = 20_260_302;
+const TASKS = 20;
+const STEPS = 30;
+
+/** What people, CI and agents can do to a task. `causes` collects the events that may each launch one agent. */
+const EVENTS = {
+  ciFails: ({ pull, causes }) => (pull.check("unit", "FAILURE"), causes["ci-analyst"].add(pull.headSha)),
+  ciPasses: ({ pull }) => pull.check("unit", "SUCCESS"),
+  ciIsCancelled: ({ pull }) => pull.check("unit", "CANCELLED"),
+  push: ({ pull }) => (pull.push(), pull.check("unit", "IN_PROGRESS")),
+  ship: async (world) => {
+    if (STATES[world.task().state].cannotShip) return;
+    EVENTS.push(world);
+    await forceState(world.context, world.task(), "draft");
+  },
+  approve: ({ pull }) => pull.review("reviewer", "APPROVED"),
+  requestChanges: ({ pull, causes }) => causes["pr-feedback"].add(pull.review("reviewer", "CHANGES_REQUESTED").id),
+  openThread: ({ pull, causes }) => causes["pr-feedback"].add(pull.review("other", "COMMENTED", { threads: [{}] }).id),
+  resolveThreads: ({ pull }) => pull.threads.forEach((thread) => thread.resolve()),
+  dismiss: ({ pull }) => pull.reviews.at(-1)?.dismiss(),
+  failQa: ({ pull, causes }) => (pull.label("qa-failed"), causes["task-feedback"].add(pull.events.length)),
+  markReady: ({ pull }) => pull.markReady(),
+  closeOrReopen: ({ pull }) => pull.state === "OPEN" ? pull.close() : pull.reopen(),
+  pauseOrResume: async ({ context, task, causes, pull }) => {
+    if (STATES[task().state].cannotPause || pull.state !== "OPEN") return;
+    const { launched } = await togglePause(context, task());
+    for (const agent of launched) causes[agent].add(Symbol("resumed"));
+  },
+  agentSucceeds: (world) => endRuns(world, { ...noOutcome(null), exitCode: 0, answer: "Plan" }),
+  agentFails: (world) => endRuns(world, noOutcome("crashed")),
+};
+
+/** Progress is likelier than trouble, so that the sequences reach the later states. */
+const anEvent = fc.oneof(
+  fc.constantFrom(...Object.keys(EVENTS)),
+  fc.constantFrom("ciPasses", "ciPasses", "approve", "approve", "failQa", "agentSucceeds", "ship"),
+);
+
+async function endRuns({ context, task }, outcome) {
+  for (const { run_id: runId } of liveRunsOf(context.host, task())) {
+    await superviseRun(context.host, runId, {
+      limits: () => ({ slots: 1, timeoutMinutes: 0 }),
+      perform: () => Promise.resolve(outcome),
+      report: (run) => withTask(context.host, run, (fresh) => reportRun(context, fresh, run)),
+      show() {},
+    });
+  }
+}
+
+/** Whether something outside PABLO is bound to move the task on, or the user has been told to. */
+function isAttended({ state, agents, attention }, pull) {
+  if (attention || agents.queued > 0 || ["waiting", "closed", "in-progress"].includes(state)) return true;
+  if (state === "draft" || state === "ci-red") {
+    return pull.repository.checks.findLast(({ sha }) => sha === pull.headSha)?.state === "IN_PROGRESS";
+  }
+  return (state === "waiting-review" || state === "needs-testing") && !pull.isDraft;
+}
+
+Deno.test("random events leave no task stuck, launch no agent twice, and cause no flapping", needs("gh"), async () => {
+  await using shop = await openShop({ project: { testing: { failure_signal: "qa-failed" } } });
+  const { box, github, repository } = shop;
+  let clock = Date.parse("2026-03-02T09:00:00Z");
+  github.now = () => new Date(clock);
+  const host = box.host({ now: github.now });
+  const config = await loadConfig(host);
+  const context = projectContext(host, config, config.project("shop"));
+
+  const sequences = await fc.sample(fc.array(anEvent, { minLength: STEPS, maxLength: STEPS }), {
+    seed: SEED,
+    numRuns: TASKS,
+  });
+  const worlds = sequences.map((events, index) => {
+    const id = { project: "shop", branch: `task-${index}` };
+    openTask(host, { ...id, worktree_path: box.root, task_analyst_ran: true });
+    const pull = repository.openPullRequest(id.branch, { draft: true });
+    const causes = { "ci-analyst": new Set(), "pr-feedback": new Set(), "task-feedback": new Set() };
+    return { context, events, pull, causes, task: () => readTask(host, id) };
+  });
+
+  const visited = new Set();
+  const position = () => JSON.stringify([worlds.map(({ task }) => task().state), github.writes, shop.launched()]);
+  /** Polls until nothing changes. From draft, the longest chain without a new event is three moves. */
+  const settle = async () => {
+    for (let polls = 0, before = null; before !== position(); polls++) {
+      assert.ok(polls < 6, "The tasks keep moving although nothing happens");
+      before = position();
+      clock += 1000;
+      assert.deepEqual((await pollProject(context)).filter(({ error }) => error), []);
+      for (const { task } of worlds) visited.add(task().state);
+    }
+    clock += 1000;
+  };
+  const everyTask = async (act) => {
+    for (const world of worlds) await act(world);
+    await settle();
+  };
+
+  for (let step = 0; step < STEPS; step++) {
+    await everyTask((world) => EVENTS[world.events[step]](world));
+    const [entries, runs] = [buildInbox(host, config).map(({ entry }) => entry), listRuns(host)];
+    for (const { task, pull, events, causes } of worlds) {
+      const { branch, state } = task();
+      const story = `${branch} is in ${state} after ${events.slice(0, step + 1).join(", ")}`;
+      assert.ok(isAttended(entries.find((entry) => entry.branch === branch), pull), `Stuck: ${story}`);
+      for (const [agent, { size }] of Object.entries(causes)) {
+        const launches = runs.filter((run) => run.branch === branch && run.agent === agent).length;
+        assert.ok(launches <= size, `${launches} launches of ${agent} for ${size} events: ${story}`);
+      }
+    }
+  }
+  assert.deepEqual(Object.keys(STATES).filter((state) => !visited.has(state)), ["ready-to-review", "approved"]);
+
+  // Whatever happened, ordinary work from here on must reach QA.
+  await everyTask(({ pull }) => pull.reopen());
+  await everyTask((world) => world.task().state === "waiting" && EVENTS.pauseOrResume(world));
+  for (const event of ["agentSucceeds", "ship", "ciPasses", "approve"]) await everyTask(EVENTS[event]);
+  assert.deepEqual(new Set(worlds.map(({ task }) => task().state)), new Set(["needs-testing"]));
+});
