@@ -52,7 +52,7 @@ function stagingPath(target: string): string {
 
 function keepCopy(host: Host, { folder, path, target }: Change): void {
   const time = host.now().toISOString().replaceAll(":", "-");
-  const copy = join(host.paths.trash, `generated-${time}`, basename(folder), path);
+  const copy = join(host.paths.trash, "generated", time, basename(folder), path);
   writeFileAtomically(copy, Deno.readFileSync(target));
   host.warn(`"${target}" was edited by hand; that version is now "${copy}". To keep a change, put it in a template`);
 }
