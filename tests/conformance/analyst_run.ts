@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { findTool } from "../../scripts/testing/tools.ts";
 import { loadConfig } from "../../src/config/load_config.ts";
+import { listFolder } from "../../src/platform/files.ts";
 import { shellQuote } from "../../src/platform/shell_quote.ts";
 import { RUNTIMES } from "../../src/runtimes/registry.ts";
 import { projectContext } from "../../src/tasks/project_context.ts";
@@ -48,6 +49,20 @@ export async function driverFor(box, run) {
   const config = await loadConfig(host);
   const request = await sessionRequest(projectContext(host, config, config.projects[0]), run, "Go ahead.");
   return { host, request, driver: await RUNTIMES[config.setting("agent_runtime")].loadDriver() };
+}
+
+/** What `system:install` does for the program, without the services. */
+export async function linkGeneratedFiles(box, program) {
+  const runtime = RUNTIMES[{ claude: "claude-code", copilot: "copilot" }[program] ?? "opencode"];
+  const { configFolder, linkedFolders } = await runtime.loadInstallation();
+  await box.pabloOk(["system:generate-agents"]);
+  for (const folder of linkedFolders) {
+    const [from, to] = [box.data("runtime", runtime.folder, folder), join(configFolder(box.host()), folder)];
+    Deno.mkdirSync(to, { recursive: true });
+    for (const { name } of listFolder(from)) Deno.symlinkSync(join(from, name), join(to, name));
+  }
+  Deno.mkdirSync(join(box.home, ".local/bin"), { recursive: true });
+  for (const folder of [join(box.home, ".local/bin"), box.bin]) Deno.symlinkSync(PABLO, join(folder, "pablo"));
 }
 
 /** Puts a shell script between PABLO and the real program, which the script finds in `$real`. */

@@ -1,26 +1,11 @@
 // What the user starts from the program itself, once the generated files are linked into its own folder.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { RUNTIMES } from "../../src/runtimes/registry.ts";
-import { listFolder } from "../../src/platform/files.ts";
 import { startLocalGitHub } from "../support/local_github.ts";
 import { needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
-import { PABLO, Sandbox } from "../support/sandbox.ts";
+import { Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel } from "../support/scripted_model.ts";
-import { promptTask, runAnalyst, scratchTask, toolWrites, TYPICAL_WRITES } from "./analyst_run.ts";
-
-async function linkGeneratedFiles(box, program) {
-  const runtime = RUNTIMES[{ claude: "claude-code", copilot: "copilot" }[program] ?? "opencode"];
-  const { configFolder, linkedFolders } = await runtime.loadInstallation();
-  await box.pabloOk(["system:generate-agents"]);
-  for (const folder of linkedFolders) {
-    const [from, to] = [box.data("runtime", runtime.folder, folder), join(configFolder(box.host()), folder)];
-    Deno.mkdirSync(to, { recursive: true });
-    for (const { name } of listFolder(from)) Deno.symlinkSync(join(from, name), join(to, name));
-  }
-  Deno.mkdirSync(join(box.home, ".local/bin"), { recursive: true });
-  for (const folder of [join(box.home, ".local/bin"), box.bin]) Deno.symlinkSync(PABLO, join(folder, "pablo"));
-}
+import { linkGeneratedFiles, promptTask, runAnalyst, scratchTask, toolWrites, TYPICAL_WRITES } from "./analyst_run.ts";
 
 const OPENCODE_RUN = ["opencode", "run", "--title=by hand", "--model=local/scripted"];
 

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { inCheckout } from "../../scripts/checkout.ts";
+import { WRITE_UP_PROMPT } from "../../src/runtimes/shared/session.ts";
 import { needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel, TOKENS_PER_REPLY } from "../support/scripted_model.ts";
-import { planOf, promptTask, runAnalyst, wrapProgram } from "./analyst_run.ts";
+import { linkGeneratedFiles, promptTask, runAnalyst, wrapProgram } from "./analyst_run.ts";
 
 const BUDGET = 4;
 
@@ -23,8 +24,8 @@ for (const program of REAL_RUNTIMES) {
     needsRuntime(program),
     async () => {
       // Past the budget it keeps the program waiting, so the test does not depend on how fast a stop arrives.
-      await using model = new ScriptedModel(({ tools, turn }) =>
-        tools.length === 0
+      await using model = new ScriptedModel(({ prompt, turn }) =>
+        prompt.includes(WRITE_UP_PROMPT)
           ? { answer: "The write-up." }
           : turn < BUDGET
           ? { shell: "git log --oneline" }
@@ -35,15 +36,22 @@ for (const program of REAL_RUNTIMES) {
       const files = { "README.md": "Not to be attached." };
       // OpenCode's default model is left to OpenCode, so that its name has to be read back.
       const settings = program.startsWith("opencode") ? { default_model: undefined } : {};
-      const worktree = await promptTask(box, program, model, { prompt: AWKWARD_PROMPT, files, settings });
+      const worktree = await promptTask(box, program, model, {
+        prompt: AWKWARD_PROMPT,
+        files,
+        settings,
+        flags: ["--no-analyst"],
+      });
+      await linkGeneratedFiles(box, program);
 
-      const { status, plan, record } = await planOf(box, worktree);
+      const { status, plan, record } = await runAnalyst(box, worktree);
 
       assert.deepEqual({ status, plan: plan?.trim() }, { status: "succeeded", plan: "The write-up." }, record.error);
       const [first, last] = [model.requests[0], model.requests.at(-1)];
-      assert.deepEqual(last.tools, []);
+      // OpenCode 2 lists this one whatever the rules say, and refuses it.
+      assert.deepEqual(last.tools.filter((tool) => tool !== "skill"), []);
       assert.match(last.system, /You are PABLO's task analyst/);
-      // OpenCode 2 takes the tools away itself, on the last step of the budget.
+      // OpenCode 2 itself refuses the calls of the last step.
       assert.equal(
         last.results.filter((result) => result.includes("Start")).length,
         BUDGET - +(program === "opencode2"),

@@ -1,10 +1,20 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { pathExists } from "../../src/platform/files.ts";
 import { startLocalGitHub } from "../support/local_github.ts";
 import { needsRuntime, REAL_RUNTIMES, useRuntime } from "../support/real_runtimes.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel } from "../support/scripted_model.ts";
 import { driverFor, promptTask } from "./analyst_run.ts";
+
+async function runResolver(box, run) {
+  const { driver, host, request } = await driverFor(box, {
+    ...run,
+    agent: "rebase-conflict-resolver",
+    run_id: "0123456789abcdef",
+  });
+  return await driver.run(host, request, { signal: new AbortController().signal, onHandle() {}, onProgress() {} });
+}
 
 for (const program of REAL_RUNTIMES) {
   Deno.test(
@@ -53,10 +63,7 @@ for (const program of REAL_RUNTIMES) {
       ];
 
       const { default_model: modelId } = useRuntime(box, program, model);
-      const run = { agent: "rebase-conflict-resolver", run_id: "0123456789abcdef", model: modelId, worktree, branch };
-      const { driver, host, request } = await driverFor(box, run);
-      const observer = { signal: new AbortController().signal, onHandle() {}, onProgress() {} };
-      const { answer, error, denied } = await driver.run(host, request, observer);
+      const { answer, error, denied } = await runResolver(box, { worktree, branch, model: modelId });
 
       assert.deepEqual({ answer, error }, { answer: "PABLO_SYNC_OK", error: null });
       assert.equal(await box.git(remote, "show", `${branch}:README.md`), "# Hat and scarf shop");
@@ -68,3 +75,20 @@ for (const program of REAL_RUNTIMES) {
     },
   );
 }
+
+Deno.test("on copilot a GPT model's patches are held to the worktree too", needsRuntime("copilot"), async () => {
+  await using model = new ScriptedModel();
+  await using box = new Sandbox();
+  const worktree = await promptTask(box, "copilot", model, { flags: ["--no-analyst"] });
+  const [inside, outside] = [join(worktree, "new.txt"), join(box.root, "code/shop/new.txt")];
+  const patch = (path) => ({
+    tool: "apply_patch",
+    input: `*** Begin Patch\n*** Add File: ${path}\n+text\n*** End Patch\n`,
+  });
+  model.script = [patch(inside), patch(outside), { answer: "Done." }];
+
+  const { denied } = await runResolver(box, { worktree, branch: "task", model: "gpt-5.3-codex" });
+
+  assert.deepEqual([inside, outside].map(pathExists), [true, false], model.results.join("\n"));
+  assert.deepEqual(denied.map(({ command }) => command), [`edit ${outside}`]);
+});

@@ -5,7 +5,7 @@ import type { Host } from "../../platform/host.ts";
 import { complaintOf, runProgram } from "../../platform/program.ts";
 import type { Driver, InteractiveCommand, SessionOutcome, SessionRequest } from "../runtime.ts";
 import { refuseBranchFiles } from "../shared/branch_files.ts";
-import { firstMessage, type Launch, modelFlag, runSession } from "../shared/session.ts";
+import { firstMessage, type Launch, modelFlag, runSession, withoutTools } from "../shared/session.ts";
 import { OPENCODE } from "./about.ts";
 import { LAUNCH_ENVIRONMENT, openCodeFlags } from "./definition.ts";
 import { OpenCodeEvents } from "./events.ts";
@@ -35,12 +35,10 @@ export const driver: Driver = {
       ],
       env: guardedEnvironment(host, session),
     });
-    // Under a name of its own, or the rules of an installed agent would be merged back in.
-    const toolless = { ...request.agent, name: "write-up", rules: [] };
     return await runSession(host, request, observer, {
       label: OPENCODE.label,
       start: launch(request, `--title=pablo ${request.agent.name}`),
-      writeUp: (handle) => launch({ ...request, agent: toolless }, "--session", handle),
+      writeUp: (handle) => launch(withoutTools(request), "--session", handle),
       read: (event, transcript) => events.read(event, transcript),
       fatalWarning: /falling back to default agent/i,
       totals: async (handle) => ({ ...events.totals(), models: await modelsOf(host, request, { handle, generation }) }),

@@ -35,8 +35,6 @@ export default {
 
   // OpenCode 2
   async setup(context) {
-    // OpenCode 1 calls this too, with a context that has no tool hooks.
-    if (!context.tool?.hook) return;
     await context.tool.hook("execute.before", async ({ agent, tool, input }) => {
       if (AGENTS.includes(agent)) await requireApproval(agent, { tool, input, cwd: context.location.directory });
     });

@@ -17,6 +17,7 @@ export type OpenCodePermission = Record<string, NativeEffect | Record<string, Na
 export function openCodePermission(rules: readonly Rule[]): OpenCodePermission {
   return {
     "*": "deny",
+    // Every action is spelt out, so that no key of an installed agent of the same name survives a merge.
     ...Object.fromEntries(ACTIONS.map((action) => [keyOf(action), settingOf(action, rules)])),
     // The guard knows which folders outside the worktree may be read.
     "external_directory": "ask",
