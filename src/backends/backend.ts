@@ -1,6 +1,9 @@
 import type { ToolProbe } from "../domain/tool_probe.ts";
+import { PabloError } from "../platform/errors.ts";
+import type { Host } from "../platform/host.ts";
 import type { Environment } from "../platform/paths.ts";
 import type { RuntimeName } from "../runtimes/registry.ts";
+import type { SessionObserver, SessionOutcome, SessionRequest } from "../runtimes/runtime.ts";
 
 /** What is known of a backend without loading its code. Each folder's `about.ts` holds one, and stays light. */
 export interface BackendInfo {
@@ -14,4 +17,30 @@ export interface BackendInfo {
   repositories?: { file: string; list: readonly string[]; add(path: string): readonly string[] };
   /** Whether it can host that runtime. */
   runs(runtime: RuntimeName): boolean;
+  /** For a backend that gives the supervisor a terminal. */
+  loadTerminals?(): Promise<Terminals>;
+  /** For a backend that runs the session in a server of its own, where PABLO cannot stop it. */
+  loadServer?(): Promise<Server>;
+  /** The sessions that it shows, the user's own included, by worktree. Throws when it cannot tell. */
+  countSessions?(host: Host, worktrees: readonly string[]): Promise<Map<string, SessionCounts>>;
 }
+
+export interface SessionCounts {
+  busy: number;
+  waiting: number;
+}
+
+/** Each method waits for the backend to notice a new worktree, so none is for a command that a user is waiting on. */
+export interface Terminals {
+  /** `command` is shell text. A throw does not prove that it was not run. */
+  open(host: Host, terminal: { worktree: string; title: string; command: string }): Promise<void>;
+  nameWorkspace(host: Host, workspace: { worktree: string; name: string; issueNumber: number | null }): Promise<void>;
+}
+
+export interface Server {
+  /** Throws a {@link NotStartedError} when, and only when, no agent got the prompt. */
+  run(host: Host, request: SessionRequest, observer: SessionObserver): Promise<SessionOutcome>;
+}
+
+/** The backend did not take the run, which may therefore start elsewhere. */
+export class NotStartedError extends PabloError {}

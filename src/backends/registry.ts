@@ -18,6 +18,11 @@ export const BACKEND_NAMES = Object.keys(BACKENDS) as [BackendName, ...BackendNa
 /** The backend that needs no program and hosts every runtime. */
 export const FALLBACK_BACKEND: BackendName = "headless";
 
+/** For a name from a stored record, which may be of no backend: such a run is headless. */
+export function backendNamed(name: string | undefined): BackendInfo {
+  return BACKENDS[BACKEND_NAMES.find((known) => known === name) ?? FALLBACK_BACKEND];
+}
+
 /** Why the pair cannot work; null when it can. */
 export function backendProblem(backend: BackendName, runtime: RuntimeName): string | null {
   const { label, runs } = BACKENDS[backend];

@@ -1,27 +1,35 @@
 import { resolve } from "node:path";
+import { NotStartedError } from "../backends/backend.ts";
+import { BACKEND_NAMES, backendNamed, backendProblem, BACKENDS, FALLBACK_BACKEND } from "../backends/registry.ts";
 import { type AgentName, isAnalyst, RESOLVER, STARTUP_SCRIPT } from "../domain/agent_name.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { PabloError, summaryOf } from "../platform/errors.ts";
 import { pathExists } from "../platform/files.ts";
-import { createHost } from "../platform/host.ts";
+import { createHost, type Host } from "../platform/host.ts";
 import { lineSplitter, runInGroup } from "../platform/process_group.ts";
 import { fetchContext } from "../runs/context/fetch_context.ts";
+import { logFallback } from "../runs/fallback_log.ts";
 import type { Run } from "../runs/run.ts";
 import { runFile } from "../runs/run_store.ts";
-import { noOutcome } from "../runs/supervise.ts";
-import { RUNTIMES } from "../runtimes/registry.ts";
-import type { SessionObserver, SessionOutcome } from "../runtimes/runtime.ts";
+import { noOutcome, type RunObserver } from "../runs/supervise.ts";
+import { type RuntimeName, RUNTIMES } from "../runtimes/registry.ts";
+import type { SessionObserver, SessionOutcome, SessionRequest } from "../runtimes/runtime.ts";
 import { superviseResolver } from "../sync/supervise_resolver.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { sessionRequest } from "../tasks/session_request.ts";
 import { readTask } from "../tasks/task_store.ts";
 
 /** Does what a run is for, once its turn has come. */
-export function performRun(context: ProjectContext, run: Run, observer: SessionObserver): Promise<SessionOutcome> {
+export function performRun(context: ProjectContext, run: Run, observer: RunObserver): Promise<SessionOutcome> {
   const { agent } = run;
   if (agent === STARTUP_SCRIPT) return runStartupScript(context, run, observer);
   if (agent === RESOLVER) {
-    return superviseResolver(context, run, observer, (inner, watcher) => runAgent(inner, { ...run, agent }, watcher));
+    return superviseResolver(
+      context,
+      run,
+      observer,
+      (inner, watcher) => runAgent(inner, { ...run, agent }, { ...observer, ...watcher }),
+    );
   }
   return runAgent(context, { ...run, agent }, observer);
 }
@@ -29,7 +37,7 @@ export function performRun(context: ProjectContext, run: Run, observer: SessionO
 async function runAgent(
   context: ProjectContext,
   run: Run & { agent: AgentName },
-  observer: SessionObserver,
+  observer: RunObserver,
 ): Promise<SessionOutcome> {
   const { host, config, project } = context;
   const runtime = config.setting("agent_runtime");
@@ -44,7 +52,37 @@ async function runAgent(
   writeFileAtomically(promptFile, prompt);
   const request = await sessionRequest(context, run, prompt);
   if (observer.signal.aborted) return noOutcome(null);
-  return await (await RUNTIMES[runtime].loadDriver()).run(host, request, observer);
+  const inServer = await runInServer(host, { ...run, runtime }, request, observer);
+  if (inServer) return inServer;
+
+  const driver = await RUNTIMES[runtime].loadDriver();
+  const isWatched = backendNamed(run.backend).loadTerminals !== undefined;
+  const remotely = driver.runRemotely && !isWatched && config.setting("claude_code.remote_control")
+    ? await driver.runRemotely(host, request, observer)
+    : null;
+  return remotely ?? (observer.signal.aborted ? noOutcome(null) : await driver.run(host, request, observer));
+}
+
+/** Null when the run's backend has no server of its own, or that did not start the agent. */
+async function runInServer(
+  host: Host,
+  run: Run & { runtime: RuntimeName },
+  request: SessionRequest,
+  observer: RunObserver,
+): Promise<SessionOutcome | null> {
+  const backend = BACKEND_NAMES.find((name) => name === run.backend);
+  const server = backend && await BACKENDS[backend].loadServer?.();
+  if (!backend || !server) return null;
+  try {
+    const mismatch = backendProblem(backend, run.runtime);
+    if (mismatch) throw new NotStartedError(mismatch);
+    return await server.run(host, request, observer);
+  } catch (error) {
+    if (!(error instanceof NotStartedError) || observer.signal.aborted) throw error;
+    observer.onProgress(logFallback(host, run, error));
+    observer.onBackend(FALLBACK_BACKEND);
+    return null;
+  }
 }
 
 /** Best effort: an agent that is given nothing fetches what it needs by itself. */

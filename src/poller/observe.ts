@@ -1,6 +1,8 @@
+import type { SessionCounts } from "../backends/backend.ts";
 import { fetchSnapshots, type Snapshot } from "../github/fetch_snapshots.ts";
 import type { PullRequest } from "../github/pull_request.ts";
 import { type Known, known, unknownBecause } from "../platform/known.ts";
+import { askForSessions } from "../tasks/ade_sessions.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import type { Task } from "../tasks/task.ts";
 import { subjectOf } from "../tasks/task_pull_request.ts";
@@ -12,6 +14,8 @@ export interface Observation {
   task: Task;
   pullRequest: Known<PullRequest | null>;
   issue: Known<IssueStatus | null>;
+  /** What the agent backend shows in its worktree; absent when that is unknown. */
+  sessions?: SessionCounts;
 }
 
 const NO_ANSWER = unknownBecause("no answer");
@@ -28,15 +32,16 @@ export async function observe(context: ProjectContext, tasks: readonly Task[]): 
   const allUnknown = (error: unknown): Map<string, Snapshot> =>
     new Map(tasks.map(({ branch }) => [branch, { pullRequest: unknownBecause(error), issueStatus: null }]));
 
-  const [snapshots, statuses] = await Promise.all([
+  const [snapshots, statuses, sessions] = await Promise.all([
     context.repository().then((repository) => fetchSnapshots(host, repository, subjects)).catch(allUnknown),
     keys.length > 0 ? tracker.fetchStatuses?.(context, keys) : undefined,
+    askForSessions(context, tasks),
   ]);
   return tasks.map((task) => {
     const snapshot = snapshots.get(task.branch);
     const key = keyOf(task);
     const issue = key === null ? known(null) : statuses ? statuses.get(key) ?? NO_ANSWER : issueInSnapshot(snapshot);
-    return { task, pullRequest: snapshot?.pullRequest ?? NO_ANSWER, issue };
+    return { task, pullRequest: snapshot?.pullRequest ?? NO_ANSWER, issue, sessions: sessions.get(task.branch) };
   });
 }
 

@@ -1,6 +1,7 @@
 import { summaryOf } from "../platform/errors.ts";
 import { LockTimeoutError } from "../platform/lock.ts";
 import { plural } from "../platform/plural.ts";
+import { removeOldPidFiles } from "../runs/old_pid_files.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { JOB_WAIT_MS, listTasks, withTaskIfPresent } from "../tasks/task_store.ts";
@@ -18,6 +19,7 @@ export interface PollReport {
 export async function pollProject(context: ProjectContext): Promise<PollReport[]> {
   const { host, project } = context;
   const observations = await observe(context, listTasks(host, project.name));
+  removeOldPidFiles(host);
   const supervised = listSupervisedRuns(host);
   const reports: PollReport[] = [];
   for (const observation of observations) {

@@ -2,6 +2,7 @@ import { secondsBetween, timestamp } from "../platform/clock.ts";
 import { LockTimeoutError } from "../platform/lock.ts";
 import type { Run } from "../runs/run.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
+import { cacheSessions } from "../tasks/ade_sessions.ts";
 import { updateCache } from "../tasks/cells.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { reviewAnchor, type ReviewVerdict, reviewVerdict } from "../tasks/review_verdict.ts";
@@ -26,11 +27,12 @@ export function verdictsOf(
 export function cacheObservation(
   context: ProjectContext,
   task: Task,
-  { pullRequest, issue }: Observation,
+  { pullRequest, issue, sessions }: Observation,
   supervised: readonly Run[],
 ): void {
   const { host } = context;
   if (!pullRequest.known && !task.cached) return;
+  cacheSessions(task, sessions, host.now());
   updateCache(task, { agents: countAgents(task, runsOf(host, task, supervised)) });
   if (issue.known && issue.value) updateCache(task, { tracker_status: issue.value.status });
   if (!pullRequest.known) return;

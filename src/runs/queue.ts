@@ -13,13 +13,19 @@ interface SlotRequest {
   signal: AbortSignal;
   /** Must record the run as running. It is called under the queue's lock, so that no slot is given out twice. */
   take(): void;
+  show(text: string): void;
 }
 
 /** Waits until the run's turn comes, or the signal is aborted. */
-export async function waitForSlot(host: Host, run: Run, { slots, signal, take }: SlotRequest): Promise<void> {
+export async function waitForSlot(host: Host, run: Run, { slots, signal, take, show }: SlotRequest): Promise<void> {
+  let hasExplained = false;
   for (; !signal.aborted; await sleep(RECHECK_MS, signal)) {
     using lock = await tryLock(join(host.paths.agents, "queue.lock"), SECOND_MS);
-    if (lock && listSupervisedRuns(host).filter((other) => isAhead(other, run)).length < slots) return take();
+    if (!lock) continue;
+    const ahead = listSupervisedRuns(host).filter((other) => isAhead(other, run)).length;
+    if (ahead < slots) return take();
+    if (!hasExplained) show(`Queued behind ${ahead}: agents.max_concurrent is ${slots}.`);
+    hasExplained = true;
   }
 }
 

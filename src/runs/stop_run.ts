@@ -1,3 +1,4 @@
+import { backendNamed } from "../backends/registry.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { SECOND_MS, sleep, timestamp } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
@@ -11,6 +12,13 @@ const STOP_LIMIT_MS = 60 * SECOND_MS;
 
 /** Ends a run and waits until it has ended. It asks through a file, so no signal can reach a reused pid. */
 export async function stopRun(host: Host, runId: string): Promise<void> {
+  const run = readRun(host, runId);
+  const { label, loadServer } = backendNamed(run?.backend);
+  if (run?.status === "running" && run.handle && loadServer) {
+    throw new PabloError(`Cannot stop ${run.agent}: its session runs in ${label}'s own server`, {
+      hint: `Stop session ${run.handle} in ${label}. The run then ends by itself.`,
+    });
+  }
   writeFileAtomically(runFile(host, runId, "stop"), "");
   const deadline = performance.now() + STOP_LIMIT_MS;
   while (!isFinal(readRun(host, runId)?.status ?? "stopped")) {

@@ -11,10 +11,17 @@ import type { Run } from "./run.ts";
 import { logRunStarted } from "./run_analytics.ts";
 import { claimRun, readStoredRun, runFile, saveRun } from "./run_store.ts";
 
+export interface RunObserver extends SessionObserver {
+  /** When the run goes on somewhere else than it was meant to. */
+  onBackend(backend: string): void;
+}
+
 /** What a supervisor is to do with its run. Whatever `limits` or `perform` throws becomes the run's error. */
 export interface RunWork {
+  /** Where the run happens, now that this supervisor has it. */
+  settleBackend(run: Run): string;
   limits(): { slots: number; timeoutMinutes: number };
-  perform(run: Run, observer: SessionObserver): Promise<SessionOutcome>;
+  perform(run: Run, observer: RunObserver): Promise<SessionOutcome>;
   /** Called once the result is saved, with the run's lock still held. */
   report(run: Run): Promise<void>;
   show(text: string): void;
@@ -49,9 +56,10 @@ async function attempt(host: Host, run: Run, work: RunWork, ending: AbortControl
   const { signal } = ending;
   const update = (fields: Partial<Run>): void => saveRun(host, Object.assign(run, fields));
   const take = (): void => update({ status: "running", started_at: timestamp(host.now()) });
+  update({ backend: work.settleBackend(run) });
   const { slots, timeoutMinutes } = run.agent === STARTUP_SCRIPT ? { slots: 0, timeoutMinutes: 0 } : work.limits();
   if (run.agent === STARTUP_SCRIPT) take();
-  else await waitForSlot(host, run, { slots, signal, take });
+  else await waitForSlot(host, run, { slots, signal, take, show: work.show });
   if (signal.aborted) return noOutcome(null);
 
   logRunStarted(host, run);
@@ -59,7 +67,12 @@ async function attempt(host: Host, run: Run, work: RunWork, ending: AbortControl
   const timeoutMs = Math.min(timeoutMinutes * MINUTE_MS, 2 ** 31 - 1);
   const timer = timeoutMs > 0 ? setTimeout(() => ending.abort("timed-out"), timeoutMs) : undefined;
   try {
-    return await work.perform(run, { signal, onHandle: (handle) => update({ handle }), onProgress: work.show });
+    return await work.perform(run, {
+      signal,
+      onHandle: (handle) => update({ handle }),
+      onBackend: (backend) => update({ backend }),
+      onProgress: work.show,
+    });
   } finally {
     clearTimeout(timer);
   }

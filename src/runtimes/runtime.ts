@@ -123,6 +123,8 @@ export interface InteractiveCommand {
 export interface Driver {
   /** One unattended session under the guard, held to its step budget. Throws if the launch is refused. */
   run(host: Host, request: SessionRequest, observer: SessionObserver): Promise<SessionOutcome>;
+  /** As `run`, in a session that can be followed from another device. Null when that cannot be had; nothing ran then. */
+  runRemotely?(host: Host, request: SessionRequest, observer: SessionObserver): Promise<SessionOutcome | null>;
   /** Reopens a finished session with its guard and flags in place. */
   resume(host: Host, request: SessionRequest, handle: string): Promise<InteractiveCommand>;
   /** The user's own writable session, opened with a first message. */

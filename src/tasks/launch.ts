@@ -1,7 +1,10 @@
+import { FALLBACK_BACKEND } from "../backends/registry.ts";
 import { isAnalyst, type LaunchName, RESOLVER, STARTUP_SCRIPT } from "../domain/agent_name.ts";
 import { timestamp } from "../platform/clock.ts";
-import { newRunId } from "../runs/run.ts";
-import { createRun, readStoredRun } from "../runs/run_store.ts";
+import type { Host } from "../platform/host.ts";
+import { isFinal, newRunId } from "../runs/run.ts";
+import { logRunFinished } from "../runs/run_analytics.ts";
+import { createRun, isSupervised, readRun, readStoredRun, saveRun } from "../runs/run_store.ts";
 import { startRun } from "../runs/start_run.ts";
 import { launchPrompt } from "./launch_prompt.ts";
 import type { ProjectContext } from "./project_context.ts";
@@ -13,13 +16,15 @@ import type { Launch, Task } from "./task.ts";
  */
 export function noteLaunch({ host, config }: ProjectContext, task: Task, agent: LaunchName): Launch {
   const isScript = agent === STARTUP_SCRIPT;
+  const replaced = task.agent_launches[agent];
+  if (replaced?.run_id && !replaced.finished_at) logUnreportedEnd(host, replaced.run_id);
   return task.agent_launches[agent] = {
     launched_at: timestamp(host.now()),
     attempts: 1,
     finished_at: null,
     run_id: newRunId(host.now()),
     reported: false,
-    ade: isScript || agent === RESOLVER ? "headless" : config.setting("agent_backend"),
+    ade: isScript || agent === RESOLVER ? FALLBACK_BACKEND : config.setting("agent_backend"),
     runtime: isScript ? undefined : config.setting("agent_runtime"),
     state: task.state,
   };
@@ -38,8 +43,17 @@ export function fireLaunch(context: ProjectContext, task: Task, agent: LaunchNam
     worktree: task.worktree_path,
     agent,
     runtime: isScript ? null : config.setting("agent_runtime"),
-    backend: launch.ade ?? "headless",
+    backend: launch.ade ?? FALLBACK_BACKEND,
     model: isScript ? null : project.models[agent],
   }, prompt ?? (isAnalyst(agent) ? launchPrompt(task, agent) : ""));
   startRun(host, run);
+}
+
+/** No poll comes back to a run that has left the record, so one whose supervisor died is accounted for now. */
+function logUnreportedEnd(host: Host, runId: string): void {
+  const run = readRun(host, runId);
+  if (!run || !isFinal(run.status) || isSupervised(host, runId)) return;
+  const ended = { ...run, finished_at: run.finished_at ?? timestamp(host.now()) };
+  saveRun(host, ended);
+  logRunFinished(host, ended);
 }

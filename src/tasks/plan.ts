@@ -1,4 +1,4 @@
-import type { AgentName } from "../domain/agent_name.ts";
+import type { AgentName, LaunchName } from "../domain/agent_name.ts";
 import { sleep } from "../platform/clock.ts";
 import { messageOf, PabloError } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
@@ -8,7 +8,7 @@ import { isSupervised, readPlan, readRun } from "../runs/run_store.ts";
 import type { ProjectContext } from "./project_context.ts";
 import { settleRuns } from "./settle_runs.ts";
 import type { Task } from "./task.ts";
-import { type AgentRun, latestAgentRun, runsOf, type TaskRun } from "./task_runs.ts";
+import { latestAgentRun, runsOf, type TaskRun } from "./task_runs.ts";
 import { readTask, type TaskId, withTask } from "./task_store.ts";
 
 export interface Plan {
@@ -39,13 +39,14 @@ export function planOf(host: Host, task: Task, agent?: AgentName): Plan | null {
 }
 
 /** The run that `agent:logs` and the like act on. */
-export function requiredRun(host: Host, task: Task, agent?: AgentName): AgentRun {
-  const run = latestAgentRun(runsOf(host, task), agent);
+export function requiredRun(host: Host, task: Task, agent?: LaunchName): TaskRun {
+  const runs = runsOf(host, task);
+  const run = agent ? runs.findLast((one) => one.agent === agent) : latestAgentRun(runs);
   if (!run) throw noRunError(task, agent);
   return run;
 }
 
-export function noRunError(task: Task, agent?: AgentName): PabloError {
+export function noRunError(task: Task, agent?: LaunchName): PabloError {
   return new PabloError(`${agent ? `${agent} has not run` : "No agent has run"} for "${task.branch}"`, {
     hint: `Launch one with: pablo task:relaunch --only=${agent ?? "task-analyst"}`,
   });

@@ -1,4 +1,5 @@
 import { type LaunchName, STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { timestamp } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
 import { isClaimed } from "../runs/run_store.ts";
 import { fireLaunch, noteLaunch } from "./launch.ts";
@@ -21,8 +22,11 @@ export function relaunch(context: ProjectContext, id: TaskId, only?: LaunchName)
       });
     }
     for (const agent of agents) {
+      const launch = task.agent_launches[agent];
       // An unstarted run keeps its id, so that it cannot start late beside its replacement.
-      if (!live.some((run) => run.agent === agent && run.run_id)) noteLaunch(context, task, agent);
+      if (launch && live.some((run) => run.run_id === launch.run_id)) {
+        Object.assign(launch, { launched_at: timestamp(host.now()), attempts: 1 });
+      } else noteLaunch(context, task, agent);
       if (agent === "task-analyst") task.task_analyst_ran = true;
       if (agent === STARTUP_SCRIPT) task.startup_script_ran = true;
     }

@@ -1,9 +1,13 @@
-import type { LaunchName } from "../domain/agent_name.ts";
+import type { SessionCounts } from "../backends/backend.ts";
+import { FALLBACK_BACKEND } from "../backends/registry.ts";
+import { type LaunchName, STARTUP_SCRIPT } from "../domain/agent_name.ts";
 import { secondsBetween, timestamp } from "../platform/clock.ts";
 import { isFinal, newRunId, type Run, runSchema } from "../runs/run.ts";
 import { isClaimed, readRun, saveRun } from "../runs/run_store.ts";
 import { endUnstartedRun } from "../runs/stop_run.ts";
+import { askForSessions } from "./ade_sessions.ts";
 import { fireLaunch, noteLaunch } from "./launch.ts";
+import { nameWorkspaceLater } from "./name_workspace.ts";
 import type { ProjectContext } from "./project_context.ts";
 import { reportRun } from "./report_run.ts";
 import { launchesIn } from "./states.ts";
@@ -16,7 +20,7 @@ const MAX_ATTEMPTS = 3;
 const RETRY_DELAY_MINUTES = [15, 60];
 const NEVER_STARTED = "It never started";
 const PASSING_ERROR =
-  /rate.?limit|quota|usage limit|too many requests|overloaded|\b(429|50[0234]|529)\b|network|connection (error|refused|reset|closed)|(unable to|cannot) connect|fetch failed|ECONN|ENOTFOUND|EAI_AGAIN|ETIMEDOUT/i;
+  /rate.?limit|quota|usage limit|hit your [\w ]*limit|too many requests|overloaded|\b(429|50[0234]|529)\b|network|connection (error|refused|reset|closed)|(unable to|cannot) connect|fetch failed|ECONN|ENOTFOUND|EAI_AGAIN|ETIMEDOUT/i;
 
 /**
  * Deals with the launches that no supervisor will: it reports the dead, and fires the unstarted again or gives them up.
@@ -28,9 +32,12 @@ export async function settleRuns(context: ProjectContext, task: Task): Promise<v
     const launch = task.agent_launches[agent];
     if (!launch || launch.finished_at) continue;
     const runId = launch.run_id ??= newRunId(host.now());
-    const isOverdue = secondsBetween(launch.launched_at, host.now()) >= START_LIMIT_SECONDS;
-    if (isOverdue && !isClaimed(host, runId)) {
-      if (launch.attempts < MAX_ATTEMPTS && launchesIn(task.state, agent) && !task.merged) {
+    const age = secondsBetween(launch.launched_at, host.now());
+    if (age >= START_LIMIT_SECONDS && !isClaimed(host, runId)) {
+      // A session in the worktree may be this very launch, begun where PABLO cannot see it.
+      const { busy, waiting } = await sessionsFor(context, task, launch);
+      if (busy > 0 || (waiting > 0 && age < MAX_ATTEMPTS * START_LIMIT_SECONDS)) continue;
+      if (waiting === 0 && launch.attempts < MAX_ATTEMPTS && launchesIn(task.state, agent) && !task.merged) {
         fireAgain(context, task, agent, launch);
         continue;
       }
@@ -51,7 +58,9 @@ export function retryPassingFailures(context: ProjectContext, task: Task): Launc
     const delay = RETRY_DELAY_MINUTES[retries];
     if (status !== "failed" || !finishedAt || !runId || !delay || !launchesIn(task.state, agent)) return false;
     if (secondsBetween(finishedAt, host.now()) < delay * 60) return false;
-    if (!PASSING_ERROR.test(readRun(host, runId)?.error ?? "")) return false;
+    // An error may name the worktree, and a branch may be called "shop-429" or "fix-network".
+    const error = readRun(host, runId)?.error?.replaceAll(task.worktree_path, "") ?? "";
+    if (agent === STARTUP_SCRIPT || !PASSING_ERROR.test(error)) return false;
     noteLaunch(context, task, agent).retries = retries + 1;
     saveTask(host, task);
     fireLaunch(context, task, agent);
@@ -59,11 +68,17 @@ export function retryPassingFailures(context: ProjectContext, task: Task): Launc
   });
 }
 
+async function sessionsFor(context: ProjectContext, task: Task, launch: Launch): Promise<SessionCounts> {
+  const shown = launch.ade === FALLBACK_BACKEND ? undefined : (await askForSessions(context, [task])).get(task.branch);
+  return shown ?? { busy: 0, waiting: 0 };
+}
+
 function fireAgain(context: ProjectContext, task: Task, agent: LaunchName, launch: Launch): void {
   launch.attempts += 1;
   launch.launched_at = timestamp(context.host.now());
   saveTask(context.host, task);
   fireLaunch(context, task, agent);
+  if (launch.ade !== FALLBACK_BACKEND) nameWorkspaceLater(context, task);
 }
 
 /** Stands in for a run whose `run.json` was never written, or cannot be read. */

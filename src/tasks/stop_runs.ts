@@ -9,13 +9,13 @@ import { saveTask, type TaskId, withTaskIfPresent } from "./task_store.ts";
 /** Ends the runs and records that on the task. The caller must not hold the task's lock, which a supervisor needs. */
 export async function stopRuns(context: ProjectContext, id: TaskId, runs: readonly TaskRun[]): Promise<void> {
   const { host } = context;
-  await Promise.all(runs.filter((run) => run.run_id).map((run) => stopRun(host, run.run_id)));
+  const stops = await Promise.allSettled(runs.filter((run) => run.run_id).map((run) => stopRun(host, run.run_id)));
   await withTaskIfPresent(host, id, async (task) => {
     for (const { agent, run_id: runId } of runs) {
       const run = runId ? readRun(host, runId) : null;
       const launch = task.agent_launches[agent];
       if (run) await reportRun(context, task, run);
-      else if (launch && !launch.finished_at) {
+      else if (launch && !launch.finished_at && (launch.run_id ?? "") === runId) {
         // It has no run folder, so nothing ever ran.
         const ending = {
           status: "stopped",
@@ -28,4 +28,5 @@ export async function stopRuns(context: ProjectContext, id: TaskId, runs: readon
       }
     }
   });
+  for (const stop of stops) if (stop.status === "rejected") throw stop.reason;
 }

@@ -45,6 +45,8 @@ const cacheSchema = z.looseObject({
     failed: 0,
     queued: 0,
   })),
+  /** What the backend showed in the worktree, beside PABLO's own running runs. Absent when it showed nothing. */
+  sessions: z.looseObject({ busy: count, waiting: count, seen_at: time }).optional().catch(undefined),
   ci: z.enum(["red", "green", "pending", "blocked"]).optional().catch(undefined),
   conflicting: z.boolean().optional().catch(undefined),
   /** A review has a comment that asks for no change. */

@@ -12,7 +12,7 @@ export interface TaskRun {
   status: RunStatus;
 }
 
-export type AgentRun = TaskRun & { agent: AgentName };
+type AgentRun = TaskRun & { agent: AgentName };
 
 export const LAUNCH_NAMES: readonly LaunchName[] = [...AGENT_NAMES, STARTUP_SCRIPT];
 
@@ -46,7 +46,8 @@ export function countAgents(task: Task, runs: readonly TaskRun[]): AgentCounts {
     runs.filter((run) => run.agent !== STARTUP_SCRIPT && run.status === status).length;
   const latest = latestAgentRun(runs);
   const failed = latest && hasFailed(latest.status) ? 1 : 0;
-  const [running, queued, waiting] = [having("running"), having("queued"), task.cached?.agents.waiting ?? 0];
+  const running = having("running") + (task.cached?.sessions?.busy ?? 0);
+  const [queued, waiting] = [having("queued"), task.cached?.agents.waiting ?? 0];
   return { total: running + waiting + failed + queued, running, waiting, failed, queued };
 }
 

@@ -1,6 +1,5 @@
 import type { BackendInfo } from "../backend.ts";
-
-const PROGRAM = "openchamber";
+import { PROGRAM } from "./program.ts";
 
 export const OPENCHAMBER: BackendInfo = {
   label: "OpenChamber",
@@ -13,4 +12,6 @@ export const OPENCHAMBER: BackendInfo = {
   variables: [],
   // Its sessions live in an OpenCode server of its own.
   runs: (runtime) => runtime === "opencode",
+  loadServer: async () => (await import("./server.ts")).SERVER,
+  countSessions: async (host, worktrees) => (await import("./count_sessions.ts")).countSessions(host, worktrees),
 };

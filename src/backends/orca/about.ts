@@ -1,10 +1,5 @@
-import type { Environment } from "../../platform/paths.ts";
 import type { BackendInfo } from "../backend.ts";
-
-/** On Linux, `orca` is GNOME's screen reader. */
-export function orcaProgram(env: Environment): string {
-  return env.ORCA_CLI_COMMAND || (Deno.build.os === "linux" ? "orca-ide" : "orca");
-}
+import { orcaProgram } from "./program.ts";
 
 export const ORCA: BackendInfo = {
   label: "Orca",
@@ -27,4 +22,6 @@ export const ORCA: BackendInfo = {
     add: (path) => ["repo", "add", "--path", path, "--json"],
   },
   runs: () => true,
+  loadTerminals: async () => (await import("./terminals.ts")).TERMINALS,
+  countSessions: async (host, worktrees) => (await import("./count_sessions.ts")).countSessions(host, worktrees),
 };

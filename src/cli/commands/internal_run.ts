@@ -1,14 +1,23 @@
 import { resolve } from "node:path";
 import { carryOutRun } from "../../dispatch/carry_out_run.ts";
 import { EXIT_FAILURE } from "../../platform/errors.ts";
-import { printable } from "../../platform/printable.ts";
+import { runAttached } from "../../platform/program.ts";
+import { resumeSession } from "../../tasks/resume_session.ts";
 import type { Call } from "../command.ts";
 
-export async function run({ host, terminal, required }: Call): Promise<number> {
-  const ended = await carryOutRun(
-    host,
-    resolve(host.cwd, required("folder")),
-    (text) => terminal.print(printable(text)),
-  );
-  return !ended || ended.status === "succeeded" ? 0 : EXIT_FAILURE;
+export async function run({ host, terminal, required, flag }: Call): Promise<number> {
+  const inTerminal = flag("in-terminal");
+  const ended = await carryOutRun(host, resolve(host.cwd, required("folder")), { inTerminal, print: terminal.print });
+  if (!ended) {
+    if (inTerminal) {
+      terminal.print("This run was started elsewhere, or stopped. To follow it: pablo agent:logs --follow");
+    }
+    return 0;
+  }
+  const { status, handle } = ended.run;
+  if (inTerminal && terminal.interactive && handle && (status === "succeeded" || status === "failed")) {
+    const { argv, ...start } = await resumeSession(ended.context(), ended.run);
+    await runAttached(host, argv, start);
+  }
+  return status === "succeeded" ? 0 : EXIT_FAILURE;
 }

@@ -21,6 +21,7 @@ export const JOB_COMMANDS: readonly CommandSpec[] = [
     summary: "Supervise one run",
     hidden: true,
     arguments: [{ syntax: "<folder>", description: "the run's folder" }],
+    options: [{ flags: "--in-terminal", description: "this is the terminal that the backend opened for it" }],
     load: () => import("../commands/internal_run.ts"),
   },
 ];

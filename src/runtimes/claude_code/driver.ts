@@ -3,6 +3,7 @@ import { firstMessage, modelFlag, runSession, withoutTools, WRITE_UP_STEPS } fro
 import { CLAUDE_CODE } from "./about.ts";
 import { ClaudeEvents } from "./events.ts";
 import { claudeLaunch } from "./launch.ts";
+import { runRemotely } from "./remote_control.ts";
 
 export const driver: Driver = {
   async run(host, request, observer): Promise<SessionOutcome> {
@@ -22,6 +23,8 @@ export const driver: Driver = {
       totals: () => events.totals(),
     });
   },
+
+  runRemotely,
 
   resume: (host, request, handle) =>
     Promise.resolve({

@@ -70,7 +70,7 @@ async function checkLaunch(host: Host, request: SessionRequest): Promise<Generat
   return generation;
 }
 
-async function generationOf(host: Host): Promise<Generation> {
+export async function generationOf(host: Host): Promise<Generation> {
   const result = await runProgram(host, ["opencode", "--version"], { cwd: "/" });
   const major = result.code === 0 ? /(\d+)\.\d+\.\d+/.exec(result.stdout)?.[1] : undefined;
   if (major !== undefined) return Number(major) >= 2 ? 2 : 1;

@@ -153,7 +153,7 @@ function failureOf({ transcript, exitCode, complaint }: Attempt, label: string):
 }
 
 /** The guard runs in another process, so its refusals are picked up from its file and shown before the next line. */
-function showingRefusals(observer: SessionObserver, runDir: string): SessionObserver {
+export function showingRefusals(observer: SessionObserver, runDir: string): SessionObserver {
   let shown = 0;
   return {
     signal: observer.signal,
@@ -167,10 +167,15 @@ function showingRefusals(observer: SessionObserver, runDir: string): SessionObse
   };
 }
 
+/** Whether the text can reach a program whole as one argument. */
+export function fitsInArgument(text: string): boolean {
+  return !text.includes("\0") && new TextEncoder().encode(text).length <= ARGUMENT_BYTES;
+}
+
 /** An interactive session takes its first message as an argument. One too long for that is handed over in a file. */
 export function firstMessage(host: Host, prompt: string): string {
   const text = prompt.replaceAll("\0", "");
-  if (new TextEncoder().encode(text).length <= ARGUMENT_BYTES) return text;
+  if (fitsInArgument(text)) return text;
   const path = join(host.env.TMPDIR || "/tmp", `pablo-message-${crypto.randomUUID()}.md`);
   writeFileAtomically(path, text, { mode: 0o600 });
   return `My message is too long to pass on a command line. Read all of it in ${path}, then act on it.`;

@@ -8,6 +8,7 @@ import { messageOf, PabloError, summaryOf } from "../../platform/errors.ts";
 import { pathExists } from "../../platform/files.ts";
 import { complaintOf } from "../../platform/program.ts";
 import { shellQuote } from "../../platform/shell_quote.ts";
+import { refuseBusySession } from "../ade_sessions.ts";
 import type { ProjectContext } from "../project_context.ts";
 import { recoverRewrite } from "../rewrite/settle_rewrite.ts";
 import { stopRuns } from "../stop_runs.ts";
@@ -57,6 +58,7 @@ export async function checkClose(context: ProjectContext, task: Task, options: C
 /** Removes the task's worktree, local branch and record. The pull request and the remote branch stay. */
 export async function closeTask(context: ProjectContext, seen: Task, options: CloseOptions = {}): Promise<Closed> {
   const { host, repoPath } = context;
+  if (!options.stopAgents) await refuseBusySession(context, seen);
   if (options.stopAgents && liveRunsOf(host, seen).length > 0) {
     // An agent is not stopped for a close that would be refused anyway. The resolver's mess goes when it stops.
     if (!seen.rewrite) await checkClose(context, seen, options);
@@ -87,6 +89,7 @@ export async function closeMergedTask(context: ProjectContext, task: Task, merge
   };
   const [live] = liveRunsOf(host, task);
   if (live) return keep(`${live.agent} is still ${live.status}`);
+  if (task.cached?.sessions?.busy) return keep("a session is still at work in its worktree");
   try {
     const inspection = await inspectForClose(context, task, mergedHead);
     if (inspection.blockers.length > 0) return keep(summariseBlockers(inspection.blockers));

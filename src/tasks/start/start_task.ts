@@ -7,6 +7,7 @@ import { MINUTE_MS } from "../../platform/clock.ts";
 import { PabloError, UsageError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import { acquireLock } from "../../platform/lock.ts";
+import { nameWorkspaceLater } from "../name_workspace.ts";
 import type { ProjectContext } from "../project_context.ts";
 import type { Task } from "../task.ts";
 import { listTasks, lockTask } from "../task_store.ts";
@@ -76,6 +77,7 @@ export async function startTask(host: Host, config: Config, request: StartReques
       base_sha: blueprint.start.baseSha,
       included_files: await copyIncludedFiles(host, repoPath, path),
     }));
+  nameWorkspaceLater(context, task);
   if (task.state !== "in-progress") return { task, reused: false, launched: [] };
   return { ...await transition(context, task, "in-progress", { by: "command" }), reused: false };
 }

@@ -1,0 +1,22 @@
+import * as z from "zod";
+import { mapConcurrently } from "../../platform/concurrency.ts";
+import type { Host } from "../../platform/host.ts";
+import type { SessionCounts } from "../backend.ts";
+import { callSession, isBusy, Status } from "./call_session.ts";
+
+const Listing = z.object({ sessions: z.array(z.object({ status: Status })) });
+
+/** OpenChamber lists by folder, so this is one call for each worktree. */
+export async function countSessions(host: Host, worktrees: readonly string[]): Promise<Map<string, SessionCounts>> {
+  const count = async (worktree: string): Promise<[string, SessionCounts]> => {
+    const { sessions } = await callSession(
+      host,
+      ["list", "--dir", worktree, "--limit", "100", "--with-status"],
+      Listing,
+    );
+    const busy = sessions.filter(({ status }) => isBusy(status)).length;
+    const waiting = sessions.filter(({ status }) => status === "idle" || status === "waiting").length;
+    return [worktree, { busy, waiting }];
+  };
+  return new Map(await mapConcurrently(worktrees, 4, count));
+}

@@ -1,0 +1,23 @@
+import { sleep } from "../platform/clock.ts";
+import { PabloError } from "../platform/errors.ts";
+import { fileTail } from "../platform/file_tail.ts";
+import { pathExists } from "../platform/files.ts";
+import type { Host } from "../platform/host.ts";
+import { isFinal } from "./run.ts";
+import { isSupervised, readRun } from "./run_store.ts";
+
+/** The run's log in pieces: what it holds now and, with `follow`, what is added until the run has ended. */
+export async function* followLog(host: Host, runId: string, { follow }: { follow: boolean }): AsyncGenerator<string> {
+  const log = runId ? readRun(host, runId)?.log : null;
+  if (!log || !pathExists(log)) {
+    throw new PabloError("Cannot show the run's log: it was pruned, or the run never started", {
+      hint: "Start a new run with: pablo task:relaunch",
+    });
+  }
+  const read = fileTail(log);
+  while (follow && (isSupervised(host, runId) || !isFinal(readRun(host, runId)?.status ?? "stopped"))) {
+    yield read();
+    await sleep(200);
+  }
+  yield read();
+}

@@ -1,0 +1,112 @@
+import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import * as z from "zod";
+import { writeFileAtomically } from "../../platform/atomic_file.ts";
+import { MINUTE_MS, SECOND_MS, sleep } from "../../platform/clock.ts";
+import { messageOf, PabloError } from "../../platform/errors.ts";
+import { parseJson, pathExists } from "../../platform/files.ts";
+import type { Host } from "../../platform/host.ts";
+import { runInGroup } from "../../platform/process_group.ts";
+import { type Argv, findProgram } from "../../platform/program.ts";
+import { shellQuote } from "../../platform/shell_quote.ts";
+import type { SessionObserver, SessionOutcome, SessionRequest } from "../runtime.ts";
+import { REFUSALS_FILE } from "../shared/guard_contract.ts";
+import { fitsInArgument, readRefusals, showingRefusals } from "../shared/session.ts";
+import { claudeLaunch } from "./launch.ts";
+import { REMOTE_HOOKS, RemoteSession } from "./remote_session.ts";
+import { trustWorktree } from "./trust_worktree.ts";
+
+const LAUNCH_FILE = "remote-control.sh";
+/** A session that has not taken its prompt by then is showing a dialog, which nobody is there to answer. */
+const START_LIMIT_MS = MINUTE_MS;
+const EXIT_LIMIT_MS = 10 * SECOND_MS;
+const SCREEN_KEPT = 4000;
+
+const ClaudeAiLogin = z.object({ loggedIn: z.literal(true), authMethod: z.literal("claude.ai") });
+
+/** Runs the agent as a Remote Control session, in a terminal that `script` provides. */
+export async function runRemotely(
+  host: Host,
+  request: SessionRequest,
+  observer: SessionObserver,
+): Promise<SessionOutcome | null> {
+  const { runDir } = request;
+  const decline = (cause: string): null => {
+    observer.onProgress(`Running without Remote Control: ${cause}`);
+    return null;
+  };
+  try {
+    await prepare(host, request, observer.signal);
+  } catch (error) {
+    return decline(messageOf(error));
+  }
+  const session = new RemoteSession(crypto.randomUUID(), runDir, showingRefusals(observer, runDir));
+  const { code, screen } = await runOnScreen(host, request, session, observer.signal);
+  if (!session.tookPrompt && !session.hasEnded) return decline(`the session did not start. Its screen: ${screen}`);
+
+  const totals = session.conclude();
+  const { answer, error, usedShell } = session.transcript;
+  const wasBlind = usedShell && !pathExists(join(runDir, REFUSALS_FILE));
+  const failure = wasBlind ? "The guard gave no verdict, so every command was refused: run pablo doctor" : error;
+  // The hook's signal is how such a session is meant to end.
+  return { exitCode: failure ? code : 0, answer, error: failure, ...totals, denied: readRefusals(runDir) };
+}
+
+async function prepare(host: Host, { prompt, worktree }: SessionRequest, signal: AbortSignal): Promise<void> {
+  if (!findProgram(host, "script")) throw new PabloError('"script" is not on PATH');
+  if (!fitsInArgument(prompt)) throw new PabloError("the prompt cannot be passed as one argument");
+  const { stdout } = await runInGroup(host, ["claude", "auth", "status"], { cwd: "/", timeoutMs: MINUTE_MS, signal });
+  if (!ClaudeAiLogin.safeParse(parseJson(stdout)).success) throw new PabloError("it needs a claude.ai login");
+  await trustWorktree(host, worktree);
+}
+
+async function runOnScreen(
+  host: Host,
+  request: SessionRequest,
+  session: RemoteSession,
+  stop: AbortSignal,
+): Promise<{ code: number; screen: string }> {
+  const { agent, prompt, runDir, worktree } = request;
+  const { argv, env } = claudeLaunch(host, request, {
+    print: false,
+    settings: { hooks: REMOTE_HOOKS },
+    flags: ["--session-id", session.id, "--remote-control", `pablo ${agent.name} ${worktree}`, "--", prompt],
+  });
+  // In a file, since on Linux `script` takes the whole command as one argument, for the user's own shell.
+  writeFileAtomically(join(runDir, LAUNCH_FILE), `exec ${shellQuote(...argv)}\n`);
+  const over = new AbortController();
+  const watching = watch(session, over);
+  let screen = "";
+  try {
+    const { code } = await runInGroup(host, inTerminal(runDir), {
+      cwd: worktree,
+      env: { ...env, TERM: "xterm-256color" },
+      signal: AbortSignal.any([stop, over.signal]),
+      onStdout: (text) => screen = (screen + text).slice(-SCREEN_KEPT),
+      onStderr: (text) => screen += text,
+    });
+    // It moves the cursor in place of printing spaces.
+    return { code, screen: stripVTControlCharacters(screen.replaceAll("\x1b[", " \x1b[")).replace(/\s+/g, " ").trim() };
+  } finally {
+    over.abort();
+    await watching;
+    session.catchUp();
+  }
+}
+
+/** Shows the session's progress, and ends one that does not start, or does not exit after its answer. */
+async function watch(session: RemoteSession, over: AbortController): Promise<void> {
+  const deadline = performance.now() + START_LIMIT_MS;
+  while (!over.signal.aborted && !session.hasEnded && (session.tookPrompt || performance.now() < deadline)) {
+    await sleep(250, over.signal);
+    session.catchUp();
+  }
+  if (session.hasEnded) await sleep(EXIT_LIMIT_MS, over.signal);
+  over.abort();
+}
+
+function inTerminal(runDir: string): Argv {
+  return Deno.build.os === "darwin"
+    ? ["script", "-q", "/dev/null", "/bin/sh", join(runDir, LAUNCH_FILE)]
+    : ["script", "-qefc", `exec /bin/sh "$PABLO_RUN_DIR/${LAUNCH_FILE}"`, "/dev/null"];
+}
