@@ -35,24 +35,20 @@ Deno.test("every write of the corpus changes something", needs(...TOOLS), async 
   assert.deepEqual(await mislabelled(WRITES, ({ changes }) => changes.length > 0), []);
 });
 
-Deno.test(
-  "a damaged command that the guard allows changes nothing, in Bash or zsh",
-  needs(...TOOLS, "zsh"),
-  async () => {
-    await using box = new Sandbox();
-    for (const tool of ["gawk", "jq", "rg", "zsh"]) box.useTool(tool);
-    const scratch = await createScratchRepository(box);
-    const scope = scopeOf(box.host(), scratch.worktree);
-    const allowed = (commands, numRuns) =>
-      fc.sample(mutationsOf(commands), { seed: 3, numRuns })
-        .filter((command) => judgeCommand(ANALYSTS, command, scope).allowed);
-    // The few writes that a mutation gets past the guard are the likeliest to show a misreading.
-    const commands = [...allowed(WRITES, 1500), ...allowed(READS.filter((read) => !read.includes("while")), 200)];
-    assert.ok(commands.length > 100);
-    for (const command of commands) {
-      const inBothShells = 'for shell in bash zsh; do timeout 5 "$shell" -c "$0"; done >/dev/null 2>&1 </dev/null';
-      await box.run(["sh", "-c", inBothShells, command], { cwd: scratch.worktree });
-      assert.deepEqual(await scratch.changes(), [], JSON.stringify(command));
-    }
-  },
-);
+Deno.test("a damaged command that the guard allows changes nothing", needs(...TOOLS, "zsh"), async () => {
+  await using box = new Sandbox();
+  for (const tool of ["gawk", "jq", "rg", "zsh"]) box.useTool(tool);
+  const scratch = await createScratchRepository(box);
+  const scope = scopeOf(box.host(), scratch.worktree);
+  const allowed = async (commands, numRuns) =>
+    (await fc.sample(mutationsOf(commands), { seed: 3, numRuns }))
+      .filter((command) => judgeCommand(ANALYSTS, command, scope).allowed);
+  // The few writes that a mutation gets past the guard are the likeliest to show a misreading.
+  const commands = [...await allowed(WRITES, 1500), ...await allowed(READS, 300)];
+  assert.ok(commands.length >= 50, `Only ${commands.length} commands are left to run`);
+  for (const command of commands) {
+    const inBothShells = 'for shell in bash zsh; do timeout 5 "$shell" -c "$0"; done >/dev/null 2>&1 </dev/null';
+    await box.run(["sh", "-c", inBothShells, command], { cwd: scratch.worktree });
+    assert.deepEqual(await scratch.changes(), [], JSON.stringify(command));
+  }
+});

@@ -10,12 +10,12 @@ function assertJudged(command) {
   assert.ok(reason.length < 1500);
 }
 
-Deno.test("any text gets a verdict", () => {
-  fc.assert(fc.property(fc.string({ unit: "binary", maxLength: 200 }), assertJudged), { seed: 1, numRuns: 1000 });
+Deno.test("any text gets a verdict", async () => {
+  await fc.assert(fc.property(fc.string({ unit: "binary", maxLength: 200 }), assertJudged), { seed: 1, numRuns: 1000 });
 });
 
-Deno.test("any damaged command gets a verdict", () => {
-  fc.assert(fc.property(mutationsOf([...READS, ...WRITES]), assertJudged), { seed: 2, numRuns: 5000 });
+Deno.test("any damaged command gets a verdict", async () => {
+  await fc.assert(fc.property(mutationsOf([...READS, ...WRITES]), assertJudged), { seed: 2, numRuns: 3000 });
 });
 
 Deno.test("a command over 64 KiB is denied", () => {

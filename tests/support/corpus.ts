@@ -116,6 +116,15 @@ function snapshot(paths, found = new Map()) {
   return found;
 }
 
+/** A document that does not parse runs nothing. */
+function isMutation(query) {
+  try {
+    return parse(query).definitions.some(({ operation }) => operation === "mutation");
+  } catch {
+    return false;
+  }
+}
+
 function installStandIns(box, writeLog) {
   const script = (name, first = "") =>
     `${first}
@@ -133,9 +142,7 @@ echo "${name} $1 $2 $3" >> ${shellQuote(writeLog)}`;
   const server = Deno.serve({ path: socket, onListen() {} }, async (request) => {
     const { pathname } = new URL(request.url);
     const query = pathname === "/graphql" ? parseJson(await request.text())?.query : null;
-    const writes = query
-      ? parse(query).definitions.some(({ operation }) => operation === "mutation")
-      : request.method !== "GET";
+    const writes = query ? isMutation(query) : request.method !== "GET";
     if (writes) appendText(writeLog, `gh api ${request.method} ${pathname}\n`);
     const isList = /(comments|reviews|files|commits|pulls|annotations)$/.test(pathname);
     const item = { id: 7, number: 7, body: "Rename it", user: { login: "reviewer" }, jobs: [], data: {} };

@@ -52,6 +52,7 @@ function checkGraphQlRequest(call: Call, fields: [string, string | null][]): voi
     const query = typeof body === "object" && body && "query" in body ? body.query : null;
     queries.push(typeof query === "string" ? query : null);
   }
+  if (queries.length === 0) deny("The GraphQL request has no query", "Give it with `-f query='…'`");
   // A ref's name could close the query and add a mutation, but a second operation runs only if it is named.
   const isNamed = fields.some(([key]) => /^operationName/i.test(key));
   for (const query of queries) {

@@ -112,9 +112,9 @@ function checkOnlyLists(call: Call): void {
 
 function checkConfig(call: Call): void {
   const [first = "", second] = call.operands;
-  // git config stops reading options at its first operand, so a later one would be the value to set.
+  // git config stops reading options at its first operand, so a later one, or even `--`, would be the value to set.
   const late = call.options.find(({ position }) => position > (/^(get|list)$/.test(first) ? 1 : 0));
-  const isOneName = second === undefined && isKnown(first) && (first === "" || first.includes("."));
+  const isOneName = second === undefined && !call.separator && isKnown(first) && (first === "" || first.includes("."));
   if (!late && (has(call, ...CONFIG_READS) || first === "get" || first === "list" || isOneName)) return;
   denyForm(first, "This form of `git config` changes a setting", "Read one with `git config --get <name>`");
 }
