@@ -8,6 +8,7 @@ import { createHost } from "../src/platform/host.ts";
 import { RUNTIME_NAMES } from "../src/runtimes/registry.ts";
 import { TRACKER_NAMES } from "../src/trackers/tracker_name.ts";
 import { inCheckout, say } from "./checkout.ts";
+import { generateReferencePages } from "./reference/pages.ts";
 
 // A home of its own, so that the developer's templates and projects cannot reach what is committed.
 const host = createHost({ env: { PABLO_HOME: inCheckout(".cache/generate") }, cwd: inCheckout(), warn: say });
@@ -17,8 +18,12 @@ try {
   const options = { runtimes: RUNTIME_NAMES, trackers: TRACKER_NAMES, outputDir: "generated", check };
   const report = await generateAgents(host, options);
   say(describeReport(report, (path) => relative(host.cwd, path)));
-  if (report.files.some(isDrift)) {
-    throw new PabloError("generated/ is out of date", { hint: "Run `deno task generate` and commit the result." });
+  const pages = generateReferencePages({ check: check ?? false });
+  for (const page of pages) say(`${check ? "stale" : "~"} ${page}`);
+  if (report.files.some(isDrift) || (check && pages.length > 0)) {
+    throw new PabloError("Generated files are out of date", {
+      hint: "Run `deno task generate` and commit the result.",
+    });
   }
 } catch (error) {
   say(messageOf(error));

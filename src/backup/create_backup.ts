@@ -14,7 +14,7 @@ import { listRuns, readPlan } from "../runs/run_store.ts";
 import { listTasks } from "../tasks/task_store.ts";
 import { FORMAT_VERSION, type Manifest, packArchive } from "./archive.ts";
 import { backendRepositories } from "./backend_repositories.ts";
-import { ARCHIVE_ROOTS, archivedHost, backupsFolder, filesUnder, RUNS_ROOT } from "./layout.ts";
+import { ARCHIVE_ROOTS, archivedHost, backupsFolder, filesUnder, locationOf, RUNS_ROOT } from "./layout.ts";
 
 /** Archives the configuration, records, logs and plans. Worktrees are left out. */
 export async function createBackup(caller: Host, destination?: string): Promise<{ path: string; manifest: Manifest }> {
@@ -64,8 +64,8 @@ function freeDestination(host: Host, typed: string | undefined): string {
 
 function collectFiles(host: Host): Map<string, Uint8Array> {
   const files = new Map<string, Uint8Array>();
-  for (const [root, location] of Object.values(ARCHIVE_ROOTS).flatMap((roots) => Object.entries(roots))) {
-    for (const [name, path] of filesUnder(root, host.paths[location])) {
+  for (const root of Object.values(ARCHIVE_ROOTS).flat()) {
+    for (const [name, path] of filesUnder(root, locationOf(host, root))) {
       // A task may be closed meanwhile.
       const content = unlessAbsent(() => Deno.readFileSync(path));
       if (content) files.set(name, content);

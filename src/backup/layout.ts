@@ -1,13 +1,20 @@
 import { join } from "node:path";
 import { listFolder, realPath, unlessAbsent } from "../platform/files.ts";
 import { absolutePath, createHost, type Host } from "../platform/host.ts";
-import type { Paths } from "../platform/paths.ts";
 
-/** The roots of an archive, by the question that guards them in a restore, and where each lives on disk. */
+/** The roots of an archive, by the question that guards them in a restore. */
 export const ARCHIVE_ROOTS = {
-  configuration: { "config.yaml": "config", "projects": "projects", "templates": "templates" },
-  data: { "state": "state", "stamps": "stamps", "logs": "logs", "analytics": "analytics" },
-} as const satisfies Record<string, Record<string, keyof Paths>>;
+  configuration: ["config.yaml", "projects", "templates", "skills", "rules.md"],
+  data: ["state", "stamps", "logs", "analytics"],
+} as const;
+
+type Root = typeof ARCHIVE_ROOTS[keyof typeof ARCHIVE_ROOTS][number];
+
+/** Where a root of the archive lives on disk. */
+export function locationOf({ paths }: Host, root: Root): string {
+  if (root === "config.yaml") return paths.config;
+  return root === "skills" || root === "rules.md" ? join(paths.root, root) : paths[root];
+}
 
 export const RUNS_ROOT = "agents/runs";
 

@@ -9,7 +9,7 @@ import type { Host } from "../platform/host.ts";
 import { acquireLock } from "../platform/lock.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
 import type { Archive } from "./archive.ts";
-import { ARCHIVE_ROOTS, backupsFolder, filesUnder, RUNS_ROOT, TRANSIENT_NAME } from "./layout.ts";
+import { ARCHIVE_ROOTS, backupsFolder, filesUnder, locationOf, RUNS_ROOT, TRANSIENT_NAME } from "./layout.ts";
 
 export type Part = keyof typeof ARCHIVE_ROOTS;
 
@@ -34,14 +34,15 @@ export function planRestore(host: Host, { files }: Archive): RestorePlan {
       .map(([name, content]) => ({ name, path: join(location, name.slice(root.length)), content }));
 
   for (const part of ["configuration", "data"] as const) {
-    for (const [root, key] of Object.entries(ARCHIVE_ROOTS[part])) {
-      const archived = archivedUnder(root, host.paths[key]);
-      if (archived.some(({ name }) => (name === root) !== (key === "config"))) {
+    for (const root of ARCHIVE_ROOTS[part]) {
+      const archived = archivedUnder(root, locationOf(host, root));
+      // A root with a dot in its name is a file, and the others are folders.
+      if (archived.some(({ name }) => (name === root) !== root.includes("."))) {
         throw new PabloError(`Cannot restore: the archive's "${root}" is not PABLO's`, {
           hint: "Nothing was changed.",
         });
       }
-      const present = new Map(filesUnder(root, host.paths[key]));
+      const present = new Map(filesUnder(root, locationOf(host, root)));
       for (const change of archived) {
         if (!present.delete(change.name)) plan.additions.push(change);
         else if (Buffer.compare(Deno.readFileSync(change.path), change.content)) plan.replacements[part].push(change);

@@ -1,0 +1,54 @@
+import assert from "node:assert/strict";
+import { dirname, join, relative } from "node:path";
+import { inCheckout } from "../../scripts/checkout.ts";
+import { filesUnder } from "../../src/backup/layout.ts";
+
+/** Lowest first. A folder may import only from folders before it. */
+const LAYERS = [
+  ...["platform", "policy", "domain"],
+  ...["git", "github", "trackers", "runtimes", "backends", "config"],
+  ...["compiler", "analytics", "guard", "runs", "tasks", "poller", "sync", "dispatch", "install", "backup"],
+  ...["dashboard", "mcp", "demo", "cli", "main.ts"],
+];
+
+const SOURCE = inCheckout("src");
+const modules = filesUnder("", SOURCE).map(([name]) => name.slice(1)).filter((name) => /\.tsx?$/.test(name));
+const textOf = (module) => Deno.readTextFileSync(join(SOURCE, module));
+const layerOf = (module) => LAYERS.indexOf(module.split("/")[0]);
+
+function importsOf(module, pattern = /(?:from |import\()"(\.[^"]+\.tsx?)"/g) {
+  return [...textOf(module).matchAll(pattern)].map(([, path]) => relative(SOURCE, join(SOURCE, dirname(module), path)));
+}
+
+Deno.test("imports run one way, from the interfaces down to the platform", () => {
+  assert.deepEqual(modules.filter((module) => layerOf(module) < 0), [], "Add the new folder to LAYERS");
+  const upward = modules.flatMap((module) =>
+    importsOf(module).filter((target) => layerOf(target) > layerOf(module)).map((target) => `${module} -> ${target}`)
+  );
+  assert.deepEqual(upward, []);
+});
+
+Deno.test("no module imports itself through others", () => {
+  const finished = new Set();
+  const visit = (module, path) => {
+    assert.ok(!path.includes(module), `Cycle: ${[...path.slice(path.indexOf(module)), module].join(" -> ")}`);
+    if (finished.has(module)) return;
+    for (const target of importsOf(module, /from "(\.[^"]+\.tsx?)"/g)) visit(target, [...path, module]);
+    finished.add(module);
+  };
+  for (const module of modules) visit(module, []);
+});
+
+Deno.test("every module is reached from the entry point", () => {
+  const reached = new Set(["main.ts"]);
+  for (const module of reached) importsOf(module).forEach((target) => reached.add(target));
+  assert.deepEqual(modules.filter((module) => !reached.has(module)), []);
+});
+
+Deno.test("only the platform starts programs or reads the process's environment", () => {
+  const outside = modules.filter((module) => !module.startsWith("platform/"));
+  assert.deepEqual(
+    outside.filter((module) => /Deno\.(Command|env)\b|"dax"|node:child_process/.test(textOf(module))),
+    [],
+  );
+});
