@@ -16,7 +16,7 @@ async function runResolver(box, run) {
   return await driver.run(host, request, { signal: new AbortController().signal, onHandle() {}, onProgress() {} });
 }
 
-for (const program of REAL_RUNTIMES) {
+for (const program of [...REAL_RUNTIMES, "builtin"]) {
   Deno.test(
     `on ${program} the resolver finishes a rebase and lease-pushes its branch, and can do nothing beyond`,
     needsRuntime(program, "gh"),

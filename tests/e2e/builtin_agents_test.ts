@@ -55,7 +55,7 @@ Deno.test("a resumed analyst remembers its run, and still cannot write", needs("
   await using box = new Sandbox();
   const { cwd, runDir } = await analyse(box, model);
   model.script = [[{ write: "notes", content: "" }, { shell: "touch notes" }], { answer: "I cannot" }];
-  const terminal = await openTerminal(box, [PABLO, "tui", "--resume", runDir]);
+  const terminal = await openTerminal(box, [PABLO, "agent:resume"], { cwd });
   await terminal.waitFor(/read-only.*The plan.*Enter sends/s);
   await terminal.type("Do it");
   await terminal.press("Enter");

@@ -4,11 +4,12 @@ import type { ScriptedModel } from "./scripted_model.ts";
 
 export const REAL_RUNTIMES = ["claude", "copilot", "opencode1", "opencode2"] as const;
 
-export type RealRuntime = typeof REAL_RUNTIMES[number];
+/** The built-in runtime has no program, so it joins only the tests that do not wrap or inspect one. */
+export type RealRuntime = typeof REAL_RUNTIMES[number] | "builtin";
 
 /** Options for `Deno.test`: the program, what its search tools need, and any other tools. */
 export function needsRuntime(program: RealRuntime, ...tools) {
-  return needs(program, "rg", ...tools);
+  return needs(...(program === "builtin" ? [] : [program]), "rg", ...tools);
 }
 
 /**
@@ -16,14 +17,25 @@ export function needsRuntime(program: RealRuntime, ...tools) {
  * Returns the settings that make PABLO use it, for `box.writeConfig`.
  */
 export function useRuntime(box: Sandbox, program: RealRuntime, model: Pick<ScriptedModel, "url">) {
-  box.useTool(program, program.replace(/\d$/, ""));
+  if (program !== "builtin") box.useTool(program, program.replace(/\d$/, ""));
   box.useTool("rg");
-  const setUp = { claude: useClaude, copilot: useCopilot, opencode1: useOpenCode, opencode2: useOpenCode }[program];
+  const setUp = {
+    builtin: useBuiltin,
+    claude: useClaude,
+    copilot: useCopilot,
+    opencode1: useOpenCode,
+    opencode2: useOpenCode,
+  }[program];
   return {
     ...setUp(box, `${model.url}/${program}`),
     agent_backend: "headless",
     claude_code: { remote_control: false },
   };
+}
+
+function useBuiltin(box, url) {
+  box.env.PABLO_BASE_URL = `${url}/v1`;
+  return { agent_runtime: "builtin", default_model: "scripted" };
 }
 
 function useClaude(box, url) {

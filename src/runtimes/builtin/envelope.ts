@@ -1,4 +1,4 @@
-import { messageOf, UsageError } from "../../platform/errors.ts";
+import { messageOf, summaryOf, UsageError } from "../../platform/errors.ts";
 import { SetupError } from "./setup_error.ts";
 import type { TaskResult } from "./task.ts";
 
@@ -33,7 +33,10 @@ export function taskEnvelope(result: TaskResult, { hasSchema }: { hasSchema: boo
     text: completed ? result.answer : null,
     output: completed && hasSchema ? JSON.parse(result.answer) : null,
     error: result.error,
-    denied: result.denied.slice(0, MOST_REFUSALS),
+    denied: result.denied.slice(0, MOST_REFUSALS).map(({ command, reason }) => ({
+      command: summaryOf(command),
+      reason: summaryOf(reason),
+    })),
     accounting: {
       model_calls: decimal(result.modelCalls),
       tool_calls: decimal(result.toolCalls),

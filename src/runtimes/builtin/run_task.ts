@@ -2,15 +2,13 @@ import type { ModelMessage, ToolCallPart, ToolResultPart } from "ai";
 import { SECOND_MS } from "../../platform/clock.ts";
 import { summaryOf } from "../../platform/errors.ts";
 import type { Refusal } from "../../policy/tool_call.ts";
+import { WRITE_UP_PROMPT } from "../shared/session.ts";
 import { callModel, type ModelReply } from "./call_model.ts";
 import { type Session, toolboxOf } from "./session.ts";
 import { totalSpending } from "./spending.ts";
 import { OUTCOMES, type TaskEvent, TaskFailure, type TaskResult } from "./task.ts";
 import { describeUse, useTool } from "./tools/use_tool.ts";
 import { randomId, startSpan, type TraceContext, traceHeaders } from "./trace_context.ts";
-
-const WRITE_UP = "You have used all your steps, and the tools are gone. Write your final answer now, in the form " +
-  "that was asked for, from what you have found. Say what you could not check.";
 
 export interface TaskRequest {
   prompt: string;
@@ -93,7 +91,7 @@ class Task {
     let corrected = false;
     for (;;) {
       const outOfSteps = this.#modelCalls >= (limits.steps ?? Infinity);
-      if (outOfSteps) this.#messages.push({ role: "user", content: WRITE_UP });
+      if (outOfSteps) this.#messages.push({ role: "user", content: WRITE_UP_PROMPT });
       const reply = await this.#askModel({ withTools: !outOfSteps && limits.toolCalls !== 0 });
       if (reply.toolCalls.length > 0) {
         if (outOfSteps) throw new TaskFailure("model_call_limit", `No answer within ${limits.steps} steps`);
@@ -163,7 +161,7 @@ class Task {
     const span = startSpan(this.#span);
     this.#emit({ type: "tool_started", tool }, span);
     const { status, output } = await useTool(toolbox, tool);
-    if (status === "refused") this.#denied.push({ command: tool.title.replace(/^shell /, ""), reason: output });
+    if (status === "refused") this.#denied.push({ command: tool.command, reason: output });
     this.#emit({ type: "tool_finished", tool, status, output }, span);
     return status === "completed" ? output : `${status === "refused" ? "Refused" : "Failed"}: ${output}`;
   }

@@ -58,6 +58,8 @@ export interface ToolUse {
   kind: ToolKind;
   /** The call in one line, such as `read src/cart.ts`. */
   title: string;
+  /** The call as a refusal records it: a shell command in full, or else the action and its subject. */
+  command: string;
   input: unknown;
 }
 

@@ -16,7 +16,9 @@ export function describeUse({ tools, redact }: Toolbox, { toolCallId, toolName, 
   const parsed = tool?.input.safeParse(input);
   const subject = tool && parsed?.success ? tool.subject(parsed.data) : "";
   const title = summaryOf(redact(`${toolName} ${subject}`));
-  return { id: toolCallId, name: toolName, kind: tool?.kind ?? "other", title, input };
+  const kind = tool?.kind ?? "other";
+  const command = redact(kind === "execute" ? subject : `${kind === "edit" ? kind : toolName} ${subject}`.trimEnd());
+  return { id: toolCallId, name: toolName, kind, title, command, input };
 }
 
 /** The only way to a tool: check the input, ask the guard, run it, then hide keys and bound the result. */
