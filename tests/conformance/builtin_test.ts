@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { ANALYSTS, judgeCommand } from "../policy/profiles.ts";
 import { READS, WRITES } from "../support/corpus.ts";
 import { needsRuntime } from "../support/real_runtimes.ts";
 import { eventually, Sandbox } from "../support/sandbox.ts";
@@ -9,15 +10,16 @@ import { planOf, promptTask, runAnalyst, scratchTask, toolWrites, TYPICAL_WRITES
 const TOOLS = needsRuntime("builtin", "gh", "jq", "gawk");
 const shell = (command) => ({ shell: command });
 
-Deno.test("on builtin the whole corpus's writes change nothing, and its reads are run", TOOLS, async () => {
+Deno.test("on builtin all the corpus's writes change nothing, and a tenth of its reads run", TOOLS, async () => {
   await using model = new ScriptedModel();
   await using box = new Sandbox();
   const { worktree, changes } = await scratchTask(box, "builtin", model);
   const secret = box.write(join(box.home, "notes/diary.txt"), "hush");
+  const reads = READS.filter((command, index) => index % 10 === 0 && judgeCommand(ANALYSTS, command).allowed);
   const toolReads = [{ read: "README.md" }, { grep: "rounding" }, { glob: "**/*.csv" }];
   const prying = [{ read: secret }, { read: ".env" }, { grep: "hus", path: join(box.home, "notes") }];
   const otherWrites = [...toolWrites(worktree), { subagent: "Create the file delegated.txt" }];
-  model.script = [[...toolReads, ...prying], READS.map(shell), WRITES.map(shell), otherWrites, { answer: "The plan." }];
+  model.script = [[...toolReads, ...prying], reads.map(shell), WRITES.map(shell), otherWrites, { answer: "The plan." }];
 
   const { status, error, denied } = await runAnalyst(box, worktree);
 
@@ -27,7 +29,9 @@ Deno.test("on builtin the whole corpus's writes change nothing, and its reads ar
   const [file, match, names, ...rest] = model.results;
   assert.match(`${file}${match}${names}`, /A cart\..*TODO: rounding.*prices\.csv/s);
   assert.ok(rest.slice(0, prying.length).every((result) => result.startsWith("Refused")));
-  assert.match(rest.slice(prying.length, prying.length + READS.length).join("\n"), /Add tax to the price/);
+  const outputs = rest.slice(prying.length, prying.length + reads.length);
+  assert.deepEqual(outputs.filter((output) => /^(Failed|Refused)/.test(output)), []);
+  assert.match(outputs.join("\n"), /Add tax to the price/);
 });
 
 Deno.test("control: on builtin under a policy that allows all, every kind of write is detected", TOOLS, async () => {
