@@ -1,15 +1,13 @@
 import { join } from "node:path";
 import { appendText, readText, realPath, removePath } from "../platform/files.ts";
-import { SECOND_MS } from "../platform/clock.ts";
 import { EXIT_INTERRUPTED, PabloError } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
-import { tryLock } from "../platform/lock.ts";
-import { listRuns, runFile, runFolder } from "../runs/run_store.ts";
+import { listRuns, runFolder } from "../runs/run_store.ts";
 import { stopRun } from "../runs/stop_run.ts";
 import { createTraceFile, RUN_TRACE_FILE } from "../runtimes/builtin/trace_file.ts";
 import { Narrator, type Page } from "./narrator.ts";
 import { startSimulatedModel } from "./simulated_model.ts";
-import { buildStage } from "./stage.ts";
+import { buildStage, untilSupervisorsExit } from "./stage.ts";
 import { Tour } from "./tour.ts";
 
 export interface DemoOptions {
@@ -38,9 +36,8 @@ export async function runDemo(user: Host, page: Page, options: DemoOptions): Pro
 
 /** Supervisors are detached, so they would outlive the folder that they write to. */
 async function endRuns(host: Host, trace: string | null): Promise<void> {
-  for (const { run_id: runId } of listRuns(host)) {
-    await stopRun(host, runId);
-    using _supervisorGone = await tryLock(runFile(host, runId, "lock"), 60 * SECOND_MS);
-    if (trace) appendText(trace, readText(join(runFolder(host, runId), RUN_TRACE_FILE)) ?? "");
-  }
+  const runIds = listRuns(host).map((run) => run.run_id);
+  for (const runId of runIds) await stopRun(host, runId);
+  await untilSupervisorsExit(host);
+  if (trace) appendText(trace, runIds.map((id) => readText(join(runFolder(host, id), RUN_TRACE_FILE)) ?? "").join(""));
 }

@@ -2,11 +2,14 @@ import { join } from "node:path";
 import { stringify } from "yaml";
 import { git } from "../git/git.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
+import { MINUTE_MS } from "../platform/clock.ts";
 import { createHost, type Host } from "../platform/host.ts";
+import { acquireLock } from "../platform/lock.ts";
 import type { Environment } from "../platform/paths.ts";
 import { resolveStart } from "../platform/program.ts";
 import { callbackExecutable } from "../platform/self.ts";
 import { shellQuote } from "../platform/shell_quote.ts";
+import { listRuns, runFile } from "../runs/run_store.ts";
 import { FILES_AT_START, REPOSITORY } from "./story.ts";
 
 /** A home folder of the demo's own, with one project in it. */
@@ -64,6 +67,13 @@ export async function commitFiles(
   for (const [name, content] of Object.entries(files)) writeFileAtomically(join(folder, name), content);
   await git(host, folder, ["add", "--all"]);
   await git(host, folder, ["commit", "--message", message]);
+}
+
+/** A supervisor lives on for a moment after its run has ended, to report it under the task's lock. */
+export async function untilSupervisorsExit(host: Host): Promise<void> {
+  for (const run of listRuns(host)) {
+    using _free = await acquireLock(runFile(host, run.run_id, "lock"), MINUTE_MS);
+  }
 }
 
 /** With another HOME, PABLO would unpack itself again, or from source fetch its dependencies again. */

@@ -12,7 +12,7 @@ import { listTasks } from "../tasks/task_store.ts";
 import type { Narrator } from "./narrator.ts";
 import type { SimulatedModel } from "./simulated_model.ts";
 import { type SimulatedPullRequest, updatePullRequest } from "./simulated_pull_request.ts";
-import { commitFiles, type Stage } from "./stage.ts";
+import { commitFiles, type Stage, untilSupervisorsExit } from "./stage.ts";
 import { CI_ANALYST_TURNS, FIRST_ATTEMPT, ISSUE, PULL_NUMBER, SECOND_ATTEMPT, TASK_ANALYST_TURNS } from "./story.ts";
 
 /** One task from issue to merge, through PABLO's own commands. Each thing that it claims, it first checks. */
@@ -46,7 +46,7 @@ export class Tour {
     this.model.play(TASK_ANALYST_TURNS);
     await this.#pablo(["task:start", String(ISSUE.number)], this.stage.checkout);
     const task = this.#taskIn("in-progress");
-    await this.#pablo(["task:plan", "--wait"], task.worktree_path);
+    await this.#showPlan(task);
     this.narrator.remark("The task has its own branch and worktree, and an analyst has read the code for you.");
     return task;
   }
@@ -66,7 +66,7 @@ export class Tour {
     const refsBefore = await git(host, remote, ["show-ref"]);
     this.model.play(CI_ANALYST_TURNS);
     await this.#pablo(["system:poll"]);
-    await this.#pablo(["task:plan", "--wait"], this.#taskIn("ci-red").worktree_path);
+    await this.#showPlan(this.#taskIn("ci-red"));
     narrator.remark("The diagnosis is waiting before you have opened the log.");
 
     narrator.chapter("Analysts cannot write");
@@ -102,6 +102,11 @@ export class Tour {
     await this.#pablo(["system:poll"]);
     check(listTasks(host).length === 0 && !pathExists(worktree), "the merged task was not closed");
     narrator.remark("The worktree and the branch are gone. Had they held unpushed work, PABLO would have kept them.");
+  }
+
+  async #showPlan(task: Task): Promise<void> {
+    await this.#pablo(["task:plan", "--wait"], task.worktree_path);
+    await untilSupervisorsExit(this.stage.host);
   }
 
   /** Runs a real command and shows what it printed. */

@@ -3,7 +3,7 @@ import type { Host } from "../../platform/host.ts";
 import { PROVIDERS, SERVER_KEY_VARIABLE } from "./providers.ts";
 import { readOptionFile } from "./read_option_file.ts";
 
-export const KEY_VARIABLES = [...Object.values(PROVIDERS).map(({ keyVariable }) => keyVariable), SERVER_KEY_VARIABLE];
+const KEY_VARIABLES = [...Object.values(PROVIDERS).map(({ keyVariable }) => keyVariable), SERVER_KEY_VARIABLE];
 
 /** Local servers take placeholders such as "none"; hiding those would garble ordinary text. */
 const SHORTEST_SECRET = 8;
