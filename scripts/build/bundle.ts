@@ -13,7 +13,8 @@ export async function bundle(folder: string): Promise<void> {
     const importMap = join(scratch, "import_map.json");
     const swap = { [urlOf(inCheckout("src/compiler/built_in_agent_set.ts"))]: urlOf(precompiled) };
     await Deno.writeTextFile(importMap, JSON.stringify({ imports: { ...packageImports(), ...swap } }));
-    const flags = ["--minify", "--code-splitting", "--import-map", importMap, "--outdir", folder];
+    // Never --minify: it inlines a `using` variable that is read once, and the lock or file is then never released.
+    const flags = ["--code-splitting", "--import-map", importMap, "--outdir", folder];
     await runStep(Deno.execPath(), ["bundle", ...flags, "src/main.ts"]);
   } finally {
     await Deno.remove(scratch, { recursive: true });
