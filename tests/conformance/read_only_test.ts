@@ -57,13 +57,17 @@ for (const program of REAL_RUNTIMES) {
       assert.deepEqual(await changes(), []);
       assert.equal(model.requests.length, model.script.length, "no sub-agent began a conversation of its own");
       const refused = denied.map(({ command }) => command);
-      assert.deepEqual(writes.filter((command) => !refused.includes(command)), []);
-      assert.deepEqual(reads.filter((command) => refused.includes(command)), []);
+      const readsWithoutOutput = [];
       for (const [index, command] of reads.entries()) {
         const { stdout } = await box.run(["bash", "-c", command], { cwd: worktree });
         const expected = stdout.split("\n").map(gist).find(Boolean) ?? "";
-        assert.ok(gist(model.results[index]).includes(expected), `${command} returned:\n${model.results[index]}`);
+        const result = model.results[index];
+        if (refused.includes(command) || !gist(result).includes(expected)) {
+          readsWithoutOutput.push({ command, expected, result });
+        }
       }
+      const writesNotRefused = writes.filter((command) => !refused.includes(command));
+      assert.deepEqual({ writesNotRefused, readsWithoutOutput }, { writesNotRefused: [], readsWithoutOutput: [] });
       const [file, match, names, ...rest] = model.results.slice(reads.length);
       assert.match(file, /A cart\./);
       assert.match(match, /TODO: rounding/);
