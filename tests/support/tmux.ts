@@ -44,6 +44,8 @@ export async function openTerminal(box, argv, { cwd = box.root, env = {}, column
     type: (text) => tmux("send-keys", "-H", ...[...new TextEncoder().encode(text)].map((byte) => byte.toString(16))),
     /** Presses keys by their tmux names: `Enter`, `Down`, `Escape`, `C-c`. */
     press: (...keys) => tmux("send-keys", ...keys),
+    /** Closes the terminal under the program. */
+    close: () => tmux("kill-server"),
     resize: (width, height) => tmux("resize-window", "-x", String(width), "-y", String(height)),
     /** Waits for the program to end. */
     async exitCode() {

@@ -23,7 +23,7 @@ printf %s "$complaint" >&2; cat <&3; exit "$code"\n`;
     calls.push(call);
     let reply;
     try {
-      reply = answer(call.args, call) ?? assert.fail("no such command");
+      reply = await answer(call.args, call) ?? assert.fail("no such command");
     } catch (error) {
       unexpected.push(`${name} ${call.args.join(" ")}: ${error.message}`);
       reply = { code: 70, stderr: `unexpected call: ${error.message}\n` };
@@ -32,8 +32,10 @@ printf %s "$complaint" >&2; cat <&3; exit "$code"\n`;
     await new Blob([`${code}\0${stderr}\0${stdout}`]).stream().pipeTo(connection.writable);
   };
   const serving = (async () => {
+    const served = [];
     // A caller may be killed in the middle of a call.
-    for await (const connection of listener) await serve(connection).catch(() => {});
+    for await (const connection of listener) served.push(serve(connection).catch(() => {}));
+    await Promise.all(served);
   })();
   box.defer(async () => {
     listener.close();
