@@ -16,7 +16,8 @@ export function endedReason(task: Task): string | null {
 
 export function agentObstacle(host: Host, task: Task): string | null {
   const [live] = liveRunsOf(host, task);
-  return live ? `${live.agent} is ${live.status}` : null;
+  if (live) return `${live.agent} is ${live.status}`;
+  return task.cached?.sessions?.busy ? "a session was at work in its worktree at the last poll" : null;
 }
 
 /** Why the worktree is not simply sitting on its branch. */

@@ -7,7 +7,7 @@ import { AWKWARD_PROMPT, isAlive, openBench } from "../support/agent_bench.ts";
 import { needsRuntime } from "../support/real_runtimes.ts";
 import { eventually } from "../support/sandbox.ts";
 
-const CLAUDE = needsRuntime("claude");
+const CLAUDE = needsRuntime("claude", "script");
 const STATE = { hasCompletedOnboarding: true, customApiKeyResponses: { approved: ["dummy-key"] } };
 
 /** The real `claude` behind a wrapper that claims a claude.ai login, and notes each launch's pid and arguments. */

@@ -89,7 +89,7 @@ async function promptArrives(host: Host, address: Address, patienceMs: number): 
 /** Empty when the session ends without one. */
 async function waitForAnswer(host: Host, address: Address, { signal, onProgress }: SessionObserver): Promise<string> {
   const wait = ["messages", ...address, "--wait", "--timeout", String(WAIT_SECONDS), "--last-assistant"];
-  let lastSeenAlive = performance.now();
+  let silentSince: number | null = null;
   let hasAsked = false;
   for (;; await sleep(SECOND_MS, signal)) {
     signal.throwIfAborted();
@@ -103,8 +103,8 @@ async function waitForAnswer(host: Host, address: Address, { signal, onProgress 
       ?.sessionStatus ?? "unknown";
     if (status === "waiting" && !hasAsked) onProgress("The session is waiting for you in OpenChamber.");
     hasAsked = status === "waiting";
-    if (hasAsked || isBusy(status)) lastSeenAlive = performance.now();
-    if (performance.now() - lastSeenAlive < SILENCE_MS) continue;
+    silentSince = hasAsked || isBusy(status) ? null : silentSince ?? performance.now();
+    if (silentSince === null || performance.now() - silentSince < SILENCE_MS) continue;
     if (waited.status === "rejected") throw waited.reason;
     return "";
   }
