@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { realPath } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { git, tryGit } from "./git.ts";
@@ -46,8 +47,8 @@ export interface Checkout {
 
 /** The checkout that holds a folder, or null outside any. */
 export async function findCheckout(host: Host, folder: string): Promise<Checkout | null> {
-  const output = await tryGit(host, host.cwd, [
-    ...["-C", folder, "rev-parse"],
+  const output = await tryGit(host, "/", [
+    ...["-C", resolve(host.cwd, folder), "rev-parse"],
     ...["--path-format=absolute", "--show-toplevel", "--git-common-dir"],
   ]);
   const [root, commonDir] = output?.split("\n") ?? [];

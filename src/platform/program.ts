@@ -63,7 +63,8 @@ export function resolveStart(host: Host, [program, ...args]: Argv, options: Star
       hint: `Install ${program}, then check with: pablo doctor`,
     });
   }
-  const cwd = options.cwd ?? host.cwd;
+  // The user may be in a worktree that this very command has just removed.
+  const cwd = options.cwd ?? (pathExists(host.cwd) ? host.cwd : "/");
   if (!pathExists(cwd)) throw new PabloError(`Cannot run "${program}": the folder "${cwd}" does not exist`);
   const withheld = Object.fromEntries(WITHHELD_VARIABLES.map((name) => [name, undefined]));
   const env: Record<string, string> = {};

@@ -11,6 +11,7 @@ import type { Stack } from "./target.ts";
 
 /** What was fetched for the whole project. Each function throws for a task whose part of it could not be had. */
 export interface Fetched {
+  hasBusySession(task: Task): boolean;
   pushRemoteOf(task: Task): string;
   stackOf(task: Task): Stack;
 }
@@ -35,6 +36,7 @@ export async function syncTask(
   const obstacle = endedReason(task) ?? agentObstacle(host, task) ??
     (task.rewrite ? "an interrupted sync has yet to be cleared up" : await worktreeObstacle(context, task));
   if (obstacle) return skipped(obstacle);
+  if (fetched.hasBusySession(task)) return skipped("a session is at work in its worktree");
   const stack = fetched.stackOf(task);
   const harm = pullRequestObstacle(context, task, stack.pr);
   if (harm) return skipped(harm);

@@ -109,20 +109,12 @@ Deno.test("a fetch that hangs or wants a password ends, and holds up no other pr
   await using scene = await openScene({ project: { sync: { auto_apply: true } } });
   const { box } = scene;
   await scene.onRemote("main", "save news.txt");
-  const hung = Promise.withResolvers();
-  const dropped = Promise.withResolvers();
-  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request, { completed }) => {
-    if (request.url.includes("/guarded")) {
-      return new Response(null, { status: 401, headers: { "WWW-Authenticate": "Basic" } });
-    }
-    hung.resolve();
-    // A body that never ends. The response completes only when git's connection is gone.
-    completed.finally(dropped.resolve).catch(() => {});
-    return await new Response(new ReadableStream());
-  });
+  const challenge = () => new Response(null, { status: 401, headers: { "WWW-Authenticate": "Basic" } });
+  await using guarded = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, challenge);
+  using hanging = Deno.listen({ hostname: "127.0.0.1", port: 0 });
   const asked = join(box.root, "asked");
   box.env.GIT_ASKPASS = box.env.SSH_ASKPASS = box.standIn("askpass", `touch "${asked}"; sleep 600`);
-  for (const name of ["hanging", "guarded"]) {
+  for (const [name, server] of Object.entries({ hanging, guarded })) {
     const repository = await box.createRepository(name);
     await box.git(repository.path, "remote", "set-url", "origin", `http://127.0.0.1:${server.addr.port}/${name}`);
     await box.git(repository.path, "worktree", "add", "--quiet", join(box.root, name));
@@ -136,7 +128,7 @@ Deno.test("a fetch that hangs or wants a password ends, and holds up no other pr
   const due = ["hanging", "guarded", "shop"].map((name) => ({ project: config.project(name), jobs: ["sync", "main"] }));
   due[0].jobs.pop();
   const dispatching = runDueJobs(host, due, { config, startedAt: new Date(), print: (line) => lines.push(line) });
-  await hung.promise;
+  const connection = await hanging.accept();
   await eventually(
     "the other projects",
     () => ["[shop]", "[guarded]"].every((name) => lines.some((line) => line.startsWith(name))),
@@ -145,7 +137,8 @@ Deno.test("a fetch that hangs or wants a password ends, and holds up no other pr
   assert.match(lines.join("\n"), /\[guarded\] ❌ guarded +error.*terminal prompts disabled/);
   limit.fire();
   assert.match((await dispatching).join("\n"), /hanging sync: hanging: git fetch timed out after 1200 s/);
-  await dropped.promise;
+  // This ends only once git's helper process is gone too.
+  assert.match(await new Response(connection.readable).text(), /^GET \/hanging/);
   assert.ok(!pathExists(asked));
 });
 
