@@ -9,6 +9,7 @@ import type { Change, Outcome } from "./changes.ts";
 import { type Choices, readSituation, settingsFor } from "./choices.ts";
 import { installCompletion, removeCompletion } from "./completion_files.ts";
 import { executableToInstall, placeExecutable } from "./executable.ts";
+import { refreshSkills } from "./harnesses/connect.ts";
 import { readInstallRecord, updateInstallRecord } from "./install_record.ts";
 import { placeLink, removeObsoleteLinks, wantedLinks } from "./links.ts";
 import { installedExecutable, type Platform } from "./locations.ts";
@@ -34,7 +35,10 @@ export async function install(
   report({ changes: [configChange, placeExecutable(host, executable)], notes: notesOnShadows(host, config, choices) });
   report(addToPath(host, platform));
   report(config.setting("shell_completion") ? installCompletion(host) : { changes: removeCompletion(host), notes: [] });
-  report({ changes: await installAgents(host, config), notes: [] });
+  report({
+    changes: [...await installAgents(host, config), ...await refreshSkills(host, config, platform)],
+    notes: [],
+  });
 
   const record = readInstallRecord(host);
   const { scheduler = record.scheduler, web = record.web } = choices;

@@ -9,6 +9,8 @@ const RECORD = z.object({
   web: z.boolean().catch(true),
   /** Folders and shell files that did not exist before. Uninstalling removes those that are empty again. */
   created: z.array(z.string()).catch([]),
+  /** Links that `pablo connect --remove` took away. Installing does not bring them back. */
+  declined: z.array(z.string()).catch([]),
 });
 
 /** What an installation remembers of this machine. It is no part of the configuration, and not backed up. */

@@ -6,6 +6,7 @@ import { isInside, listFolder, pathExists, realPath, removePath, unlessAbsent } 
 import type { Host } from "../platform/host.ts";
 import { RUNTIME_NAMES, type RuntimeName, RUNTIMES } from "../runtimes/registry.ts";
 import { type Change, rememberIfNew, remove } from "./changes.ts";
+import { readInstallRecord } from "./install_record.ts";
 import { inHome } from "./locations.ts";
 
 export interface Link {
@@ -25,10 +26,11 @@ export async function wantedLinks(host: Host, runtime: RuntimeName, { files }: G
     .map(({ path }) => relative(generated, path).split("/"))
     .filter(([folder = ""]) => installation.linkedFolders.includes(folder))
     .map((parts) => parts.slice(0, 2).join("/"));
+  const { declined } = readInstallRecord(host);
   return [...new Set(entries)].map((entry) => ({
     path: resolve(host.cwd, installation.configFolder(host), entry),
     target: join(generated, entry),
-  }));
+  })).filter(({ path }) => !declined.includes(path));
 }
 
 export function linkState(host: Host, { path, target }: Link): LinkState {
@@ -68,7 +70,7 @@ async function ourLinks(host: Host, runtime: RuntimeName): Promise<string[]> {
   });
 }
 
-function isOurLink(host: Host, path: string): boolean {
+export function isOurLink(host: Host, path: string): boolean {
   const target = targetOf(path);
   if (target === null) return false;
   const roots = [inHome(host, ".pablo/runtime"), ...RUNTIME_NAMES.map((runtime) => runtimeFolder(host, runtime))];

@@ -7,6 +7,7 @@ import { type Change, type Outcome, remove, removeIfEmpty } from "./changes.ts";
 import { removeCompletion } from "./completion_files.ts";
 import { pauseDispatch } from "./dispatch_pause.ts";
 import { isPlaceOurs } from "./executable.ts";
+import { disconnectAll } from "./harnesses/connect.ts";
 import { installRecordPath, readInstallRecord } from "./install_record.ts";
 import { removeAllLinks } from "./links.ts";
 import { installedExecutable, type Platform, previousExecutable, unpackFolder } from "./locations.ts";
@@ -25,6 +26,7 @@ export async function uninstall(host: Host, platform: Platform): Promise<Outcome
   const changes: Change[] = [
     ...await removeServices(host, schedulerOf(platform), SERVICE_NAMES),
     ...await removeAllLinks(host),
+    ...await disconnectAll(host, platform),
     ...ownsRuntimeFolder ? remove(host.paths.runtime) : [],
     ...removeCompletion(host),
     ...removeFromPath(host),

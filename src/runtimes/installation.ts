@@ -1,3 +1,4 @@
+import type { McpFile } from "../domain/mcp_file.ts";
 import type { ToolProbe } from "../domain/tool_probe.ts";
 import type { Host } from "../platform/host.ts";
 import type { ProgramOptions } from "../platform/program.ts";
@@ -10,6 +11,8 @@ export interface Installation {
   configFolder(host: Host): string;
   /** Each entry of these generated folders is linked into the folder of the same name in `configFolder`. */
   linkedFolders: readonly string[];
+  /** Where the user's own sessions get their MCP servers from. */
+  mcpFiles(host: Host): McpFile[];
   /** What the runtime sends its pre-tool hook when an agent wants to run this shell command. */
   hookInput(command: string, cwd: string): unknown;
   /** How the runtime reads the hook's output. Null when it holds no verdict. */

@@ -1,7 +1,7 @@
 import type { Config } from "../../config/config.ts";
 import { loadConfig, warnOfBrokenProjects } from "../../config/load_config.ts";
 import { type Project, PROJECT_TYPES } from "../../config/project.ts";
-import { lastSuccess, readDispatchHealth, readJobHealth } from "../../dispatch/stamps.ts";
+import { lastSuccess } from "../../dispatch/stamps.ts";
 import { STATE_NAMES } from "../../domain/state_name.ts";
 import { formatAge } from "../../platform/clock.ts";
 import { EXIT_FAILURE } from "../../platform/errors.ts";
@@ -9,6 +9,7 @@ import type { Host } from "../../platform/host.ts";
 import { buildInbox, projectsMatching } from "../../tasks/inbox.ts";
 import type { Call } from "../command.ts";
 import { renderInbox } from "../render_inbox.ts";
+import { warnOfStaleData } from "../warn_of_stale_data.ts";
 
 export async function run(call: Call): Promise<number> {
   const { host, terminal } = call;
@@ -48,15 +49,6 @@ async function freshen(
   // A failed poll is reported from its health record, below.
   if (mode !== "poll") errors.forEach(host.warn);
   return errors.length === 0;
-}
-
-function warnOfStaleData(host: Host, projects: readonly Project[]): void {
-  const dispatcher = readDispatchHealth(host);
-  if (dispatcher?.outcome === "preflight-failed") host.warn(`The dispatcher is not polling: ${dispatcher.detail}`);
-  for (const { name } of projects) {
-    const { consecutive_failures: failures, last_error: error } = readJobHealth(host, name, "poll");
-    if (failures > 0) host.warn(`The last poll of ${name} failed, so its tasks may be stale: ${error}`);
-  }
 }
 
 function lastPollLine(host: Host, projects: readonly Project[]): string {

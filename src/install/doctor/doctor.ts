@@ -6,6 +6,7 @@ import { type Check, fail, type Finding } from "./check.ts";
 import { checkConfig } from "./config_checks.ts";
 import type { DoctorOptions, Examination } from "./examination.ts";
 import { checkGuard } from "./guard_checks.ts";
+import { checkHarnesses } from "./harness_checks.ts";
 import { checkScheduler } from "./scheduler_checks.ts";
 import { checkTools, readRuntimeVersion } from "./tool_checks.ts";
 
@@ -14,6 +15,7 @@ const GROUPS: Record<string, (examination: Examination) => Promise<Finding[]> | 
   cli: checkTools,
   agents: checkAgents,
   hooks: checkGuard,
+  harnesses: checkHarnesses,
   scheduler: checkScheduler,
 };
 

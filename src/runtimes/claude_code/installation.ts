@@ -17,6 +17,10 @@ export const INSTALLATION: Installation = {
   updateHint: "Run: claude update",
   configFolder: ({ env }) => env.CLAUDE_CONFIG_DIR || join(homeFolder(env), ".claude"),
   linkedFolders: ["agents", "commands", "skills"],
+  mcpFiles: ({ env }) => [{
+    path: join(env.CLAUDE_CONFIG_DIR || homeFolder(env), ".claude.json"),
+    tables: [["mcpServers"], ["projects", "*", "mcpServers"]],
+  }],
   hookInput: (command, cwd) => ({ hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command }, cwd }),
   hookApproves: permissionDecisionIn,
   // Asked for an agent that it lacks, it names those it has and exits. With no prompt there is nothing to send.

@@ -9,6 +9,7 @@ export const INSTALLATION: Installation = {
   updateHint: "Run: copilot update",
   configFolder: ({ env }) => env.COPILOT_HOME || join(homeFolder(env), ".copilot"),
   linkedFolders: ["agents", "skills"],
+  mcpFiles: (host) => [{ path: join(INSTALLATION.configFolder(host), "mcp-config.json"), tables: [["mcpServers"]] }],
   hookInput: (command, cwd) => ({ toolName: "bash", toolArgs: { command }, cwd }),
   hookApproves: permissionDecisionIn,
   // Asked for an agent that it lacks, it names those it has and exits. It wants a login or a provider before it gets

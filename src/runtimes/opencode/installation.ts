@@ -15,6 +15,12 @@ export const INSTALLATION: Installation = {
   updateHint: "Run: opencode upgrade",
   configFolder: ({ env }) => join(env.XDG_CONFIG_HOME || join(homeFolder(env), ".config"), "opencode"),
   linkedFolders: ["agents", "commands", "skill", "plugins"],
+  // Version 2 keeps them one level deeper than version 1.
+  mcpFiles: (host) =>
+    ["opencode.json", "opencode.jsonc"].map((name) => ({
+      path: join(INSTALLATION.configFolder(host), name),
+      tables: [["mcp"], ["mcp", "servers"]],
+    })),
   hookInput: (command, cwd) => ({ tool: "bash", input: { command }, cwd }),
   hookApproves: (output) => VERDICT.safeParse(parseJson(output)).data?.allowed ?? null,
   loadedAgents: (host, options, version) =>
