@@ -20,13 +20,6 @@ export function answerOf<T>(answer: T): Exclude<T, symbol> {
 
 /** Shows a spinner on a terminal while slow work goes on. */
 export async function withProgress<T>(terminal: Terminal, label: string, work: () => Promise<T>): Promise<T> {
-  if (!terminal.interactive) return await work();
-  const { spinner } = await import("@clack/prompts");
-  const progress = spinner({ withGuide: false, onCancel: () => Deno.exit(EXIT_INTERRUPTED) });
-  progress.start(label);
-  try {
-    return await work();
-  } finally {
-    progress.clear();
-  }
+  using _spinner = terminal.interactive ? terminal.spin?.(label) : undefined;
+  return await work();
 }

@@ -1,4 +1,5 @@
 import type { Environment } from "../platform/paths.ts";
+import { CLEAR_LINE, startSpinner } from "./spinner.ts";
 
 const STYLES = { bold: [1, 22], dim: [2, 22], red: [31, 39], green: [32, 39], yellow: [33, 39], cyan: [36, 39] };
 
@@ -19,27 +20,41 @@ export interface Terminal {
   columns: number | null;
   /** Whether someone is there to answer a question. */
   interactive: boolean;
+  /** Shows a spinner until it is disposed of. Missing where none can be drawn. */
+  spin?(label: string): Disposable;
 }
 
 export function createTerminal(env: Environment): Terminal {
   const isTerminal = Deno.stdout.isTerminal();
-  const colour = isTerminal && !env.NO_COLOR && env.TERM !== "dumb";
-  const write = (text: string): void => {
-    // Whoever closed the pipe, such as `head`, has read all it wanted. The command still finishes its work.
+  const canDraw = isTerminal && env.TERM !== "dumb";
+  const colour = canDraw && !env.NO_COLOR;
+  const columns = isTerminal ? Deno.consoleSize().columns || 80 : null;
+  let showsSpinner = false;
+  const drawSpinner = (text: string): void => {
+    showsSpinner = text !== CLEAR_LINE;
     writeUnlessClosed(Deno.stdout, text);
   };
+  const writeTo = (stream: Stream, text: string): void => {
+    if (showsSpinner) drawSpinner(CLEAR_LINE);
+    writeUnlessClosed(stream, text);
+  };
+  const write = (text: string): void => writeTo(Deno.stdout, text);
   return {
     write,
     print: (line = "") => write(`${line}\n`),
     printJson: (value) => write(`${JSON.stringify(value, null, 4)}\n`),
-    note: (line) => writeUnlessClosed(Deno.stderr, `${line}\n`),
+    note: (line) => writeTo(Deno.stderr, `${line}\n`),
     paint: (style, text) => colour && text ? `\x1b[${STYLES[style][0]}m${text}\x1b[${STYLES[style][1]}m` : text,
-    columns: isTerminal ? Deno.consoleSize().columns || 80 : null,
+    columns,
+    spin: canDraw && columns ? (label) => startSpinner(drawSpinner, label, columns) : undefined,
     interactive: isTerminal && Deno.stdin.isTerminal(),
   };
 }
 
-function writeUnlessClosed(stream: { writeSync(bytes: Uint8Array): number }, text: string): void {
+type Stream = Pick<typeof Deno.stdout, "writeSync">;
+
+/** Whoever closed the pipe, such as `head`, has read all it wanted. The command still finishes its work. */
+function writeUnlessClosed(stream: Stream, text: string): void {
   const bytes = new TextEncoder().encode(text);
   try {
     for (let written = 0; written < bytes.length;) written += stream.writeSync(bytes.subarray(written));
