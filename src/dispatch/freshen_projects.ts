@@ -3,6 +3,7 @@ import type { Project } from "../config/project.ts";
 import { mapConcurrently } from "../platform/concurrency.ts";
 import type { Host } from "../platform/host.ts";
 import { refreshCache } from "../poller/refresh_cache.ts";
+import { isCached } from "../tasks/cells.ts";
 import { projectContext } from "../tasks/project_context.ts";
 import { listTasks } from "../tasks/task_store.ts";
 import { JOBS } from "./jobs.ts";
@@ -21,7 +22,7 @@ export async function freshenProjects(
 ): Promise<string[]> {
   const errors = await mapConcurrently(projects, CONCURRENT_PROJECTS, async (project) => {
     if (mode === "poll") return (await runJob(host, { config, project, name: "poll", job: JOBS.poll })).errors;
-    const tasks = listTasks(host, project.name).filter((task) => mode === "all" || !task.cached);
+    const tasks = listTasks(host, project.name).filter((task) => mode === "all" || !isCached(task));
     const gaps = await refreshCache(projectContext(host, config, project), tasks);
     return gaps.map((gap) => `Cannot fetch everything for ${project.name}: ${gap}`);
   });

@@ -5,7 +5,6 @@ import { closeMergedTask } from "../tasks/close/close_task.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { retryPassingFailures, settleRuns } from "../tasks/settle_runs.ts";
 import type { Task } from "../tasks/task.ts";
-import { notePullRequest } from "../tasks/task_pull_request.ts";
 import { latestAgentRun, runsOf } from "../tasks/task_runs.ts";
 import { saveTask } from "../tasks/task_store.ts";
 import { transition } from "../tasks/transition.ts";
@@ -30,7 +29,6 @@ export async function pollTask(
   const pr = observation.pullRequest.known ? observation.pullRequest.value : null;
   const issue = observation.issue.known ? observation.issue.value : null;
   const wasReady = task.cached?.pr?.state === "open";
-  if (pr) notePullRequest(task, pr, host.now());
   cacheObservation(context, task, observation, supervised);
 
   if (pr?.state === "merged") {

@@ -7,7 +7,7 @@ import { updateCache } from "../tasks/cells.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { reviewAnchor, type ReviewVerdict, reviewVerdict } from "../tasks/review_verdict.ts";
 import type { Task } from "../tasks/task.ts";
-import { cachePullRequest } from "../tasks/task_pull_request.ts";
+import { notePullRequest } from "../tasks/task_pull_request.ts";
 import { countAgents, runsOf } from "../tasks/task_runs.ts";
 import { JOB_WAIT_MS, saveTask, withTaskIfPresent } from "../tasks/task_store.ts";
 import type { PullRequest } from "../github/pull_request.ts";
@@ -39,8 +39,8 @@ export function cacheObservation(
   if (issue.known) task.cached_at = timestamp(host.now());
   const pr = pullRequest.value;
   if (!pr) return updateCache(task, { pr: null, ci: undefined, conflicting: undefined, commented: undefined });
+  notePullRequest(task, pr, host.now());
   const { ci, reviews } = verdictsOf(context, task, pr);
-  cachePullRequest(task, pr);
   updateCache(task, { ci, conflicting: pr.mergeable === "conflicting", commented: reviews.commented });
 }
 

@@ -1,5 +1,5 @@
 import type { Project } from "../config/project.ts";
-import { STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { isAnalyst, STARTUP_SCRIPT } from "../domain/agent_name.ts";
 import { shellQuote } from "../platform/shell_quote.ts";
 import { hasFailed } from "../runs/run.ts";
 import { launchesIn, STATES } from "./states.ts";
@@ -29,8 +29,9 @@ export function attentionOf(situation: Situation): Attention | null {
   if (task.merged) {
     return task.close_blocked ? { reason: `merged, but ${task.close_blocked}`, command: pablo("task:close") } : null;
   }
-  return failedRun(situation, pablo) ?? unshippedWork(situation, pablo) ?? readyPlan(situation, pablo) ??
-    pullRequestNeed(situation, pablo);
+  const failure = failedRun(situation, pablo);
+  if (failure && !isLeftBehind(situation)) return failure;
+  return unshippedWork(situation, pablo) ?? readyPlan(situation, pablo) ?? pullRequestNeed(situation, pablo) ?? failure;
 }
 
 type CommandFor = (...words: string[]) => string;
@@ -43,6 +44,13 @@ function failedRun({ task, runs }: Situation, pablo: CommandFor): Attention | nu
     reason: `${run.agent} ${run.status === "failed" ? "failed" : "timed out"}`,
     command: launchesIn(task.state, run.agent) ? pablo("task:relaunch", `--only=${run.agent}`) : pablo("agent:logs"),
   };
+}
+
+/** The failure of an earlier state's analyst must not hide what the task needs now. */
+function isLeftBehind({ task, runs }: Situation): boolean {
+  const latest = latestAgentRun(runs);
+  return latest !== undefined && hasFailed(latest.status) && isAnalyst(latest.agent) &&
+    !launchesIn(task.state, latest.agent);
 }
 
 function unshippedWork({ task }: Situation, pablo: CommandFor): Attention | null {
@@ -58,7 +66,8 @@ function unshippedWork({ task }: Situation, pablo: CommandFor): Attention | null
 
 function readyPlan({ task, runs, agents }: Situation, pablo: CommandFor): Attention | null {
   const [agent] = STATES[task.state].launches ?? [];
-  if (!agent || (task.state === "ci-red" && task.cached?.ci === "pending")) return null;
+  const isNoLongerRed = task.state === "ci-red" && (task.cached?.ci === "pending" || task.cached?.ci === "blocked");
+  if (!agent || isNoLongerRed) return null;
   if (runs.findLast((run) => run.agent === agent)?.status === "succeeded") {
     const choice = latestAgentRun(runs)?.agent === agent ? [] : ["--agent", agent];
     return { reason: `${agent} has a plan`, command: pablo("task:plan", ...choice) };

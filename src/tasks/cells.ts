@@ -23,6 +23,11 @@ export function trackerCell(task: Task): string {
   return task.issue ? task.cached?.tracker_status ?? UNKNOWN : NO_ISSUE;
 }
 
+/** A command that looks a pull request up starts the cache too, but without the issue's status. */
+export function isCached({ cached, cached_at: cachedAt, issue }: Task): boolean {
+  return cached !== undefined && (cachedAt !== null || !issue || cached.tracker_status !== null);
+}
+
 /** Updates the cache, and the rendered cells that are stored beside it. */
 export function updateCache(task: Task, changes: Partial<Cache>): void {
   const cached = task.cached = { tracker_status: null, pr: null, agents: NO_AGENTS, ...task.cached, ...changes };

@@ -3,6 +3,7 @@ import type { StateName } from "../domain/state_name.ts";
 import type { PullRequest } from "../github/pull_request.ts";
 import { timestamp } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
+import { updateCache } from "./cells.ts";
 import type { ProjectContext } from "./project_context.ts";
 import { reviewAnchor, reviewVerdict } from "./review_verdict.ts";
 import type { Task } from "./task.ts";
@@ -52,6 +53,8 @@ export async function returnToDraft({ context, task, cause, pullRequest }: Entry
   // A pull request that is already a draft has no reviews to keep, unless an earlier move kept them.
   const kept = pr && !pr.isDraft ? reviewAnchor(task, pr) : task.review_anchor_at;
   const refused = pr && cause.by === "command" && !await draftPullRequest(context, task, pr);
+  // The last poll's verdict was on an earlier commit, or on checks that are now running again.
+  if (pr && cause.by === "command") updateCache(task, { ci: "pending", conflicting: pr.mergeable === "conflicting" });
   // Without drafts there will be no ready-for-review event to count reviews from.
   task.review_anchor_at = cause.keepsReviews ? kept : refused ? timestamp(context.host.now()) : undefined;
 }

@@ -5,7 +5,7 @@ import { formatAge } from "../platform/clock.ts";
 import type { Host } from "../platform/host.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
 import { type Attention, attentionOf } from "./attention.ts";
-import { activityCell, pullRequestCell, trackerCell } from "./cells.ts";
+import { activityCell, isCached, pullRequestCell, trackerCell } from "./cells.ts";
 import { STATES } from "./states.ts";
 import type { AgentCounts, Cache, Task } from "./task.ts";
 import { countAgents, runsOf } from "./task_runs.ts";
@@ -54,7 +54,7 @@ export const INBOX_COLUMNS = [
 export interface InboxRow {
   entry: InboxEntry;
   cells: Record<typeof INBOX_COLUMNS[number], string>;
-  /** False until its pull request has been looked up once. */
+  /** False until its pull request and its issue have been looked up once. */
   isCached: boolean;
 }
 
@@ -78,7 +78,7 @@ export function buildInbox(host: Host, config: Config, filter: InboxFilter = {})
       const agents = countAgents(task, runs);
       const isAmbiguous = byBranch.get(task.branch)?.length !== 1;
       const entry = entryOf(task, agents, attentionOf({ task, project, runs, agents, isAmbiguous }));
-      return [{ entry, cells: cellsOf(task, entry, now), isCached: task.cached !== undefined }];
+      return [{ entry, cells: cellsOf(task, entry, now), isCached: isCached(task) }];
     });
 }
 

@@ -9,7 +9,8 @@ import type { Task } from "./task.ts";
 
 /** What to ask GitHub about a task. */
 export function subjectOf(task: Task, issueNumber: number | null = null): Subject {
-  const adopt = task.pr_number === null || task.state === "closed";
+  // A task that was taken out of `closed` by hand is still pinned to its closed pull request.
+  const adopt = task.pr_number === null || task.state === "closed" || task.cached?.pr?.state === "closed";
   return { branch: task.branch, prNumber: task.pr_number, adopt, createdAt: task.created_at, issueNumber };
 }
 
@@ -31,7 +32,7 @@ export function notePullRequest(task: Task, pr: PullRequest, now: Date): void {
   cachePullRequest(task, pr);
 }
 
-export function cachePullRequest(task: Task, pr: PullRequest): void {
+function cachePullRequest(task: Task, pr: PullRequest): void {
   const state = pr.state === "open" && pr.isDraft ? "draft" : pr.state;
   updateCache(task, { pr: { number: pr.number, url: pr.url, state, draft: state === "draft" } });
 }

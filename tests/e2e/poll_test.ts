@@ -204,3 +204,31 @@ Deno.test("a closed pull request parks its task, and a new one on the branch is 
   assert.deepEqual([shop.record("hat").state, shop.record("hat").pr_number], ["draft", second.number]);
   assert.deepEqual(shop.github.writes, []);
 });
+
+Deno.test("a task taken out of closed by hand is shipped on its new pull request", needs("gh"), async () => {
+  await using shop = await openShop();
+  addTask(shop, "hat", "waiting-review").close();
+  await shop.box.pabloOk(["system:poll"]);
+  await shop.box.pabloOk(["task:state", "in-progress", "--no-trigger", "hat"]);
+  const second = shop.repository.openPullRequest("hat", { draft: true });
+  await shop.box.pabloOk(["task:state", "draft", "hat"]);
+  assert.equal(shop.record("hat").pr_number, second.number);
+});
+
+Deno.test("the list is right between a command and the next poll", needs("gh"), async () => {
+  await using shop = await openShop();
+  const { box, repository } = shop;
+  const listed = async (...flags) => (await box.pabloJson(["task:list", "--format=json", ...flags])).tasks[0];
+  const issue = { provider: "github", key: String(repository.openIssue().number) };
+  const pull = addTask(shop, "hat", "in-progress", { draft: true, issue });
+  pull.check("unit", "CANCELLED");
+  await box.pabloOk(["task:state", "draft", "hat"]);
+  const { tracker_status: status, attention } = await listed();
+  assert.deepEqual([status, attention.reason], ["To Do", "checks are blocked"]);
+  await box.pabloOk(["task:retrigger-ci", "hat"]);
+  assert.equal((await listed()).attention, null);
+
+  await box.pabloOk(["task:state", "testing-failed", "--no-trigger", "hat"]);
+  pull.push();
+  assert.equal((await listed("--live")).attention.reason, "pushed, but not shipped");
+});

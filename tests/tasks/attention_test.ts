@@ -22,6 +22,17 @@ const CASES = [
   ["ci-red", run("ci-analyst", "stopped"), "ci-analyst has no plan: pablo task:relaunch hat"],
   ["draft", run("rebase-conflict-resolver", "failed"), "rebase-conflict-resolver failed: pablo agent:logs hat"],
   ["draft", run("task-analyst", "succeeded"), null],
+  ["draft", run("task-analyst", "failed"), "task-analyst failed: pablo agent:logs hat"],
+  [
+    "needs-testing",
+    { ...run("task-analyst", "failed"), cached: { ci: "red" } },
+    "CI is red: pablo task:state ci-red hat",
+  ],
+  [
+    "ci-red",
+    { ...run("ci-analyst", "succeeded"), cached: { ci: "blocked" } },
+    "checks are blocked: pablo task:retrigger-ci hat",
+  ],
   ["draft", { cached: { ci: "blocked" } }, "checks are blocked: pablo task:retrigger-ci hat"],
   ["request-changes", pushed, "pushed, but not shipped: pablo task:state draft hat"],
   [
