@@ -1,4 +1,4 @@
-import type { LaunchName } from "../domain/agent_name.ts";
+import { type LaunchName, STARTUP_SCRIPT } from "../domain/agent_name.ts";
 import { shellQuote } from "../platform/shell_quote.ts";
 import { STATES } from "../tasks/states.ts";
 import type { Task } from "../tasks/task.ts";
@@ -13,6 +13,10 @@ export function printMove(terminal: Terminal, { task, from, launched }: Move): v
 
 export function printLaunches(terminal: Terminal, task: Task, launched: readonly LaunchName[]): void {
   if (launched.length === 0) return;
-  const follow = shellQuote("pablo", "task:plan", "--wait", task.branch);
+  // The startup script writes no plan.
+  const reader = launched.every((name) => name === STARTUP_SCRIPT)
+    ? ["agent:logs", "--follow", "--agent", STARTUP_SCRIPT]
+    : ["task:plan", "--wait"];
+  const follow = shellQuote("pablo", ...reader, task.branch);
   terminal.print(`Launched ${launched.join(" and ")}. For the result: ${terminal.paint("cyan", follow)}`);
 }

@@ -1,10 +1,11 @@
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from "commander";
-import { EXIT_USAGE } from "../platform/errors.ts";
+import { EXIT_USAGE, UsageError } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
 import { VERSION } from "../platform/version.ts";
 import { createCall, type Values } from "./call.ts";
 import type { CommandSpec, OptionSpec } from "./command.ts";
 import { COMMAND_GROUPS } from "./command_groups.ts";
+import { FORMAT_OPTION } from "./specs/shared.ts";
 import type { Terminal } from "./terminal.ts";
 
 const FIRST_STEPS = [
@@ -27,13 +28,24 @@ export async function runCommandLine(host: Host, terminal: Terminal, args: strin
       for (const alias of spec.aliases ?? []) define(declare(program, alias, { title, hidden: true }), spec, run);
     }
   }
+  const words = args.length === 0 || args[0] === "help" ? [...args.slice(1), "--help"] : args;
+  if (!program.commands.some((command) => command.name() === words[0])) refuseHalfName(words);
   try {
-    await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
+    await program.parseAsync(words, { from: "user" });
     return exitCode;
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     return error.exitCode === 0 ? 0 : EXIT_USAGE;
   }
+}
+
+/** `task list`, `list` and `task` are too far from `task:list` for the parser's own suggestions. */
+function refuseHalfName([first = "", second]: string[]): void {
+  const names = COMMAND_GROUPS.flatMap(({ commands }) => commands).filter(({ hidden }) => !hidden)
+    .map(({ name }) => name).filter((name) => name.split(":").includes(first));
+  if (names.length === 0) return;
+  const meant = names.find((name) => name === `${first}:${second}`) ?? names.join(", ");
+  throw new UsageError(`unknown command '${first}'`, `Did you mean ${meant.includes(",") ? "one of " : ""}${meant}?`);
 }
 
 function rootCommand(terminal: Terminal): Command {
@@ -75,6 +87,9 @@ function define(command: Command, spec: CommandSpec, run: (values: Values) => Pr
     command.addArgument(choices ? argument.choices(choices) : argument);
   }
   for (const optionSpec of spec.options ?? []) addOption(command, optionSpec, values);
+  if (spec.options?.includes(FORMAT_OPTION) && !command.options.some(({ long }) => long === "--json")) {
+    addOption(command, { flags: "--json", description: "the same as --format=json" }, values);
+  }
   if (spec.examples) command.addHelpText("after", examplesSection("Examples:", spec.examples));
   command.action(() => {
     command.registeredArguments.forEach((argument, index) => {

@@ -1,7 +1,8 @@
-import type { AgentName, LaunchName } from "../domain/agent_name.ts";
+import { type AgentName, type LaunchName, RESOLVER } from "../domain/agent_name.ts";
 import { sleep } from "../platform/clock.ts";
 import { messageOf, PabloError } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
+import { shellQuote } from "../platform/shell_quote.ts";
 import type { Refusal } from "../policy/tool_call.ts";
 import { isFinal, type RunStatus } from "../runs/run.ts";
 import { isSupervised, readPlan, readRun } from "../runs/run_store.ts";
@@ -48,19 +49,29 @@ export function requiredRun(host: Host, task: Task, agent?: LaunchName): TaskRun
 
 export function noRunError(task: Task, agent?: LaunchName): PabloError {
   return new PabloError(`${agent ? `${agent} has not run` : "No agent has run"} for "${task.branch}"`, {
-    hint: `Launch one with: pablo task:relaunch --only=${agent ?? "task-analyst"}`,
+    hint: `Launch one with: ${relaunchCommand(task.branch, agent ?? "task-analyst")}`,
   });
 }
 
 /** Why there is no plan to read, and what to do about it. */
 export function noPlanError({ agent, status, error, branch }: Plan): PabloError {
   if (!isFinal(status)) {
-    return new PabloError(`${agent} is still ${status} for "${branch}"`, { hint: "Add --wait to pablo task:plan." });
+    return new PabloError(`${agent} is still ${status} for "${branch}"`, {
+      hint: `Wait for it with: ${shellQuote("pablo", "task:plan", "--wait", branch)}`,
+    });
   }
   const ending = { succeeded: "finished", failed: "failed", "timed-out": "timed out", stopped: "was stopped" }[status];
   return new PabloError(`${agent} ${ending} for "${branch}"${error ? `: ${error}` : ""}`, {
-    hint: "Read its log with pablo agent:logs, and try again with pablo task:relaunch.",
+    hint: `Read its log with: ${shellQuote("pablo", "agent:logs", "--agent", agent, branch)}\n` +
+      `Try again with: ${relaunchCommand(branch, agent)}`,
   });
+}
+
+/** Only a sync launches the resolver. */
+function relaunchCommand(branch: string, agent: LaunchName): string {
+  return agent === RESOLVER
+    ? "pablo sync:run --apply"
+    : shellQuote("pablo", "task:relaunch", `--only=${agent}`, branch);
 }
 
 /** Waits until none of the task's runs is queued or running, and their supervisors have reported. */

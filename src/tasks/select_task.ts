@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Config } from "../config/config.ts";
+import { didYouMean } from "../config/did_you_mean.ts";
 import type { Project } from "../config/project.ts";
 import { findCheckout } from "../git/refs.ts";
 import { PabloError, UsageError } from "../platform/errors.ts";
@@ -80,5 +81,6 @@ async function taskNamed(host: Host, config: Config, branch: string, projectName
   const task = name === undefined ? null : taskOf(name);
   if (task) return task;
   const where = projectName === undefined ? "" : ` in project "${projectName}"`;
-  throw new NoSuchTaskError(`There is no task "${branch}"${where}`, { hint: LIST_HINT });
+  const nearest = didYouMean(branch, listTasks(host, projectName).map((known) => known.branch));
+  throw new NoSuchTaskError(`There is no task "${branch}"${where}${nearest}`, { hint: LIST_HINT });
 }

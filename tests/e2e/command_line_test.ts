@@ -16,6 +16,8 @@ Deno.test("a mistake on the command line exits with 2 and says what was meant", 
   await using box = new Sandbox();
   const mistakes = [
     [["task:lsit"], /^pablo: unknown command.*Did you mean task:list/s],
+    [["task", "list"], /Did you mean task:list\?/],
+    [["list"], /Did you mean one of task:list, .*project:list/],
     [["task:list", "--projet", "x"], /Did you mean --project/],
     [["task:list", "--format=xml"], /Choose from .*json/],
     [["task:list", "--state", "draft,red"], /Choose from .*ci-red/],
@@ -31,7 +33,9 @@ Deno.test("a mistake on the command line exits with 2 and says what was meant", 
   }
   assert.match(await box.pabloOk([]), /^Tasks:\n +task:start/m);
   assert.match(await box.pabloOk(["task:start", "--help"]), /Examples:\n +pablo task:start 45/);
+  assert.match(await box.pabloOk(["help", "task:list"]), /^Usage: pablo task:list/);
   assert.equal(await box.pabloOk(["task:list"]), "no active tasks");
+  assert.deepEqual(await box.pabloJson(["task:list", "--json"]), { tasks: [] });
 });
 
 Deno.test("a branch in two projects needs --project, and filters combine", async () => {
@@ -41,6 +45,7 @@ Deno.test("a branch in two projects needs --project, and filters combine", async
   box.write(box.data("state/shop/torn.json"), '{"project":');
   assert.match((await box.pablo(["task:path", "hat"])).stderr, /harbor, shop\nChoose one with --project/);
   assert.equal(await box.pabloOk(["task:path", "--project", "shop", "hat"]), join(box.root, "shop/hat"));
+  assert.match((await box.pablo(["task:path", "hats"])).stderr, /no task "hats"; did you mean "hat"\?/);
   assert.match((await box.pablo(["task:info", "torn"])).stderr, /Cannot read the task record .*torn\.json/);
 
   const { stdout, stderr } = await box.pablo(["task:list", "--format=json", "--state=testing-failed", "--type=work"]);
@@ -49,6 +54,41 @@ Deno.test("a branch in two projects needs --project, and filters combine", async
   ]);
   assert.match(stderr, /warning: .*torn\.json/);
   assert.match((await box.pablo(["task:waiting", "--project", "shop", "hat"])).stderr, /Cannot pause/);
+});
+
+Deno.test("a listing says so when it leaves out the tasks of a project that is gone", async () => {
+  await using box = new Sandbox();
+  addTask(box, "shop", "hat");
+  Deno.removeSync(box.data("projects/shop.yaml"));
+  assert.match((await box.pablo(["task:list"])).stderr, /warning: Left out 1 task of "shop"/);
+});
+
+Deno.test("under a spinner, Escape does nothing and Ctrl-C exits with 130", needs("tmux"), async () => {
+  await using box = new Sandbox();
+  addTask(box, "shop", "hat", { agent_launches: { "task-analyst": { run_id: "unstarted" } } });
+  const terminal = await openTerminal(box, [PABLO, "task:plan", "--wait", "hat"]);
+  await terminal.waitFor("Waiting for the task's runs");
+  await terminal.press("Escape", "Enter");
+  await terminal.waitFor(/\n.*Waiting for the task's runs/);
+  await terminal.press("C-c");
+  assert.equal(await terminal.exitCode(), 130);
+});
+
+Deno.test("the commands that a launch and a failed run point to work from anywhere", needs("gh"), async () => {
+  await using shop = await openShop({ project: { startup_script: "setup.sh" } });
+  const { box } = shop;
+  const follow = (text, name) => box.pablo(text.match(new RegExp(`pablo (${name} .*)`))[1].split(" "));
+  delete box.env.PABLO_SHIM;
+  box.standIn("opencode", "exit 1");
+  await box.commit(shop.checkout.path, { "setup.sh": "echo set up\n" });
+  await box.git(shop.checkout.path, "push", "--quiet");
+  const started = await box.pabloOk(["task:start", "--no-analyst", "hat"]);
+  assert.match((await follow(started, "agent:logs")).stdout, /set up/);
+
+  const relaunched = await follow((await box.pablo(["task:plan", "shop-hat"])).stderr, "task:relaunch");
+  const failed = await follow(relaunched.stdout, "task:plan");
+  assert.equal(failed.code, 1);
+  assert.equal((await follow(failed.stderr, "agent:logs")).code, 0);
 });
 
 Deno.test("a closed pipe ends a listing quietly", async () => {

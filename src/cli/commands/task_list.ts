@@ -7,6 +7,7 @@ import { formatAge } from "../../platform/clock.ts";
 import { EXIT_FAILURE } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import { buildInbox, projectsMatching } from "../../tasks/inbox.ts";
+import { warnOfOrphans } from "../../tasks/warn_of_orphans.ts";
 import type { Call } from "../command.ts";
 import { renderInbox } from "../render_inbox.ts";
 import { warnOfStaleData } from "../warn_of_stale_data.ts";
@@ -15,6 +16,7 @@ export async function run(call: Call): Promise<number> {
   const { host, terminal } = call;
   const config = await loadConfig(host);
   warnOfBrokenProjects(host, config);
+  warnOfOrphans(host, config);
   const filter = {
     project: call.text("project"),
     type: call.choice("type", PROJECT_TYPES),
