@@ -55,12 +55,14 @@ const anEvent = fc.oneof(
 
 async function endRuns({ context, task }, outcome) {
   for (const { run_id: runId } of liveRunsOf(context.host, task())) {
-    await superviseRun(context.host, runId, {
+    const ended = await superviseRun(context.host, runId, {
+      settleBackend: () => "headless",
       limits: () => ({ slots: 1, timeoutMinutes: 0 }),
       perform: () => Promise.resolve(outcome),
       report: (run) => withTask(context.host, run, (fresh) => reportRun(context, fresh, run)),
       show() {},
     });
+    assert.equal(ended.error, outcome.error);
   }
 }
 
