@@ -32,6 +32,7 @@ export function scopeOf(host: Host, cwd: string, options: ScopeOptions = {}): Sc
   return {
     cwd: real(cwd),
     worktree: real(options.worktree ?? folders?.root ?? cwd),
+    ...(folders ? { gitFolder: folders.own } : {}),
     readable: [...(folders ? [folders.common] : []), ...(options.readable ?? []).map(real)],
     home: host.env.HOME || null,
     push: options.push === undefined ? folders && pushTarget(folders) : options.push,

@@ -19,6 +19,8 @@ export interface FileView {
 export interface Scope {
   cwd: string;
   worktree: string;
+  /** The worktree's own folder in its repository, where a rebase or merge keeps its state. */
+  gitFolder?: string;
   /** Also readable: the worktree's repository and the runtime's saved tool output. */
   readable: string[];
   home: string | null;

@@ -173,11 +173,11 @@ for (const [fault, [files, expected]] of Object.entries(BROKEN)) {
   });
 }
 
-Deno.test("whatever is typed into a template, it compiles or fails with a file and a line", () => {
+Deno.test("whatever is typed into a template, it compiles or fails with a file and a line", async () => {
   const [text] = Object.values(agent("{{#if TRACKER:github}}\n{{SHARED_BODY:base}}\n{{/if}}\nGo."));
   const slip = fc.constantFrom(..."{}#/>*&!^~@[]():\"'\\\n\t-|%?", "{{", "}}", "{{{{", "{{else}}", "---\n", "<<: ", "");
   const edits = fc.array(fc.tuple(fc.nat(text.length), fc.nat(3), slip), { minLength: 1, maxLength: 3 });
-  fc.assert(
+  await fc.assert(
     fc.property(edits, (changes) => {
       const edited = changes.reduce((so, [at, cut, added]) => so.slice(0, at) + added + so.slice(at + cut), text);
       try {

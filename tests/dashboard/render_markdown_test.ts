@@ -16,7 +16,7 @@ Deno.test("HTML, images and other links stay readable as text", () => {
   );
 });
 
-Deno.test("no mix of Markdown and HTML yields a tag or attribute that Markdown does not need", () => {
+Deno.test("no mix of Markdown and HTML yields a tag or attribute that Markdown does not need", async () => {
   const piece = fc.constantFrom(
     ...[
       "<script>",
@@ -53,7 +53,7 @@ Deno.test("no mix of Markdown and HTML yields a tag or attribute that Markdown d
   );
   const plainTag = /<\/?(p|h[3-6]|em|strong|code|pre|ul|li|blockquote|hr|br|a|table|thead|tbody|tr|th|td)>/g;
   const tagWithAttribute = /<a href="https:[^"<>]*"( title="[^"<>]*")?>|<code class="language-[^"<>]*">/g;
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 14, size: "max" }), (pieces) => {
       assert.doesNotMatch(renderMarkdown(pieces.join("")).replace(plainTag, "").replace(tagWithAttribute, ""), /</);
     }),

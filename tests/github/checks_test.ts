@@ -9,7 +9,7 @@ function check(id, state, rest = {}) {
 
 const ids = (checks) => checks.map(({ id }) => id).sort();
 
-Deno.test("currentChecks keeps the latest run of each check, in whatever order they come", () => {
+Deno.test("currentChecks keeps the latest run of each check, in whatever order they come", async () => {
   const checks = [
     check(1, "CANCELLED"),
     check(2, "FAILURE"),
@@ -20,7 +20,7 @@ Deno.test("currentChecks keeps the latest run of each check, in whatever order t
     check(6, "SKIPPED", { name: "lint" }),
   ];
   const shuffled = fc.shuffledSubarray(checks, { minLength: checks.length });
-  fc.assert(fc.property(shuffled, (order) => assert.deepEqual(ids(currentChecks(order, [])), [3, 4, 5, 6, 7])), {
+  await fc.assert(fc.property(shuffled, (order) => assert.deepEqual(ids(currentChecks(order, [])), [3, 4, 5, 6, 7])), {
     seed: 1,
   });
 });

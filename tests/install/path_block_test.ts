@@ -9,7 +9,7 @@ Deno.test("the PATH block is added once, and removing it gives back the file's v
   await using box = new Sandbox();
   const file = join(box.home, ".bashrc");
   const piece = fc.constantFrom(0x0a, 0x0d, 0x23, 0x61, 0xe9, 0xff, 0x24);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 6 }), (bytes) => {
       Deno.writeFileSync(file, Uint8Array.from(bytes));
       assert.equal(addToPath(box.host(), "linux").changes[0].kind, "updated");

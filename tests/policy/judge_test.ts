@@ -43,6 +43,23 @@ Deno.test("the resolver can resolve, continue and push its own branch with a lea
   ]);
 });
 
+Deno.test("the resolver can stage the unmerged files, and read the state of its rebase", () => {
+  const scope = scopeWith([], { gitFolder: "/shop/.git/worktrees/task" });
+  const staging = "git add $(git diff --name-only --diff-filter=U)";
+  assertAllowed(RESOLVER, [
+    staging,
+    'cat "$(git rev-parse --git-path rebase-merge)/done"',
+    "cat $(git rev-parse --git-dir)/MERGE_MSG",
+  ], scope);
+  assertDenied(RESOLVER, [staging], scopeWith(["-f"]));
+  assertDenied(RESOLVER, ["echo x > $(git rev-parse --git-dir)/HEAD", "cat $(git rev-parse --git-path ../x)"], scope);
+});
+
+Deno.test("an interpreter may tell its version, and do no more", () => {
+  assertAllowed(ANALYSTS, ["node -v; php --version | head -1; python3 --version"]);
+  assertDenied(ANALYSTS, ["node", "node -v x.js", "python3 -v", "php -v -r x", "python3 -m json.tool"]);
+});
+
 Deno.test("the resolver cannot force a push, push elsewhere or drop the lease", () => {
   assertDenied(RESOLVER, [
     ...["--force", "-f", "-uf", "--force-with-lease", "--force-if-includes", ""]

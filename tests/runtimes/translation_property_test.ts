@@ -41,7 +41,7 @@ function probes(rules, random) {
 function forTranslations(runtime, check) {
   const numRuns = 200;
   let translated = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(ruleLists, fc.array(commands, { minLength: 5, maxLength: 5 }), (rules, random) => {
       const native = translate(runtime, rules);
       if (native.refusal === undefined) {
@@ -99,8 +99,8 @@ for (const runtime of Object.keys(MODELS)) {
     assert.ok(seen > 100);
   });
 
-  Deno.test(`${runtime}'s files parse back to the same description and prompt`, () => {
-    fc.assert(
+  Deno.test(`${runtime}'s files parse back to the same description and prompt`, async () => {
+    await fc.assert(
       fc.property(descriptions, prompts, (description, prompt) => {
         const files = EMITTERS[runtime].emit(sampleSet({ description, prompt }));
         for (const { fields, body } of MODELS[runtime].texts(files, SAMPLE_NAMES)) {

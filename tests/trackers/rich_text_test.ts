@@ -43,13 +43,13 @@ Deno.test("flattenRichText keeps the structure, links and mentions of a document
   ]);
 });
 
-Deno.test("flattenRichText takes a string or null, and no odd node hides the text beside it", () => {
+Deno.test("flattenRichText takes a string or null, and no odd node hides the text beside it", async () => {
   assert.equal(flattenRichText("plain"), "plain");
   assert.equal(flattenRichText(null), "");
   const type = fc.constantFrom("heading", "date", "orderedList", "text", "tableRow", "mention");
   const attrs = fc.dictionary(fc.constantFrom("level", "timestamp", "order", "text"), fc.jsonValue());
   const odd = fc.record({ type, attrs, content: fc.jsonValue(), marks: fc.jsonValue() });
-  fc.assert(fc.property(odd, (one) => flattenRichText(node("doc", one, paragraph("kept"))).endsWith("kept")), {
+  await fc.assert(fc.property(odd, (one) => flattenRichText(node("doc", one, paragraph("kept"))).endsWith("kept")), {
     seed: 1,
   });
 });

@@ -31,7 +31,9 @@ function onlyPrints(source: string): boolean {
   if (!/[|>@]|getline|\\\n/.test(source) && !UNSAFE_NAMES.test(source)) return true;
   /** For each open parenthesis, whether it holds the condition of a statement. */
   const parentheses: boolean[] = [];
-  let [previous, endsValue, isPrinting, isReading] = ["", false, false, false];
+  let [previous, endsValue, isReading] = ["", false, false];
+  /** How many parentheses were open where the current print began, which may be in the head of a `for`. */
+  let printDepth: number | null = null;
   for (let position = 0; position < source.length;) {
     const isPattern: boolean = source[position] === "/" && !endsValue;
     const reader = isPattern ? PATTERN : TOKEN;
@@ -43,10 +45,10 @@ function onlyPrints(source: string): boolean {
     // After these, one awk sees a division where another sees a regular expression.
     if (token.startsWith("/") && /^(\+\+|--|length|getline|condition|\$)$/.test(previous)) return false;
     if (/^["|@\\]$/.test(token) || (/^\w/.test(token) && UNSAFE_NAMES.test(token))) return false;
-    if ((token === ">" && isPrinting && parentheses.length === 0) || (token === "<" && isReading)) return false;
-    if (token === "print" || token === "printf") isPrinting = true;
+    if ((token === ">" && parentheses.length === printDepth) || (token === "<" && isReading)) return false;
+    if (token === "print" || token === "printf") printDepth = parentheses.length;
     if (token === "getline") isReading = true;
-    if (token === ";" || token === "}" || (token === "\n" && endsValue)) isPrinting = isReading = false;
+    if (token === ";" || token === "}" || (token === "\n" && endsValue)) [printDepth, isReading] = [null, false];
     if (token === "(") parentheses.push(/^(if|while|for|switch)$/.test(previous));
     previous = token === ")" && parentheses.pop() ? "condition" : token;
     endsValue = isPattern || (/^[\w.")\]]/.test(token) && !BEFORE_PATTERN.test(token));

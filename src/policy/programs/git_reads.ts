@@ -13,7 +13,7 @@ import { SEARCH_OPTIONS } from "./text_tools.ts";
 const DIFF = `output> ext-diff! O< # p|u|patch s|no-patch w b R a z r t c m M? C? B? U? S= G= I= stat? numstat shortstat
   name-only name-status summary raw cached staged quiet exit-code check color? no-color no-ext-diff word-diff? unified?
   diff-filter= merge-base no-index ours theirs base W|function-context ignore-all-space find-renames? no-renames text`;
-const LOG = `${DIFF} n|max-count= L= i E F g oneline graph all follow reverse merges no-merges first-parent decorate?
+const LOG = `${DIFF} n|max-count= i E F g oneline graph all follow reverse merges no-merges first-parent decorate?
   left-right merge full-history pretty? format? date= author= committer= grep= since= until= after= before= skip= count`;
 
 const REF_FILTERS = `contains= no-contains= merged= no-merged= points-at= sort= format= color? no-color column?
@@ -23,13 +23,24 @@ const CONFIG_READS = ["get", "get-all", "get-regexp", "get-urlmatch", "l"];
 
 /** From the option lists of git 2.39 and 2.56. */
 export const GIT_READS: ProgramTable = {
-  ...each("git", "log, show, whatchanged, rev-list, diff-tree, diff-index, diff-files, range-diff", {
-    options: LOG,
+  ...each("git", "log, show, whatchanged", {
+    options: `${LOG} L=`,
     open: true,
     operands: "revisions",
     check: (call) => valuesOf(call, "L").forEach((range) => checkNotCredential(range.split(":").at(-1) ?? "")),
   }),
-  ...each("git", "stash list, stash show", { options: LOG, open: true, operands: "revisions" }),
+  ...each("git", "rev-list, diff-tree, diff-index, diff-files, range-diff", {
+    options: LOG,
+    open: true,
+    operands: "revisions",
+  }),
+  // These drop their operands and `--` before they hand the rest on, so no word can be taken for a value.
+  ...each("git", "stash list, stash show", {
+    options: "output> ext-diff! O<",
+    open: true,
+    operands: "revisions",
+    check: checkNoSeparator,
+  }),
   // Given a path outside the repository, it compares plain files.
   "git diff": { options: DIFF, open: true },
   "git shortlog": { options: "output> ext-diff! O< s n e c", open: true, operands: "revisions" },
@@ -117,6 +128,10 @@ function checkConfig(call: Call): void {
   const isOneName = second === undefined && !call.separator && isKnown(first) && (first === "" || first.includes("."));
   if (!late && (has(call, ...CONFIG_READS) || first === "get" || first === "list" || isOneName)) return;
   denyForm(first, "This form of `git config` changes a setting", "Read one with `git config --get <name>`");
+}
+
+function checkNoSeparator({ name, separator }: Call): void {
+  if (separator !== undefined) deny(`${shown(name)} reads options even after \`--\``, "Leave out the `--`");
 }
 
 function checkReflog({ operands: [first = ""] }: Call): void {

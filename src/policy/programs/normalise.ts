@@ -36,7 +36,8 @@ const ALIASES: Record<string, Record<string, string>[]> = {
 };
 
 /** The groups of gh itself. Any other first word may be an extension or an alias, which even `--help` would run. */
-const GH_GROUPS = /^(api|auth|cache|issue|label|pr|project|release|repo|ruleset|run|search|status|workflow)$/;
+const GH_GROUPS =
+  /^(api|auth|cache|issue|label|pr|project|release|repo|ruleset|run|search|secret|status|variable|workflow)$/;
 
 /** Sets global options aside and spells out aliases, so that one rule covers every way to write a command. */
 export function normalise([name = "", ...args]: string[], place: Place): Normalised {

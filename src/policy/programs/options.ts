@@ -53,9 +53,11 @@ export function parseOptions(program: string, list: OptionList, args: readonly s
   const parsed: ParsedOptions = { options: [], operands: [] };
   // An option that is not listed may take the next word as its value, so that word cannot be relied on.
   let isInDoubt = false;
+  // git takes some options out before it reads the rest. If a value was one, later words pair up differently.
+  let mayShift = false;
   for (let index = 0; index < args.length; index++) {
     const word = args[index] ?? "";
-    if (word === "--" && !isInDoubt) {
+    if (word === "--" && !isInDoubt && !mayShift) {
       return { ...parsed, separator: parsed.operands.length, operands: [...parsed.operands, ...args.slice(index + 1)] };
     }
     if (mayBeOption(word)) checkUnknownWord(program, list, word);
@@ -78,12 +80,17 @@ export function parseOptions(program: string, list: OptionList, args: readonly s
       const value = (isNext ? args[index + 1] : attached) ?? "";
       const { name, mark } = listed ?? { name: spelling.replace(/^--?/, ""), mark: "" };
       parsed.options.push({ name, mark, value, word: spelling, position: parsed.operands.length });
-      if (isNext && !isInDoubt && !isUnlisted) index++;
+      if (isNext && !isInDoubt && !isUnlisted && !mayShift) index++;
+      mayShift ||= isNext && hasUnlistedAndWrites(list) && (value.startsWith("-") || mayBeOption(value));
       isUnlisted ||= !listed && attached === undefined;
     }
     isInDoubt = isUnlisted;
   }
   return parsed;
+}
+
+function hasUnlistedAndWrites({ options, open = false }: OptionList): boolean {
+  return open && (options ?? "").includes(">");
 }
 
 /** A file's name passes where no option could do harm; any other unknown text only where none reads a file either. */

@@ -1,6 +1,6 @@
-import { basename, dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { isInside } from "../../platform/files.ts";
-import { isCredential, locate } from "../paths.ts";
+import { isCredential, locate, type Place } from "../paths.ts";
 import {
   ANY,
   COMMIT_LINES,
@@ -101,7 +101,8 @@ function sameLines(call: Call, ...options: string[]): string | false {
 function fileList(call: Call): string | false {
   if (mayListForbiddenFiles(call.args)) return false;
   // Other git commands also name files of past commits, which the disk knows nothing of.
-  const isOnDisk = !call.name.startsWith("git ") || call.name === "git ls-files";
+  const isUnmerged = valuesOf(call, "diff-filter").join() === "U";
+  const isOnDisk = !call.name.startsWith("git ") || call.name === "git ls-files" || isUnmerged;
   const { hasPlainNames, scope } = call.place;
   const isChecked = hasPlainNames && isOnDisk && isInside(locate(call.place, "."), scope.worktree) &&
     call.operands.every((word) => !word.startsWith("/") || isInside(word, scope.worktree));
@@ -109,17 +110,7 @@ function fileList(call: Call): string | false {
 }
 
 function changedFiles(call: Call): string | false {
-  const options = [
-    "name-only",
-    "diff-filter",
-    "cached",
-    "staged",
-    "z",
-    "r",
-    "no-commit-id",
-    "merge-base",
-    "no-renames",
-  ];
+  const options = "name-only diff-filter cached staged z r no-commit-id merge-base no-renames".split(" ");
   return has(call, "name-only") && only(call, ...options) && fileList(call);
 }
 
@@ -148,14 +139,14 @@ function search(call: Call): string | false {
 
 /** It prints back whatever it does not understand, so its operands must be harmless themselves. */
 function revParse(call: Call): string | false {
-  const { scope } = call.place;
-  if (call.args.join(" ") === "--show-toplevel") {
-    const cwd = locate(call.place, ".");
-    for (let folder = cwd; isInside(folder, scope.worktree); folder = dirname(folder)) {
-      if (scope.files.list(folder).includes(".git")) return !cwd.split("/").includes(".git") && folder;
-      if (folder === scope.worktree) break;
-    }
-    return false;
+  const text = call.args.join(" ");
+  if (text === "--show-toplevel") return topFolder(call.place);
+  const stateFile = text.match(
+    /^--(?:absolute-)?git-dir$|^--git-path (rebase-(merge|apply)(\/[\w-]+)?|[A-Z]+_(HEAD|MSG))$/,
+  );
+  if (stateFile) {
+    const { gitFolder, worktree } = call.place.scope;
+    return gitFolder !== undefined && topFolder(call.place) === worktree && join(gitFolder, stateFile[1] ?? "");
   }
   const isPlain = (word: string): boolean =>
     /^[\w@][\w@{}^~./-]*$/.test(word) && !/\/\.\.|--|-[a-zA-Z]$/.test(word) && !isCredential(word);
@@ -163,33 +154,20 @@ function revParse(call: Call): string | false {
   return only(call, ...options) && call.separator === undefined && call.operands.every(isPlain) && NAMES;
 }
 
+function topFolder(place: Place): string | false {
+  const { worktree, files } = place.scope;
+  const cwd = locate(place, ".");
+  for (let folder = cwd; isInside(folder, worktree); folder = dirname(folder)) {
+    if (files.list(folder).includes(".git")) return !cwd.split("/").includes(".git") && folder;
+    if (folder === worktree) break;
+  }
+  return false;
+}
+
 function selects(call: Call, ...others: string[]): boolean {
-  const options = [
-    "#",
-    "n",
-    "S",
-    "G",
-    "all",
-    "reverse",
-    "merges",
-    "no-merges",
-    "first-parent",
-    "follow",
-    "diff-filter",
-  ];
-  return only(
-    call,
-    ...options,
-    "author",
-    "grep",
-    "since",
-    "until",
-    "after",
-    "before",
-    "skip",
-    "max-parents",
-    ...others,
-  );
+  const options = "# n S G all reverse merges no-merges first-parent follow diff-filter author grep since until " +
+    "after before skip max-parents";
+  return only(call, ...options.split(" "), ...others);
 }
 
 function isNameFormat(call: Call): boolean {

@@ -23,7 +23,7 @@ export const SERVICES: ProgramTable = {
     "gh",
     `cache list, issue list, issue status, issue view, label list, pr checks, pr diff, pr list, pr status, pr view,
     project item-list, project list, project view, release list, release view, repo list, repo view, ruleset check,
-    ruleset list, ruleset view, run view, search, status, workflow list, workflow view`,
+    ruleset list, ruleset view, run view, search, secret list, status, variable list, workflow list, workflow view`,
     ghReader(`w|web! ${GH_FILTERS}`),
   ),
   "gh run list": ghReader(`w|workflow= c|commit= ${GH_FILTERS}`),

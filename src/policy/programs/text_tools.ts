@@ -27,6 +27,7 @@ export const TEXT_TOOLS: ProgramTable = {
     options: null,
     operands: "text",
   }),
+  ...each("", "node --version, node -v, php --version, php -v, python --version, python3 --version", { options: "" }),
   ...each("", "grep, egrep, fgrep", {
     options: `${SEARCH_OPTIONS} # E|extended-regexp G|basic-regexp P|perl-regexp no-ignore-case x|line-regexp
       z|null-data s|no-messages V b|byte-offset line-buffered H|with-filename h|no-filename label= silent

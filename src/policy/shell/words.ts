@@ -15,6 +15,9 @@ type Piece = string | { text: string; quoted: boolean };
 const LINE_COUNTS = [1, 0, 3];
 const MAX_LISTS = 5;
 
+/** Those that every shell reads alike in `$'…'`. The last three spell the escape that begins a colour code. */
+const PLAIN_ESCAPES = /\\([ntr\\'"]|e|x1[bB]|033)/g;
+
 /** A word's value where the shell neither splits nor globs it, as in an assignment. Its substitutions are judged. */
 export function expandText(word: Word, state: State, context: Context): string {
   return textOf(withHome(piecesOfWord(word, state, context), state));
@@ -106,7 +109,9 @@ function piecesOf(part: WordPart, quoted: boolean, state: State, context: Contex
       if (!part.parts) return unquoted(part.text);
       return ["{", ...part.parts.flatMap((inner) => piecesOf(inner, false, state, nested(context))), "}"];
     case "AnsiCQuoted":
-      if (context.posix || !isKnown(part.value) || /\\[^ntr\\'"e]/.test(part.text)) denySyntax(shown(part.text));
+      if (context.posix || !isKnown(part.value) || part.text.replace(PLAIN_ESCAPES, "").includes("\\")) {
+        denySyntax(shown(part.text));
+      }
       return [{ text: part.value, quoted: true }];
     case "SingleQuoted":
       return [{ text: part.value, quoted: true }];
