@@ -1,4 +1,3 @@
-import { SECOND_MS } from "../platform/clock.ts";
 import { average, percentage, sum } from "./figures.ts";
 import type { LoggedLine, LoggedRun } from "./logged_line.ts";
 import type { TaskLog } from "./read_log.ts";
@@ -29,7 +28,8 @@ interface Tally {
 /** Most runs first. */
 export function agentStats(tasks: readonly TaskLog[]): AgentStats[] {
   const tallies = new Map<string, Tally>();
-  const tallyOf = (agent: string): Tally => tallies.getOrInsert(agent, { starts: 0, runs: [], waits: [] });
+  const tallyOf = (agent: string): Tally =>
+    tallies.getOrInsertComputed(agent, () => ({ starts: 0, runs: [], waits: [] }));
   for (const { events } of tasks) {
     const turns = events.filter((event) => event.type === "state_entered" || event.type === "task_closed");
     for (const event of events) {
@@ -47,10 +47,8 @@ export function agentStats(tasks: readonly TaskLog[]): AgentStats[] {
 
 /** Seconds from the run's end to the next state change. Null when none has come yet, or the task was closed first. */
 function waitAfter(run: LoggedRun, turns: readonly LoggedLine[]): number | null {
-  // A run may be logged a poll after it ended.
-  const end = Date.parse(run.finished_at ?? run.ts) / SECOND_MS;
-  const next = turns.find((turn) => turn.at >= end);
-  return next?.type === "state_entered" ? next.at - end : null;
+  const next = turns.find((turn) => turn.at >= run.finished);
+  return next?.type === "state_entered" ? next.at - run.finished : null;
 }
 
 function summarise(agent: string, { starts, runs, waits }: Tally): AgentStats {

@@ -7,7 +7,7 @@ const text = z.string().nullish();
 const common = { ts: z.string(), branch: z.string() };
 
 /** Only the fields that reports use, and more lenient than the writer, since older logs lack some of them. */
-const LINE = z.discriminatedUnion("type", [
+const LINE = z.compile(z.discriminatedUnion("type", [
   z.object({ ...common, type: z.literal("task_opened"), initial_state: text }),
   z.object({ ...common, type: z.literal("state_entered"), from: text, to: z.string() }),
   z.object({ ...common, type: z.literal("agent_run_started"), agent: z.string() }),
@@ -35,18 +35,77 @@ const LINE = z.discriminatedUnion("type", [
     merged: z.boolean().nullish(),
     duration_s: amount,
   }),
-]);
+]));
 
-/** A line of the log as read back. `at` is its `ts` in Unix seconds. */
-export type LoggedLine = z.infer<typeof LINE> & { at: number };
+type Line<Type> = Extract<z.infer<typeof LINE>, { type: Type }>;
+
+type Kept<Type> = Omit<Line<Type>, "ts" | "branch" | "started_at" | "finished_at"> & { at: number };
+
+export type LoggedRun = Kept<"agent_run_finished"> & { started: number | null; finished: number };
+
+/** What is kept of a line of the log. Times are Unix seconds; `at` is its `ts`. */
+export type LoggedLine =
+  | Kept<"task_opened">
+  | Kept<"state_entered">
+  | Kept<"agent_run_started">
+  | LoggedRun
+  | Kept<"task_closed">;
 
 export type Logged<Type extends LoggedLine["type"]> = Extract<LoggedLine, { type: Type }>;
 
-export type LoggedRun = Logged<"agent_run_finished">;
+/** A report holds a whole log in memory, so the events of one parser share their names and lists of models. */
+export class LineParser {
+  #names = new Map<string | null | undefined, unknown>();
+  #modelLists = new Map<string, string[]>();
 
-/** Null for a line that is torn, or that is not one of PABLO's events. */
-export function parseLine(line: string): LoggedLine | null {
-  const { data } = LINE.safeParse(parseJson(line));
-  const at = data ? Date.parse(data.ts) / SECOND_MS : NaN;
-  return data && !Number.isNaN(at) ? Object.assign(data, { at }) : null;
+  /** Null for a line that is torn, or that is not one of PABLO's events. */
+  parse(text: string): { branch: string; event: LoggedLine } | null {
+    const line = parseJson(text);
+    if (!z.validate(LINE, line)) return null;
+    const at = secondsOf(line.ts);
+    return at === null ? null : { branch: line.branch, event: this.#keep(line, at) };
+  }
+
+  #keep(line: z.infer<typeof LINE>, at: number): LoggedLine {
+    switch (line.type) {
+      case "task_opened":
+        return { type: "task_opened", at, initial_state: this.#share(line.initial_state) };
+      case "state_entered":
+        return { type: "state_entered", at, from: this.#share(line.from), to: this.#share(line.to) };
+      case "agent_run_started":
+        return { type: "agent_run_started", at, agent: this.#share(line.agent) };
+      case "agent_run_finished":
+        return {
+          type: "agent_run_finished",
+          at,
+          agent: this.#share(line.agent),
+          status: this.#share(line.status),
+          started: secondsOf(line.started_at),
+          // A run may be logged a poll after it ended.
+          finished: secondsOf(line.finished_at) ?? at,
+          duration_s: line.duration_s,
+          input: line.input,
+          output: line.output,
+          reasoning: line.reasoning,
+          cache_read: line.cache_read,
+          cache_write: line.cache_write,
+          cost: line.cost,
+          models: line.models && this.#modelLists.getOrInsert(line.models.join("\n"), line.models),
+          harvest: this.#share(line.harvest),
+        };
+      case "task_closed": {
+        const { merged, duration_s } = line;
+        return { type: "task_closed", at, final_state: this.#share(line.final_state), merged, duration_s };
+      }
+    }
+  }
+
+  #share<Name extends string | null | undefined>(name: Name): Name {
+    return this.#names.getOrInsert(name, name) as Name;
+  }
+}
+
+function secondsOf(time: string | null | undefined): number | null {
+  const milliseconds = Date.parse(time ?? "");
+  return Number.isNaN(milliseconds) ? null : Math.floor(milliseconds / SECOND_MS);
 }

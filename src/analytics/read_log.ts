@@ -3,7 +3,7 @@ import { SECOND_MS } from "../platform/clock.ts";
 import { messageOf, PabloError } from "../platform/errors.ts";
 import { listFolder } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
-import { type LoggedLine, type LoggedRun, parseLine } from "./logged_line.ts";
+import { LineParser, type Logged, type LoggedLine, type LoggedRun } from "./logged_line.ts";
 
 /** All that was logged under one branch name, in time order and without repeats. */
 export interface TaskLog {
@@ -37,15 +37,16 @@ export function loggedProjects(host: Host): string[] {
 export function readLog(host: Host, scope: LogScope = {}): Log {
   const since = scope.since ? scope.since.getTime() / SECOND_MS : -Infinity;
   const log: Log = { tasks: [], skipped: 0 };
+  const parser = new LineParser();
   for (const project of loggedProjects(host).filter((name) => scope.projects?.includes(name) ?? true)) {
     const byBranch = new Map<string, LoggedLine[]>();
     for (const path of monthFiles(join(host.paths.analytics, project), scope.since)) {
       for (const line of linesOf(path)) {
         if (!line.trim()) continue;
-        const event = parseLine(line);
-        if (!event) log.skipped++;
-        else if (event.at >= since && event.branch === (scope.branch ?? event.branch)) {
-          byBranch.getOrInsert(event.branch, []).push(event);
+        const parsed = parser.parse(line);
+        if (!parsed) log.skipped++;
+        else if (parsed.event.at >= since && parsed.branch === (scope.branch ?? parsed.branch)) {
+          byBranch.getOrInsertComputed(parsed.branch, () => []).push(parsed.event);
         }
       }
     }
@@ -87,25 +88,24 @@ function* linesOf(path: string): Generator<string> {
 function withoutRepeats(events: readonly LoggedLine[]): LoggedLine[] {
   const kept: LoggedLine[] = [];
   const runs = new Map<string, { index: number; run: LoggedRun }>();
-  let lastMove: string | null = null;
+  let lastMove: Logged<"state_entered"> | undefined;
   for (const event of events) {
     if (event.type === "agent_run_finished") {
-      const identity = `${event.agent} ${event.started_at ?? event.ts} ${event.finished_at ?? event.ts}`;
+      const identity = `${event.agent} ${event.started} ${event.finished}`;
       const first = runs.get(identity);
       if (first) {
         if (!hasUsage(first.run) && hasUsage(event)) {
-          kept[first.index] = first.run = { ...event, ts: first.run.ts, at: first.run.at };
+          kept[first.index] = first.run = { ...event, at: first.run.at };
         }
         continue;
       }
       runs.set(identity, { index: kept.length, run: event });
     } else if (event.type === "state_entered") {
-      const move = `${event.from} ${event.to}`;
-      if (event.from === event.to || move === lastMove) continue;
-      lastMove = move;
+      if (event.from === event.to || (event.to === lastMove?.to && event.from === lastMove.from)) continue;
+      lastMove = event;
     } else if (event.type === "task_opened") {
       // A new task under an old name may well begin with the move that the old one ended with.
-      lastMove = null;
+      lastMove = undefined;
     }
     kept.push(event);
   }

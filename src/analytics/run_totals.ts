@@ -1,4 +1,3 @@
-import type { Usage } from "../domain/usage.ts";
 import { average, roundTo, sum } from "./figures.ts";
 import type { LoggedRun } from "./logged_line.ts";
 
@@ -17,22 +16,23 @@ export interface RunTotals {
 }
 
 export function runTotals(runs: readonly LoggedRun[]): RunTotals {
-  const reported = (field: keyof Usage | "duration_s" | "cost"): number[] =>
-    runs.map((run) => run[field]).filter((value) => typeof value === "number");
-  const durations = reported("duration_s");
-  const costs = reported("cost");
-  const tokens = {
-    tokens_in: sum(reported("input")),
-    tokens_out: sum(reported("output")) + sum(reported("reasoning")),
-    cache_read: sum(reported("cache_read")),
-    cache_write: sum(reported("cache_write")),
-  };
+  const tokens = { tokens_in: 0, tokens_out: 0, cache_read: 0, cache_write: 0 };
+  const durations: number[] = [];
+  let cost: number | null = null;
+  for (const run of runs) {
+    tokens.tokens_in += run.input ?? 0;
+    tokens.tokens_out += (run.output ?? 0) + (run.reasoning ?? 0);
+    tokens.cache_read += run.cache_read ?? 0;
+    tokens.cache_write += run.cache_write ?? 0;
+    if (typeof run.duration_s === "number") durations.push(run.duration_s);
+    if (typeof run.cost === "number") cost = (cost ?? 0) + run.cost;
+  }
   return {
     runs: runs.length,
     duration_s: Math.round(sum(durations)),
     avg_run_s: average(durations),
     ...tokens,
     tokens_total: sum(Object.values(tokens)),
-    cost: costs.length > 0 ? roundTo(4, sum(costs)) : null,
+    cost: cost === null ? null : roundTo(4, cost),
   };
 }

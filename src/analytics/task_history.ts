@@ -1,3 +1,4 @@
+import { SECOND_MS, timestamp } from "../platform/clock.ts";
 import { NO_DATA } from "./figures.ts";
 import type { LoggedRun } from "./logged_line.ts";
 import type { TaskLog } from "./read_log.ts";
@@ -46,7 +47,8 @@ export function taskHistory({ project, branch, events }: TaskLog): TaskHistory {
   const entries: HistoryEntry[] = [];
   let stay: { entry: StateEntry; since: number } | null = null;
   for (const event of events) {
-    const { ts, at } = event;
+    const { at } = event;
+    const ts = timeOf(at);
     if (stay && (event.type === "state_entered" || event.type === "task_closed")) stay.entry.dwell_s = at - stay.since;
     switch (event.type) {
       case "task_opened":
@@ -75,13 +77,17 @@ export function taskHistory({ project, branch, events }: TaskLog): TaskHistory {
   return { project, branch, entries, totals };
 }
 
+function timeOf(seconds: number): string {
+  return timestamp(new Date(seconds * SECOND_MS));
+}
+
 function runEntry(run: LoggedRun): RunEntry {
   const { output = null, reasoning = null } = run;
   return {
     event: run.type,
     agent: run.agent,
     status: run.status ?? null,
-    started_at: run.started_at ?? null,
+    started_at: run.started === null ? null : timeOf(run.started),
     models: run.models ?? [],
     harvest: run.harvest ?? null,
     duration_s: run.duration_s ?? null,

@@ -15,9 +15,8 @@ export async function releaseOf(host: Host, path: string): Promise<string | null
   return result?.code === 0 ? /^pablo (v\d+\.\d+\.\d+\S*)\s*$/.exec(result.stdout)?.[1] ?? null : null;
 }
 
-/** True when nothing but PABLO, or nothing at all, is where PABLO installs itself. */
-export async function isPlaceOurs(host: Host): Promise<boolean> {
-  const path = installedExecutable(host);
+/** True when nothing but PABLO, or nothing at all, is at the path. */
+export async function isPlaceOurs(host: Host, path: string): Promise<boolean> {
   return !pathExists(path) || isRunningFrom(host, path) || await releaseOf(host, path) !== null;
 }
 
@@ -27,7 +26,7 @@ export async function executableToInstall(host: Host): Promise<string> {
   if (!own) {
     throw new PabloError("Cannot install: PABLO is running from its sources", { hint: "Run: deno task install" });
   }
-  if (await isPlaceOurs(host)) return own;
+  if (await isPlaceOurs(host, installedExecutable(host))) return own;
   throw new PabloError(`Cannot install to "${installedExecutable(host)}": what is there does not answer as PABLO`, {
     hint: "Move it away and try again. Nothing was changed.",
   });

@@ -19,8 +19,6 @@ import { removeServices, schedulerOf } from "./services/services.ts";
 export async function uninstall(host: Host, platform: Platform): Promise<Outcome> {
   using _paused = pathExists(host.paths.stamps) ? await pauseDispatch(host) : null;
   refuseWithLiveRuns(host);
-  const executable = installedExecutable(host);
-  const isOurs = await isPlaceOurs(host);
   // A folder that the user named may hold more than PABLO's output.
   const ownsRuntimeFolder = host.paths.runtime === join(host.paths.root, "runtime");
   const changes: Change[] = [
@@ -30,8 +28,8 @@ export async function uninstall(host: Host, platform: Platform): Promise<Outcome
     ...ownsRuntimeFolder ? remove(host.paths.runtime) : [],
     ...removeCompletion(host),
     ...removeFromPath(host),
-    ...remove(previousExecutable(host)),
-    ...isOurs ? remove(executable) : [{ path: executable, kind: "foreign" } as const],
+    ...await removeExecutable(host, previousExecutable(host)),
+    ...await removeExecutable(host, installedExecutable(host)),
     // Last, since a portable build loads its code from there.
     ...removeUnpackedBuilds(host),
   ];
@@ -39,6 +37,10 @@ export async function uninstall(host: Host, platform: Platform): Promise<Outcome
   readInstallRecord(host).created.sort().reverse().forEach(removeIfEmpty);
   removePath(installRecordPath(host));
   return { changes, notes: pathExists(host.paths.root) ? [`Your data stays in ${host.paths.root}`] : [] };
+}
+
+async function removeExecutable(host: Host, path: string): Promise<Change[]> {
+  return await isPlaceOurs(host, path) ? remove(path) : [{ path, kind: "foreign" }];
 }
 
 function refuseWithLiveRuns(host: Host): void {

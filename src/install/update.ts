@@ -6,7 +6,7 @@ import type { Host } from "../platform/host.ts";
 import { runAttached } from "../platform/program.ts";
 import { VERSION } from "../platform/version.ts";
 import { pauseDispatch } from "./dispatch_pause.ts";
-import { releaseOf, writeExecutable } from "./executable.ts";
+import { isPlaceOurs, releaseOf, writeExecutable } from "./executable.ts";
 import { binFolder, installedExecutable, previousExecutable } from "./locations.ts";
 import { downloadRelease, latestRelease, releasesAddress, toTag } from "./releases.ts";
 
@@ -40,6 +40,12 @@ export async function checkForUpdate(host: Host, release: string | undefined): P
 
 export async function updateTo(host: Host, tag: string, options: SwitchOptions): Promise<void> {
   await requireInstallation(host);
+  const previous = previousExecutable(host);
+  if (!await isPlaceOurs(host, previous)) {
+    throw new PabloError(`Cannot keep this release as "${previous}": what is there does not answer as PABLO`, {
+      hint: "Move it away and try again. Nothing was changed.",
+    });
+  }
   const bytes = await downloadRelease(releasesAddress(host), tag);
   const trial = join(binFolder(host), `.pablo.${crypto.randomUUID()}.tmp`);
   writeExecutable(trial, bytes);

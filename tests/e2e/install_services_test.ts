@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { loadConfig } from "../../src/config/load_config.ts";
 import { backgroundJobs, SERVICE_NAMES } from "../../src/install/services/scheduler.ts";
 import { serviceEnvironment } from "../../src/install/services/service_environment.ts";
 import { installServices, removeServices, schedulerOf } from "../../src/install/services/services.ts";
 import { listFolder, readText } from "../../src/platform/files.ts";
-import { installed } from "../support/installation.ts";
+import { installed, snapshot } from "../support/installation.ts";
 import { needs, Sandbox } from "../support/sandbox.ts";
-import { readUnit, useLaunchd, useSystemd } from "../support/service_managers.ts";
+import { readUnit, useLaunchd, useNoScheduler, useSystemd } from "../support/service_managers.ts";
 
 const AWKWARD_HOMES = ["R&D 100%h", `it's "<$HOME>" \\ é`];
 
@@ -26,6 +26,7 @@ for (const [index, homeName] of AWKWARD_HOMES.entries()) {
     const tick = [5, 60][index];
     const { changes } = await installOn(box, "linux", tick);
     assert.equal(changes.length, 5);
+    assert.match(readUnit(box, "pablo-dispatch.timer").text, /^AccuracySec=1s$/m);
     const env = { XDG_RUNTIME_DIR: box.env.TMPDIR };
     const verify = ["systemd-analyze", "--user", "verify", "--man=no", ...changes.map(({ path }) => path)];
     assert.deepEqual(await box.run(verify, { env }), { code: 0, stdout: "", stderr: "" });
@@ -92,6 +93,21 @@ Deno.test("someone else's unit of the same name is neither replaced, started nor
   await removeServices(box.host(), schedulerOf("linux"), SERVICE_NAMES);
   assert.equal(readText(theirs), "[Service]\n");
   assert.doesNotMatch(systemd.calls().join("\n"), /prune/);
+});
+
+Deno.test("units removed while systemd is out of reach leave no links that enabled them", async () => {
+  await using box = new Sandbox();
+  useSystemd(box);
+  await installOn(box, "linux");
+  const units = join(box.home, ".config/systemd/user");
+  for (const link of ["timers.target.wants/pablo-dispatch.timer", "default.target.wants/pablo-web.service"]) {
+    Deno.mkdirSync(dirname(join(units, link)));
+    Deno.symlinkSync(join(units, basename(link)), join(units, link));
+  }
+  const theirs = box.write(join(units, "default.target.wants/other.service"), "");
+  useNoScheduler(box);
+  await removeServices(box.host(), schedulerOf("linux"), SERVICE_NAMES);
+  assert.deepEqual(Object.keys(snapshot(units)).map((path) => join(units, path)), [dirname(theirs), theirs]);
 });
 
 Deno.test("a service sees where tools and files are, and no token", async () => {

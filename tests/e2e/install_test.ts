@@ -126,7 +126,12 @@ Deno.test("the user's own files are neither replaced nor removed, and one in the
   useReadyTools(box);
   box.env.XDG_CACHE_HOME = join(box.root, "cache");
   for (
-    const path of [".claude/agents/pablo-ci-analyst.md", ".local/share/bash-completion/completions/pablo", ".bashrc"]
+    const path of [
+      ".claude/agents/pablo-ci-analyst.md",
+      ".local/share/bash-completion/completions/pablo",
+      ".local/bin/pablo.previous",
+      ".bashrc",
+    ]
   ) {
     box.write(join(box.home, path), "mine");
   }

@@ -49,7 +49,9 @@ Deno.test("an update that cannot be trusted, or cannot install itself, leaves bo
     assert.deepEqual(snapshot(join(box.home, ".local")), before);
   };
   await assertRefused(["--rollback"], /no earlier release was kept/);
-  box.write(`${installed(box)}.previous`, "older");
+  box.write(`${installed(box)}.previous`, "#!/bin/sh\necho Pablo the painter\n", 0o755);
+  await assertRefused(["v2.0.0"], /pablo.previous": what is there does not answer as PABLO/);
+  Deno.writeFileSync(`${installed(box)}.previous`, scriptAs("v1.0.0"));
   await assertRefused([], /no release address\n.*--from-source/, { PABLO_RELEASES_URL: "" });
   await assertRefused([], /latest": HTTP 404/);
   await assertRefused(["../v2"], /a release is named like/);

@@ -30,6 +30,7 @@ export const LAUNCHD: Scheduler = {
     return [];
   },
   stop: unload,
+  removeTraces: () => {},
   forgetRemoved: () => Promise.resolve(),
   isActive: isLoaded,
   installedTickMinutes(host): number | null {

@@ -45,6 +45,8 @@ export interface Scheduler {
   start(host: Host, jobs: readonly { job: Job; changed: boolean }[]): Promise<string[]>;
   /** Stops a job whose files are about to be removed. What it has started lives on. */
   stop(host: Host, job: ServiceName): Promise<void>;
+  /** Removes what the manager itself wrote about a job. Works without the manager. */
+  removeTraces(host: Host, job: ServiceName): void;
   /** Called once files have been removed. */
   forgetRemoved(host: Host): Promise<void>;
   isActive(host: Host, job: ServiceName): Promise<boolean>;

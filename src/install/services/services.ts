@@ -48,7 +48,10 @@ export async function removeServices(
   const usable = await scheduler.isUsable(host);
   const changes: Change[] = [];
   for (const job of present) {
-    if (usable && isJobInstalled(host, scheduler, job)) await scheduler.stop(host, job);
+    if (isJobInstalled(host, scheduler, job)) {
+      if (usable) await scheduler.stop(host, job);
+      scheduler.removeTraces(host, job);
+    }
     changes.push(...scheduler.paths(host, job).flatMap(removeMarkedFile));
   }
   if (usable) await scheduler.forgetRemoved(host);

@@ -1,10 +1,11 @@
 import Handlebars from "handlebars";
+import { join } from "node:path";
 import serviceTemplate from "../../../templates/services/systemd.service.hbs" with { type: "text" };
 import timerTemplate from "../../../templates/services/systemd.timer.hbs" with { type: "text" };
 import { readText, removePath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Argv } from "../../platform/program.ts";
-import type { MarkedFile, MarkedPath } from "../changes.ts";
+import { type MarkedFile, type MarkedPath, removeIfEmpty } from "../changes.ts";
 import { inHome, installedExecutable } from "../locations.ts";
 import type { Job, Scheduler, ServiceName } from "./scheduler.ts";
 import { demand, succeeds } from "./service_manager.ts";
@@ -22,8 +23,11 @@ export const SYSTEMD: Scheduler = {
     if (await succeeds(host, ["loginctl", "--no-ask-password", "enable-linger"])) return [];
     return ['The services run only while you are logged in. To change that: sudo loginctl enable-linger "$USER"'];
   },
-  async stop(host, job): Promise<void> {
-    await demand(host, systemctl("disable", "--now", startingUnit(job)));
+  stop: (host, job) => demand(host, systemctl("disable", "--now", startingUnit(job))),
+  removeTraces(host, job): void {
+    const wanted = unit(host, `${job === "web" ? "default" : "timers"}.target.wants`).path;
+    removePath(join(wanted, startingUnit(job)));
+    removeIfEmpty(wanted);
     // Where systemd notes a persistent timer's last run.
     removePath(inHome(host, ".local/share/systemd/timers", `stamp-${startingUnit(job)}`));
   },
