@@ -38,7 +38,7 @@ function probes(rules, random) {
 }
 
 /** Runs `check` on random rule lists, and makes sure that most of them got as far as being translated. */
-function forTranslations(runtime, check) {
+async function forTranslations(runtime, check) {
   const numRuns = 200;
   let translated = 0;
   await fc.assert(
@@ -68,8 +68,8 @@ const descriptions = lines.map((line) => line.replace(/\s+/g, " ").trim()).filte
 const prompts = fc.array(lines, { minLength: 1, maxLength: 5 }).map((parts) => parts.join("\n").trim()).filter(Boolean);
 
 for (const runtime of Object.keys(MODELS)) {
-  Deno.test(`${runtime} neither grants what random rules deny nor blocks what they allow`, () => {
-    forTranslations(runtime, (native, rules, texts) => {
+  Deno.test(`${runtime} neither grants what random rules deny nor blocks what they allow`, async () => {
+    await forTranslations(runtime, (native, rules, texts) => {
       assert.ok(native.launched.guarded);
       const calls = [
         ...texts.flatMap((text) => [["shell", text], ["shell", `rtk ${text}`]]),
@@ -82,9 +82,9 @@ for (const runtime of Object.keys(MODELS)) {
     });
   });
 
-  Deno.test(`${runtime} emits every shell deny with its rtk twin, and hands the guard every rule`, () => {
+  Deno.test(`${runtime} emits every shell deny with its rtk twin, and hands the guard every rule`, async () => {
     let seen = 0;
-    forTranslations(runtime, ({ launched, command, files }, rules) => {
+    await forTranslations(runtime, ({ launched, command, files }, rules) => {
       for (const { shellDenies } of [launched, command]) {
         const raw = shellDenies.filter((deny) => !deny.includes("rtk "));
         const twins = raw.map((deny) => deny.replace(/^(\w+\()?/, "$1rtk "));
