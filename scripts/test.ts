@@ -42,7 +42,7 @@ async function runTests(): Promise<number> {
   const report = join(scratch, "report.xml");
   const test = [Deno.execPath(), "test", "--allow-all", "--no-check", "--parallel", `--junit-path=${report}`];
   if (flags.filter) test.push(`--filter=${flags.filter}`);
-  const [program = "", ...args] = [...await loopbackOnlyPrefix(), ...test, ...chosen];
+  const [program = "", ...args] = [...await isolationPrefix(), ...test, ...chosen];
   const env = { PABLO_TEST_EXECUTABLE: executable, PABLO_TEST_SCRATCH: scratch };
   const { code } = await new Deno.Command(program, { args, env, cwd: inCheckout(), stdin: "null" }).spawn().status;
   say(summarise(readText(report) ?? "", code));
@@ -56,10 +56,12 @@ async function prepareTools(): Promise<void> {
   say(`Skipping the tests that need ${missing.join(", ")}`);
 }
 
-/** A network namespace with nothing but loopback, where the system allows one. */
-async function loopbackOnlyPrefix(): Promise<string[]> {
+/** Where the system allows it: no network but loopback, and no process that a test can signal or leave outside. */
+async function isolationPrefix(): Promise<string[]> {
   const ip = findTool("ip");
-  const prefix = ["unshare", "--net", "sh", "-c", '"$0" link set lo up && exec "$@"', ip ?? "ip"];
+  const namespaces = ["unshare", "--net", "--pid", "--kill-child", "--mount-proc"];
+  // The shell stays as process 1, which collects orphans.
+  const prefix = [...namespaces, "sh", "-c", '"$0" link set lo up && "$@"; exit', ip ?? "ip"];
   return await runStep("env", [...prefix, "true"]).then(() => prefix, () => []);
 }
 
