@@ -66,7 +66,7 @@ function read(host: Host, { file, key }: McpHarness): McpListing {
 /** The installed one if possible, since its path survives updates. */
 async function serverExecutable(host: Host): Promise<string> {
   const installed = installedExecutable(host);
-  const path = pathExists(installed) && await isPlaceOurs(host) ? installed : ownExecutable(host);
+  const path = pathExists(installed) && await isPlaceOurs(host, installed) ? installed : ownExecutable(host);
   if (path) return path;
   throw new PabloError("Cannot connect: PABLO is running from its sources", { hint: "Run: deno task install" });
 }
