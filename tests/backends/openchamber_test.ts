@@ -31,16 +31,24 @@ async function setUp(box, project = {}) {
   }
   box.write(join(box.home, ".local/bin/pablo"), "#!/bin/sh\n", 0o755);
   const chamber = startOpenChamber(box, { create: () => "ses_1", prompt: () => Promise.resolve(["The plan."]) });
-  const shown = [];
-  const observer = { signal: new AbortController().signal, onHandle() {}, onProgress: (line) => shown.push(line) };
-  return { box, chamber, request, installed, shown, run: () => SERVER.run(host, request, observer) };
+  const observer = { signal: new AbortController().signal, onHandle() {}, onProgress() {} };
+  return { box, chamber, request, installed, observer, run: () => SERVER.run(host, request, observer) };
+}
+
+/** Lets the limits that are counted in seconds pass at once. */
+function hurryTheClock(box) {
+  const now = performance.now.bind(performance);
+  performance.now = () => now() * 1000;
+  box.defer(() => performance.now = now);
 }
 
 const NOT_STARTED = {
   "the agent is not installed": [(s) => removePath(s.installed("agents")), /pablo-task-analyst.md" is missing/],
   "the plugin is stale": [(s) => s.box.write(s.installed("plugins/pablo-guard.js"), ""), /out of date/],
   "the guard is not installed": [(s) => removePath(join(s.box.home, ".local")), /The guard .* is missing/],
-  "the project allows more commands": [() => {}, /allow_commands/, { agents: { allow_commands: ["make test"] } }],
+  "the project allows more commands": [() => {}, /adds to them/, {
+    agents: { allow_commands: { analysts: ["make test"] } },
+  }],
   "the branch brings OpenCode files": [
     (s) => s.box.write(join(s.request.worktree, ".opencode/agents/pablo-task-analyst.md"), "Write"),
     /the branch changes .opencode/,
@@ -66,24 +74,35 @@ for (const [situation, [arrange, reason, project]] of Object.entries(NOT_STARTED
   });
 }
 
-Deno.test("a prompt that arrives after the command gave up is waited for, and unknown usage stays unknown", async () => {
+Deno.test("a prompt that arrives after the command gave up is waited for, and an end that cannot be read is no success", async () => {
   await using box = new Sandbox();
-  const { chamber, run, shown } = await setUp(box);
+  const { chamber, run } = await setUp(box);
   chamber.sendFault = "late";
   const { answer, error, usage } = await run();
-  assert.deepEqual([answer, error, usage], ["The plan.", null, null]);
+  assert.deepEqual([answer, usage], ["The plan.", null]);
+  assert.match(error, /Cannot tell whether the agent finished.*"opencode"/);
   assert.match(chamber.sessions[0].messages[0].text, /^-Plan it\n\nYou have at most 30 turns/);
-  assert.match(shown.at(-1), /usage is unknown/);
 });
 
 Deno.test("when OpenChamber cannot say whether the prompt arrived, the run fails and starts nowhere else", async () => {
   await using box = new Sandbox();
   const { chamber, run } = await setUp(box);
   chamber.sendFault = "crash";
+  hurryTheClock(box);
   await assert.rejects(
     run,
     (error) => !(error instanceof NotStartedError) && /Cannot tell whether/.test(error.message),
   );
+});
+
+Deno.test("when OpenChamber goes down during a session, the run fails and says that the agent may live on", async () => {
+  await using box = new Sandbox();
+  const { chamber, observer, run } = await setUp(box);
+  const shown = [];
+  Object.assign(observer, { onHandle: () => chamber.isDown = true, onProgress: (line) => shown.push(line) });
+  hurryTheClock(box);
+  await assert.rejects(run, (error) => !(error instanceof NotStartedError) && /No running/.test(error.message));
+  assert.match(shown.at(-1), /ses_1, which may still run/);
 });
 
 Deno.test("OpenChamber's busy and retrying sessions are busy, and its idle and asking ones are waiting", async () => {

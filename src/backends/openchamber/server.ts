@@ -28,23 +28,28 @@ export const SERVER: Server = {
   async run(caller, request, observer): Promise<SessionOutcome> {
     const host = createHost({ ...caller, signal: observer.signal });
     // The budget cannot be put into the installed agent, so it follows the prompt.
-    const { prompt } = withBudgetNotice({ ...request.agent, prompt: request.prompt });
-    const sessionId = await createSession(host, { ...request, prompt }).catch((error) => {
+    const asked = { ...request, prompt: withBudgetNotice({ ...request.agent, prompt: request.prompt }).prompt };
+    const sessionId = await createSession(host, asked).catch((error) => {
       throw new NotStartedError(messageOf(error));
     });
     const address = ["--session", sessionId, "--dir", request.worktree];
-    await send(host, address, { ...request, prompt });
-    observer.onHandle(sessionId);
-    observer.onProgress(`Session ${sessionId} is running in OpenChamber.`);
-
-    const answer = await waitForAnswer(host, address, observer).catch((error) => {
-      observer.onProgress("PABLO no longer waits for the session, which may still be running in OpenChamber.");
+    let answer: string;
+    try {
+      await send(host, address, asked);
+      observer.onHandle(sessionId);
+      observer.onProgress(`Session ${sessionId} is running in OpenChamber.`);
+      answer = await waitForAnswer(host, address, observer);
+    } catch (error) {
+      if (!(error instanceof NotStartedError)) {
+        observer.onProgress(`PABLO no longer waits for session ${sessionId}, which may still run in OpenChamber.`);
+      }
       throw error;
-    });
+    }
     if (answer) observer.onProgress(answer);
-    const recorded = await readSharedSession(host, request, sessionId).catch((error) => {
-      observer.onProgress(`Its usage is unknown, and so is whether it ended in an error: ${messageOf(error)}`);
-      return { error: null, usage: null, cost: null, models: [] };
+    // OpenChamber shows the last words of a session that failed, or was cut short, just as it shows an answer.
+    const recorded = await readSharedSession(host, request, sessionId).catch((cause) => {
+      const error = `Cannot tell whether the agent finished; its last reply is in the log. ${messageOf(cause)}`;
+      return { error, usage: null, cost: null, models: [] };
     });
     return { exitCode: recorded.error ? 1 : 0, answer, denied: [], ...recorded };
   },
