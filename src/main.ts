@@ -5,24 +5,19 @@ import { printable } from "./platform/printable.ts";
 import { userEnvironment } from "./platform/user_environment.ts";
 import { VERSION } from "./platform/version.ts";
 
-/** Loading is most of a command's time, so what runs most often is routed before the argument parser loads. */
+/** Loading is most of a command's time, so what runs most often is routed before the table of commands loads. */
 async function route(host: Host, terminal: Terminal, args: string[]): Promise<number> {
   if (args[0] === "--version") {
     terminal.print(`pablo ${VERSION}`);
     return 0;
-  }
-  if (args[0] === "policy:check") {
-    const { runIfWellFormed } = await import("./cli/commands/policy_check.ts");
-    const exitCode = await runIfWellFormed(host, terminal, args.slice(1));
-    if (exitCode !== null) return exitCode;
   }
   if (args[0] === "internal:guard") {
     const { answerHook } = await import("./guard/answer_hook.ts");
     terminal.print(await answerHook(host, args.slice(1), () => new Response(Deno.stdin.readable).text()));
     return 0;
   }
-  const { runWithShorthands } = await import("./cli/builtin_routes.ts");
-  return await runWithShorthands(host, terminal, args);
+  const { runCommandLine } = await import("./cli/run_command_line.ts");
+  return await runCommandLine(host, terminal, args);
 }
 
 function workingDirectory(): string {

@@ -1,9 +1,8 @@
 import { UsageError } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
 import type { Call } from "./command.ts";
+import type { Values } from "./option_values.ts";
 import type { Terminal } from "./terminal.ts";
-
-export type Values = Map<string, string | string[] | true>;
 
 export function createCall(host: Host, terminal: Terminal, values: Values): Call {
   const text = (name: string): string | undefined => {

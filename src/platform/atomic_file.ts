@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from "node:path";
-import { messageOf, PabloError } from "./errors.ts";
+import { PabloError, systemMessageOf } from "./errors.ts";
 import { realPath, removePath, unlessAbsent } from "./files.ts";
 
 export interface WriteOptions {
@@ -22,7 +22,7 @@ export function writeFileAtomically(path: string, content: string | Uint8Array, 
     Deno.renameSync(sibling, target);
   } catch (error) {
     if (sibling) removePath(sibling);
-    throw new PabloError(`Cannot write "${path}": ${messageOf(error).replace(/ \(os error \d+\).*/s, "")}`, {
+    throw new PabloError(`Cannot write "${path}": ${systemMessageOf(error)}`, {
       hint: "Check the folder's permissions and the free disk space. The previous content is unchanged.",
       cause: error,
     });

@@ -5,10 +5,7 @@ import { unlessAbsent } from "../../platform/files.ts";
 import { absolutePath, type Host } from "../../platform/host.ts";
 import { printable } from "../../platform/printable.ts";
 import { judge } from "../../policy/judge.ts";
-import { createCall, type Values } from "../call.ts";
 import type { Call } from "../command.ts";
-import { FORMAT_OPTION } from "../specs/shared.ts";
-import type { Terminal } from "../terminal.ts";
 
 export async function run(call: Call): Promise<number> {
   const { host, terminal } = call;
@@ -21,23 +18,6 @@ export async function run(call: Call): Promise<number> {
   if (call.wantsJson) terminal.printJson({ agent: name, command, allowed, verdict, reason });
   else terminal.print(`${terminal.paint(allowed ? "green" : "red", verdict)}: ${printable(reason)}`);
   return allowed ? 0 : EXIT_FAILURE;
-}
-
-/** Runs the usual `<agent> [options] -- <command>` without the argument parser. Null leaves any other form to it. */
-export async function runIfWellFormed(host: Host, terminal: Terminal, args: readonly string[]): Promise<number | null> {
-  const separator = args.indexOf("--");
-  if (separator < 0 || separator === args.length - 1) return null;
-  const values: Values = new Map([["command", args.slice(separator + 1)]]);
-  const words = args.slice(0, separator);
-  for (let word = words.shift(); word !== undefined; word = words.shift()) {
-    const [, option, attached] = /^--(cwd|format|project)(?:=(.*))?$/s.exec(word) ?? [];
-    const value = option ? attached ?? words.shift() : word;
-    const name = option ?? "agent";
-    if (value === undefined || value.startsWith("-") || values.has(name)) return null;
-    if (name === "format" && !FORMAT_OPTION.choices?.includes(value)) return null;
-    values.set(name, value);
-  }
-  return values.has("agent") ? await run(createCall(host, terminal, values)) : null;
 }
 
 /** The user's shell has taken the quotes off separate words, so they are joined only if none could have needed any. */

@@ -1,20 +1,27 @@
 import { EXIT_USAGE, UsageError } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
-import { builtinConfiguration } from "./builtin_configuration.ts";
-import { runCommandLine } from "./program.ts";
+import { createCall } from "./call.ts";
+import { parseQuickly } from "./parse_quickly.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** Runs the command line, with the two short ways into the built-in runtime. */
-export async function runWithShorthands(host: Host, terminal: Terminal, given: string[]): Promise<number> {
+export async function runCommandLine(host: Host, terminal: Terminal, given: string[]): Promise<number> {
   // No command holds a space, so a mistyped one never reaches a model.
   const args = /^[^-\s].*\s+\S/s.test(given[0]?.trim() ?? "") ? ["run", ...given] : given;
-  if (args.length === 0 && await opensScreen(host, terminal)) return await runCommandLine(host, terminal, ["tui"]);
+  if (args.length === 0 && await opensScreen(host, terminal)) return await parseAndRun(host, terminal, ["tui"]);
   const wantsEnvelope = args[0] === "run" && args.includes("--json");
-  return await (wantsEnvelope ? runWithEnvelope : runCommandLine)(host, terminal, args);
+  return await (wantsEnvelope ? runWithEnvelope : parseAndRun)(host, terminal, args);
+}
+
+async function parseAndRun(host: Host, terminal: Terminal, args: string[]): Promise<number> {
+  const parsed = parseQuickly(args) ?? (await import("./parse_fully.ts")).parseFully(terminal, args);
+  if (typeof parsed === "number") return parsed;
+  return await (await parsed.spec.load()).run(createCall(host, terminal, parsed.values)) ?? 0;
 }
 
 async function opensScreen(host: Host, terminal: Terminal): Promise<boolean> {
   if (!terminal.interactive || host.env.TERM === "dumb") return false;
+  const { builtinConfiguration } = await import("./builtin_configuration.ts");
   // With a broken configuration, the help is still what the user gets.
   return await builtinConfiguration(host).catch(() => null) !== null;
 }
@@ -26,7 +33,7 @@ async function runWithEnvelope(host: Host, terminal: Terminal, args: string[]): 
     complaints.push(line);
     terminal.note(line);
   };
-  const exitCode = await runCommandLine(host, { ...terminal, note }, args);
+  const exitCode = await parseAndRun(host, { ...terminal, note }, args);
   if (exitCode === EXIT_USAGE) {
     const { setupEnvelope } = await import("../runtimes/builtin/envelope.ts");
     terminal.printJson(setupEnvelope(new UsageError(complaints[0]?.replace(/^pablo: /, "") ?? "")));
