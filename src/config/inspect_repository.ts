@@ -1,4 +1,4 @@
-import { basename, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { tryGit } from "../git/git.ts";
 import { currentBranch, findCheckout, listRemotes } from "../git/refs.ts";
 import { PabloError } from "../platform/errors.ts";
@@ -18,12 +18,14 @@ export interface RepositoryFacts {
 /** Looks at the checkout that holds a folder, without using the network. */
 export async function inspectRepository(host: Host, folder: string): Promise<RepositoryFacts> {
   const absolute = resolve(host.cwd, expandHome(folder, host.env));
-  const path = (await findCheckout(host, absolute))?.root;
-  if (path === undefined) {
+  const checkout = await findCheckout(host, absolute);
+  if (!checkout) {
     throw new PabloError(`Cannot add "${absolute}" as a project: it is not a git checkout`, {
       hint: "Run this inside a checkout, or name one with --path.",
     });
   }
+  // A linked worktree may be removed any day, so the project gets the checkout that it belongs to.
+  const path = basename(checkout.commonDir) === ".git" ? dirname(checkout.commonDir) : checkout.root;
   const remotes = await listRemotes(host, path);
   const remote = remotes.includes("origin") ? "origin" : remotes[0] ?? null;
   const remoteHead = remote && await tryGit(host, path, ["symbolic-ref", "--quiet", `refs/remotes/${remote}/HEAD`]);

@@ -41,6 +41,15 @@ Deno.test("project:new takes its defaults from the checkout, and project:list sh
   assert.match(await box.pabloOk(["project:list"]), /^my-café +work +github +MY-CAFÉ +release\/trunk +~\/my café$/m);
 });
 
+Deno.test("project:new in a linked worktree adds the checkout that it belongs to", async () => {
+  await using box = new Sandbox();
+  const { path } = await box.createRepository();
+  const cwd = join(box.root, "hat");
+  await box.git(path, "worktree", "add", "--quiet", cwd);
+  await box.pabloOk(["project:new"], { cwd });
+  assert.deepEqual(written(box, "shop").repo, { path, primary_branch: "main" });
+});
+
 Deno.test("a project's tracker enters the agents with project:new and leaves with project:remove", async () => {
   await using box = new Sandbox();
   const { path } = await box.createRepository();
