@@ -15,6 +15,9 @@ export interface ResolvedInput {
   origin: Origin;
 }
 
+/** A key of no project, `owner/repo#45`, or a link without its scheme. */
+const LOOKS_LIKE_AN_ISSUE = /^(\w+-\d+|\S+#\d+|\S+\/(issues?|pull|browse)\/\S+)$/;
+
 /** Works out what the user typed, and in which project. The first reading that fits decides. */
 export async function resolveInput(host: Host, config: Config, typed: string, only?: string): Promise<ResolvedInput> {
   const input = typed.trim();
@@ -33,7 +36,13 @@ export async function resolveInput(host: Host, config: Config, typed: string, on
   const number = input.match(/^#?0*(\d+)$/)?.[1];
   if (number) return requireNumberedIssues(await inAnyProject({ kind: "issue", key: number, instructions: null }));
   const keyed = matchKey(contexts, input);
-  return await (keyed.length > 0 ? settle(keyed) : inAnyProject({ kind: "prompt", prompt: typed }));
+  if (keyed.length > 0) return await settle(keyed);
+  const resolved = await inAnyProject({ kind: "prompt", prompt: typed });
+  if (LOOKS_LIKE_AN_ISSUE.test(input)) {
+    const example = exampleKey(resolved.context);
+    host.warn(`"${input}" is taken as a prompt, not as an issue. For an issue, give its link or a key like ${example}`);
+  }
+  return resolved;
 }
 
 async function matchLink(contexts: ProjectContext[], input: string): Promise<ResolvedInput[]> {
@@ -76,9 +85,13 @@ function matchKey(contexts: ProjectContext[], input: string): ResolvedInput[] {
 }
 
 function requireNumberedIssues(resolved: ResolvedInput): ResolvedInput {
-  const { tracker, project, projectKey } = resolved.context;
+  const { tracker, project } = resolved.context;
   if (tracker.keyStyle === "number") return resolved;
   throw new PabloError(`Cannot start from a number: project "${project.name}" keeps its issues in ${tracker.label}`, {
-    hint: `Give the whole key, such as ${projectKey}-12, or the issue's link.`,
+    hint: `Give the whole key, such as ${exampleKey(resolved.context)}, or the issue's link.`,
   });
+}
+
+function exampleKey({ tracker, projectKey }: ProjectContext): string {
+  return tracker.keyStyle === "number" ? "45" : `${projectKey}-12`;
 }
