@@ -10,8 +10,6 @@ import { IssueState } from "./issues.ts";
 import type { PullRequest, Repository } from "./pull_request.ts";
 import { POLL_FRAGMENT, PollNode } from "./pull_request_fields.ts";
 
-export { isRateLimit } from "./batches.ts";
-
 /** What a poll wants to know about one task. */
 export interface Subject {
   branch: string;

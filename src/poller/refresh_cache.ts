@@ -3,7 +3,7 @@ import { LockTimeoutError } from "../platform/lock.ts";
 import type { Run } from "../runs/run.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
 import { cacheSessions } from "../tasks/ade_sessions.ts";
-import { updateCache } from "../tasks/cells.ts";
+import { NO_REVIEWS, updateCache } from "../tasks/cells.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { reviewAnchor, type ReviewVerdict, reviewVerdict } from "../tasks/review_verdict.ts";
 import type { Task } from "../tasks/task.ts";
@@ -38,10 +38,11 @@ export function cacheObservation(
   if (!pullRequest.known) return;
   if (issue.known) task.cached_at = timestamp(host.now());
   const pr = pullRequest.value;
-  if (!pr) return updateCache(task, { pr: null, ci: undefined, conflicting: undefined, commented: undefined });
+  if (!pr) return updateCache(task, { pr: null, ci: undefined, conflicting: undefined, ...NO_REVIEWS });
   notePullRequest(task, pr, host.now());
   const { ci, reviews } = verdictsOf(context, task, pr);
-  updateCache(task, { ci, conflicting: pr.mergeable === "conflicting", commented: reviews.commented });
+  const { verdict: review, commented } = reviews;
+  updateCache(task, { ci, conflicting: pr.mergeable === "conflicting", review, commented });
 }
 
 /** Whether someone moved the task, or flipped its pull request, while GitHub was being asked about it. */

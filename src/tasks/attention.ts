@@ -3,7 +3,7 @@ import { isAnalyst, STARTUP_SCRIPT } from "../domain/agent_name.ts";
 import { shellQuote } from "../platform/shell_quote.ts";
 import { hasFailed } from "../runs/run.ts";
 import { launchesIn, STATES } from "./states.ts";
-import type { AgentCounts, Task } from "./task.ts";
+import type { AgentCounts, Cache, Task } from "./task.ts";
 import { latestAgentRun, type TaskRun } from "./task_runs.ts";
 
 export interface Attention {
@@ -88,7 +88,15 @@ function pullRequestNeed({ task, project }: Situation, pablo: CommandFor): Atten
   if (cached.conflicting) {
     return { reason: "the pull request conflicts", command: shellQuote("pablo", "sync:run", project.name, "--apply") };
   }
-  if (cached.commented && state === "waiting-review") return { reason: "a comment to read", command: view };
-  const isMergeable = state === "approved" && cached.ci === "green" && !project.testing.enabled;
-  return isMergeable ? { reason: "approved and green: ready to merge", command: view } : null;
+  const reason = reviewNeed(state, cached, project);
+  return reason === null ? null : { reason, command: view };
+}
+
+function reviewNeed(state: Task["state"], { review, commented, ci }: Cache, project: Project): string | null {
+  // A review moves a task only once, so one that outlasts its plan would otherwise go unnoticed.
+  if (state === "waiting-review" && review === "changes") return "changes are requested";
+  if (state === "waiting-review" && commented) return "a comment to read";
+  if (state !== "approved" || project.testing.enabled) return null;
+  if (review === "none" || review === "changes") return "no approval stands";
+  return ci === "green" ? "approved and green: ready to merge" : null;
 }

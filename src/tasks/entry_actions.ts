@@ -47,11 +47,13 @@ export function pause({ task, from }: Entry): void {
   if (from !== "waiting") task.state_before_waiting = from;
 }
 
-export async function returnToDraft({ context, task, cause, pullRequest }: Entry): Promise<void> {
+export async function returnToDraft({ context, task, from, cause, pullRequest }: Entry): Promise<void> {
   task.ci_ignored = false;
   const pr = await pullRequest();
-  // A pull request that is already a draft has no reviews to keep, unless an earlier move kept them.
-  const kept = pr && !pr.isDraft ? reviewAnchor(task, pr) : task.review_anchor_at;
+  if (!pr) context.host.warn(`"${task.branch}" has no pull request, so it stays in draft until you open one`);
+  // A draft has no reviews to keep, unless an earlier move kept them, or a plan drafted the very commit they judged.
+  const awaitsFix = (from === "request-changes" || from === "testing-failed") && pr?.headSha === task.state_entered_sha;
+  const kept = pr && (!pr.isDraft || awaitsFix) ? reviewAnchor(task, pr) : task.review_anchor_at;
   const refused = pr && cause.by === "command" && !await draftPullRequest(context, task, pr);
   // The last poll's verdict was on an earlier commit, or on checks that are now running again.
   if (pr && cause.by === "command") updateCache(task, { ci: "pending", conflicting: pr.mergeable === "conflicting" });

@@ -49,6 +49,7 @@ const cacheSchema = z.looseObject({
   sessions: z.looseObject({ busy: count, waiting: count, seen_at: time }).optional().catch(undefined),
   ci: z.enum(["red", "green", "pending", "blocked"]).optional().catch(undefined),
   conflicting: z.boolean().optional().catch(undefined),
+  review: z.enum(["changes", "approved", "none"]).optional().catch(undefined),
   /** A review has a comment that asks for no change. */
   commented: z.boolean().optional().catch(undefined),
 });
@@ -111,7 +112,7 @@ export const taskSchema = z.looseObject({
   cached: cacheSchema.optional().catch(undefined),
   head_sha: optionalText,
   head_seen_at: time.optional().catch(undefined),
-  /** The pull request's head when the task entered its state. */
+  /** The pull request's head when the task entered its state. A pause leaves it as it is. */
   state_entered_sha: optionalText,
   ci_analysed_sha: optionalText,
   handled_reviews: z.array(z.string()).optional().catch(undefined),

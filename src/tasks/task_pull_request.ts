@@ -3,7 +3,7 @@ import { fetchSnapshots, type Subject } from "../github/fetch_snapshots.ts";
 import type { PullRequest } from "../github/pull_request.ts";
 import { timestamp } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
-import { updateCache } from "./cells.ts";
+import { NO_REVIEWS, updateCache } from "./cells.ts";
 import type { ProjectContext } from "./project_context.ts";
 import type { Task } from "./task.ts";
 
@@ -52,4 +52,6 @@ export async function readyPullRequest(context: ProjectContext, task: Task, pr: 
   if (pr.state !== "open") throw new PabloError(`Cannot mark pull request #${pr.number} ready: it is ${pr.state}`);
   if (pr.isDraft) await markReady(context.host, await context.repository(), pr.number);
   cachePullRequest(task, { ...pr, isDraft: false });
+  // Reviews count from this moment, unless the earlier ones were kept.
+  if (pr.isDraft && !task.review_anchor_at) updateCache(task, NO_REVIEWS);
 }

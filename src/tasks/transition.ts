@@ -51,7 +51,8 @@ export async function transition(context: ProjectContext, before: Task, to: Stat
     next = await STATES[next].onEntry?.({ context, task, from, cause, resumesPause, pullRequest, launch });
   }
 
-  task.state_entered_sha = task.head_sha;
+  // Work that is pushed during a pause is still to be shipped afterwards.
+  if (to !== "waiting" && to !== before.state_before_waiting) task.state_entered_sha = task.head_sha;
   if (task.cached) updateCache(task, { agents: countAgents(task, runsOf(host, task)) });
   saveTask(host, task);
   for (const hop of hops) logEvent(host, { project: task.project, type: "state_entered", branch: task.branch, ...hop });

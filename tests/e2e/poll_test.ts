@@ -6,7 +6,7 @@ import { openShop } from "../support/shop.ts";
 import { startJira, startLinear } from "../support/tracker_stand_ins.ts";
 
 /** A task without a worktree: the poller needs none. */
-function addTask({ box, repository }, branch, state, { draft = false, issue = null } = {}) {
+function addTask({ box, repository }, branch, state, { draft = false, ...fields } = {}) {
   const pull = repository.openPullRequest(branch, { draft, at: new Date(Date.now() - 60_000) });
   const record = {
     project: "shop",
@@ -14,10 +14,16 @@ function addTask({ box, repository }, branch, state, { draft = false, issue = nu
     worktree_path: join(box.root, branch),
     state,
     pr_number: pull.number,
-    issue,
+    ...fields,
   };
   box.write(box.data("state/shop", `${branch}.json`), JSON.stringify(record));
   return pull;
+}
+
+function finishFeedback({ box, record }, branch) {
+  const task = record(branch);
+  Object.assign(task.agent_launches["pr-feedback"], { finished_at: task.updated_at, status: "succeeded" });
+  box.write(box.data("state/shop", `${branch}.json`), JSON.stringify(task));
 }
 
 Deno.test(
@@ -109,6 +115,24 @@ Deno.test("a failed ready flip leaves the task in draft for the next poll", need
   assert.equal(shop.record("hat").state, "draft");
 });
 
+Deno.test("a superseded run launches no agent, and a lone cancelled one is not green", needs("gh"), async () => {
+  await using shop = await openShop();
+  const branches = ["rerun", "reversed", "other-workflow", "cancelled"];
+  const pulls = branches.map((branch) => addTask(shop, branch, "draft", { draft: true }));
+  for (const pull of pulls) {
+    pull.check("test", "CANCELLED");
+    pull.check("lint", "SKIPPED");
+    pull.status("deploy", "SUCCESS");
+    if (pull.branch !== "cancelled") pull.check("test", "SUCCESS", { newRun: true });
+    if (pull.branch === "other-workflow") pull.check("test", "FAILURE", { workflow: "Nightly" });
+    if (pull.branch === "reversed") shop.repository.checks.push(...shop.repository.checks.splice(-4).reverse());
+  }
+  await shop.box.pabloOk(["system:poll"]);
+  const states = branches.map((branch) => shop.record(branch).state);
+  assert.deepEqual(states, ["waiting-review", "waiting-review", "ci-red", "draft"]);
+  assert.deepEqual(shop.launched(), ["ci-analyst"]);
+});
+
 Deno.test("one review launches one agent however many polls race, and a new review a second", needs("gh"), async () => {
   await using shop = await openShop();
   const { box } = shop;
@@ -125,11 +149,9 @@ Deno.test("one review launches one agent however many polls race, and a new revi
   assert.deepEqual(shop.launched(), ["pr-feedback"]);
   assert.deepEqual(shop.github.writes, []);
 
-  const task = shop.record("hat");
-  Object.assign(task.agent_launches["pr-feedback"], { finished_at: task.updated_at, status: "succeeded" });
-  box.write(box.data("state/shop/hat.json"), JSON.stringify(task));
-  await box.pabloOk(["system:poll"]);
-  assert.deepEqual(shop.launched(), ["pr-feedback"]);
+  finishFeedback(shop, "hat");
+  for (let polls = 0; polls < 5; polls++) await box.pabloOk(["system:poll"]);
+  assert.deepEqual([shop.launched(), shop.github.writes], [["pr-feedback"], []]);
   pull.review("second-reviewer", "CHANGES_REQUESTED");
   await race();
   assert.deepEqual(shop.launched(), ["pr-feedback", "pr-feedback"]);
@@ -162,6 +184,37 @@ Deno.test("retrigger-ci keeps an approval, and a new commit does not", needs("gh
     "draft",
     "ready",
   ]);
+});
+
+Deno.test("a request for changes outlasts retrigger-ci, and is gone once a fix is shipped", needs("gh"), async () => {
+  await using shop = await openShop();
+  const { box } = shop;
+  const pull = addTask(shop, "hat", "waiting-review");
+  const afterGreenCi = async () => {
+    pull.check("unit", "SUCCESS");
+    const [{ state, attention }] = (await box.pabloJson(["task:list", "--refresh", "--format=json"])).tasks;
+    return [state, attention?.reason];
+  };
+  pull.review("reviewer", "CHANGES_REQUESTED", { at: new Date(Date.now() - 30_000) });
+  assert.deepEqual(await afterGreenCi(), ["request-changes", undefined]);
+  finishFeedback(shop, "hat");
+  pull.markDraft();
+  await box.pabloOk(["task:retrigger-ci", "hat"]);
+  assert.deepEqual(await afterGreenCi(), ["waiting-review", "changes are requested"]);
+
+  pull.push();
+  await box.pabloOk(["task:state", "draft", "hat"]);
+  assert.deepEqual(await afterGreenCi(), ["waiting-review", undefined]);
+  assert.deepEqual(shop.launched(), ["pr-feedback"]);
+});
+
+Deno.test("work that is pushed during a pause shows as not shipped afterwards", needs("gh"), async () => {
+  await using shop = await openShop();
+  const { box } = shop;
+  addTask(shop, "hat", "waiting", { task_analyst_ran: true, state_before_waiting: "in-progress" });
+  await box.pabloOk(["system:poll"]);
+  await box.pabloOk(["task:waiting", "hat"]);
+  assert.match(await box.pabloOk(["task:list"]), /pushed, but not shipped/);
 });
 
 Deno.test("where drafts are refused, shipping warns and an old approval no longer counts", needs("gh"), async () => {

@@ -63,6 +63,7 @@ Deno.test("keys and links find their project among several", needs("gh"), async 
   assert.match(await refusal("Tidy up"), /engine, harbor, shop\nChoose one with --project/);
   assert.match(await refusal("12", "--project", "harbor"), /keeps its issues in Jira/);
   assert.match(await refusal("https://github.com/other/repo/issues/1"), /No project matches/);
+  assert.match(await refusal("OSP-1", "--project", "harbor"), /warning: "OSP-1" is taken as a prompt.* OPS-12/);
   assert.match(await box.pabloOk(["task:start", "Tidy up"], { cwd: keyed.worktree_path }), /ops-tidy-up in harbor/);
 });
 
@@ -163,4 +164,5 @@ Deno.test("attach records a worktree, but not the primary checkout or a task's",
   assert.equal((await attach(cwd)).code, 0);
   assert.match((await attach(cwd)).stderr, /already a task/);
   assert.deepEqual([(await box.pabloJson(["task:info", "current"], { cwd })).state, shop.launched()], ["ci-red", []]);
+  assert.match((await box.pablo(["task:state", "draft"], { cwd })).stderr, /warning: "hat" has no pull request/);
 });

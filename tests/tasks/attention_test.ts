@@ -44,6 +44,8 @@ const CASES = [
   ["needs-testing", { cached: { ci: "red" }, ci_ignored: true }, null],
   ["waiting-review", { cached: { conflicting: true } }, "the pull request conflicts: pablo sync:run shop --apply"],
   ["waiting-review", { cached: { commented: true } }, "a comment to read: gh pr view 1 --web"],
+  ["waiting-review", { cached: { review: "changes" } }, "changes are requested: gh pr view 1 --web"],
+  ["approved", { cached: { ci: "green", review: "none" }, hasQa: false }, "no approval stands: gh pr view 1 --web"],
   ["waiting", { cached: { conflicting: true } }, null],
   ["approved", { cached: { ci: "green" }, hasQa: false }, "approved and green: ready to merge: gh pr view 1 --web"],
   ["approved", { merged: true, close_blocked: "a is untracked" }, "merged, but a is untracked: pablo task:close hat"],

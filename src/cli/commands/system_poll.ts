@@ -1,22 +1,14 @@
-import { loadConfig, warnOfBrokenProjects } from "../../config/load_config.ts";
 import { JOBS } from "../../dispatch/jobs.ts";
 import { runJob } from "../../dispatch/run_job.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { printable } from "../../platform/printable.ts";
-import { projectsMatching } from "../../tasks/inbox.ts";
+import { chosenProjects } from "../chosen_projects.ts";
 import type { Call } from "../command.ts";
 import { withProgress } from "../questions.ts";
 
 export async function run(call: Call): Promise<void> {
   const { host, terminal } = call;
-  const config = await loadConfig(host);
-  const only = call.text("project");
-  const projects = projectsMatching(config, { project: only });
-  if (only === undefined) warnOfBrokenProjects(host, config);
-  const failures = only === undefined ? config.broken.map(({ file }) => `"${file}" cannot be loaded`) : [];
-  if (projects.length + failures.length === 0) {
-    terminal.note("There is no project yet. Add one with: pablo project:new");
-  }
+  const { config, projects, failures } = await chosenProjects(call);
   for (const project of projects) {
     const request = { config, project, name: "poll", job: JOBS.poll } as const;
     const { lines, errors } = await withProgress(terminal, `Polling ${project.name}`, () => runJob(host, request));
