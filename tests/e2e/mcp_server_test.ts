@@ -118,13 +118,10 @@ Deno.test(
       stdin: "What needs me?",
       env: { MCP_TIMEOUT: "120000" },
     });
-    Deno.writeTextFileSync("/tmp/mcp-scratch/requests.json", JSON.stringify(model.requests));
-    const { tools, body } = model.requests.at(-1);
-    assert.deepEqual(
-      tools.filter((name) => name.startsWith("mcp__")).sort(),
-      CURATED.map((n) => `mcp__pablo__${n}`).sort(),
-    );
-    assert.match(JSON.stringify(body), /First, call pablo_session_start.*or read pablo:\/\/rules\./);
+    // Claude Code names a server's tools in the prompt, and sends their schemas only when the model asks.
+    const sent = JSON.stringify(model.requests[0].body);
+    assert.deepEqual(new Set(sent.match(/(?<=mcp__pablo__)\w+/g)), new Set(CURATED));
+    assert.match(sent, /First, call pablo_session_start.*or read pablo:\/\/rules\./);
     assert.match(model.results[0], /"reason":"ci-analyst has no plan"/);
   },
 );

@@ -29,7 +29,7 @@ Deno.test("the SDK's client takes a task from start to close, through every tool
   shop.model.script = [{ httpError: 400, message: "No credit left" }];
   assert.match(await mcp.text("task_relaunch", { branch }), /Launched task-analyst/);
   const { stderr } = await box.pablo(["task:plan", "--wait", branch]);
-  assert.match(stderr, /task-analyst failed .*No credit left.*\n.*task:relaunch/);
+  assert.match(stderr, /task-analyst failed .*No credit left.*task:relaunch/s);
   assert.ok((await mcp.failure("task_plan", { branch })).startsWith(stderr.replace("pablo: ", "")));
 
   await mcp.text("task_waiting", { branch });
