@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import manifest from "../../deno.json" with { type: "json" };
+import { listFolder } from "../../src/platform/files.ts";
 import { inCheckout, runStep } from "../checkout.ts";
 import { precompiledModule } from "./precompile.ts";
 
@@ -16,9 +17,24 @@ export async function bundle(folder: string): Promise<void> {
     // Never --minify: it inlines a `using` variable that is read once, and the lock or file is then never released.
     const flags = ["--code-splitting", "--import-map", importMap, "--outdir", folder];
     await runStep(Deno.execPath(), ["bundle", ...flags, "src/main.ts"]);
+    editChunks(folder, withoutCommonJsLoader);
   } finally {
     await Deno.remove(scratch, { recursive: true });
   }
+}
+
+export function editChunks(folder: string, edit: (code: string) => string): void {
+  for (const { name } of listFolder(folder)) {
+    Deno.writeTextFileSync(join(folder, name), edit(Deno.readTextFileSync(join(folder, name))));
+  }
+}
+
+/** The bundler has every command start Node's module loader, though what is left to `require` is all built in. */
+function withoutCommonJsLoader(code: string): string {
+  return code.replace(
+    /^import \{ createRequire as (\w+) \} from "node:module";\nvar __require = \1\(import\.meta\.url\);$/m,
+    "var __require = (name) => process.getBuiltinModule(name);",
+  );
 }
 
 /** An import map replaces the one in deno.json and, unlike it, needs a second entry for a package's subpaths. */

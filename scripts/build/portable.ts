@@ -2,11 +2,13 @@ import { createHash } from "node:crypto";
 import { writeFileAtomically } from "../../src/platform/atomic_file.ts";
 import { listFolder, pathExists } from "../../src/platform/files.ts";
 import { inCheckout } from "../checkout.ts";
+import { editChunks } from "./bundle.ts";
 import headerTemplate from "./portable_header.sh" with { type: "text" };
 import { packTar, type TarEntry } from "modern-tar";
 
 /** Writes a self-extracting executable: a shell header, then the running Deno and the bundle as two archives. */
 export async function packPortable(bundleFolder: string, output: string): Promise<void> {
+  editChunks(bundleFolder, withHiddenImports);
   const deno = await denoArchive();
   const code = await archive(listFolder(bundleFolder).map(({ name }) => [name, `${bundleFolder}/${name}`]));
   const header = renderHeader({
@@ -15,6 +17,11 @@ export async function packPortable(bundleFolder: string, output: string): Promis
     CODE_SIZE: String(code.length),
   });
   writeFileAtomically(output, await new Blob([header, deno, code]).bytes(), { mode: 0o755 });
+}
+
+/** Before it starts, `deno run` reads every module that a literal `import()` leads to, which here is all of PABLO. */
+function withHiddenImports(code: string): string {
+  return code.replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, "import(String($1))");
 }
 
 /** Compressing Deno is most of a build's time, so its archive is kept. */

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { writeFileAtomically } from "../platform/atomic_file.ts";
+import { writeError, writeFileAtomically } from "../platform/atomic_file.ts";
 import { PabloError } from "../platform/errors.ts";
 import { listFolder, realPath, removePath } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
@@ -13,27 +13,29 @@ export interface FolderPlan {
 interface Change extends PlannedFile {
   folder: string;
   target: string;
+  /** The target with its links followed. */
+  real: string;
+  /** Where the new content waits. */
+  staged: string;
 }
 
 /**
- * Brings the folders in line with their plans; the caller holds their locks. Every new content is on disk before the
+ * Brings the folders in line with their plans; the caller holds their locks. Every new content is written before the
  * first file is replaced, so a full disk or a read-only folder leaves all of the previous output whole.
  */
 export function applyPlans(host: Host, plans: readonly FolderPlan[]): void {
-  const changes = plans.flatMap(({ folder, files }) =>
-    files.filter(differs).map((file) => ({ ...file, folder, target: join(folder, file.path) }))
-  );
+  const changes = plans.flatMap(({ folder, files }) => files.filter(differs).map((file) => changeOf(folder, file)));
   refuseToOverwriteUserFiles(changes);
   try {
-    for (const { target, wanted } of changes) if (wanted !== null) writeFileAtomically(stagingPath(target), wanted);
+    changes.forEach(stage);
     for (const change of changes) if (change.author === "edited") keepCopy(host, change);
   } catch (error) {
-    for (const { target } of changes) removePath(stagingPath(target));
+    for (const { staged } of changes) removePath(staged);
     throw error;
   }
-  for (const { folder, target, wanted } of changes) {
+  for (const { folder, target, real, staged, wanted } of changes) {
     if (wanted === null) removeWithEmptyParents(target, folder);
-    else Deno.renameSync(stagingPath(target), realPath(target));
+    else Deno.renameSync(staged, real);
   }
 }
 
@@ -45,9 +47,21 @@ function refuseToOverwriteUserFiles(changes: readonly Change[]): void {
   });
 }
 
-function stagingPath(target: string): string {
+function changeOf(folder: string, file: PlannedFile): Change {
+  const target = join(folder, file.path);
   const real = realPath(target);
-  return join(dirname(real), `.${basename(real)}.new`);
+  return { ...file, folder, target, real, staged: join(dirname(real), `.${basename(real)}.new`) };
+}
+
+/** Not flushed to disk, which would double the time: every launch compares these files, and mends what a crash tore. */
+function stage({ target, staged, wanted }: Change): void {
+  if (wanted === null) return;
+  try {
+    Deno.mkdirSync(dirname(staged), { recursive: true });
+    Deno.writeTextFileSync(staged, wanted);
+  } catch (error) {
+    throw writeError(target, error);
+  }
 }
 
 function keepCopy(host: Host, { folder, path, target }: Change): void {

@@ -7,12 +7,11 @@ import { absolutePath, type Host } from "../platform/host.ts";
 import { acquireLock, type Lock } from "../platform/lock.ts";
 import { generatedFolder } from "../runtimes/generated_folder.ts";
 import { RUNTIME_NAMES, type RuntimeName, RUNTIMES } from "../runtimes/registry.ts";
-import type { GeneratedFile } from "../runtimes/runtime.ts";
 import { TRACKER_NAMES, type TrackerName } from "../trackers/tracker_name.ts";
 import { applyPlans, type FolderPlan } from "./apply_plans.ts";
 import { type AgentSetOptions, loadAgentSet } from "./load_agent_set.ts";
 import { MANIFEST_NAME } from "./manifest.ts";
-import { differs, planFolder, type PlannedFile } from "./plan_folder.ts";
+import { differs, planFolder, type PlannedFile, type WantedFolder, wantedFolder } from "./plan_folder.ts";
 import type { FileStatus, GenerationReport } from "./report.ts";
 
 export interface GenerationOptions extends AgentSetOptions {
@@ -26,7 +25,7 @@ export interface GenerationOptions extends AgentSetOptions {
 interface Output {
   runtime: RuntimeName;
   folder: string;
-  emitted: GeneratedFile[];
+  wanted: WantedFolder;
 }
 
 const LOCK_WAIT_MS = 60_000;
@@ -58,7 +57,7 @@ async function generateFrom(host: Host, set: AgentSet, options: GenerationOption
     RUNTIME_NAMES.filter((runtime) => runtimes.includes(runtime)).map(async (runtime): Promise<Output> => ({
       runtime,
       folder: outputDir ? join(absolutePath(host, outputDir), RUNTIMES[runtime].folder) : runtimeFolder(host, runtime),
-      emitted: (await RUNTIMES[runtime].loadEmitter()).emit(set),
+      wanted: await wantedFolder((await RUNTIMES[runtime].loadEmitter()).emit(set)),
     })),
   );
   let plans = await planAll(outputs);
@@ -78,7 +77,7 @@ async function generateFrom(host: Host, set: AgentSet, options: GenerationOption
 
 function planAll(outputs: readonly Output[]): Promise<(Output & FolderPlan)[]> {
   return Promise.all(
-    outputs.map(async (output) => ({ ...output, files: await planFolder(output.folder, output.emitted) })),
+    outputs.map(async (output) => ({ ...output, files: await planFolder(output.folder, output.wanted) })),
   );
 }
 

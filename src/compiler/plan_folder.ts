@@ -19,20 +19,33 @@ export function differs({ wanted, found }: PlannedFile): boolean {
   return wanted !== found;
 }
 
+/** What a runtime's folder should hold. */
+export interface WantedFolder {
+  contents: ReadonlyMap<string, string>;
+  /** Null when there is nothing to list. */
+  manifestText: string | null;
+}
+
+export async function wantedFolder(files: readonly GeneratedFile[]): Promise<WantedFolder> {
+  const digests = await Promise.all(files.map(async ({ path, content }) => [path, await digestOf(content)] as const));
+  return {
+    contents: new Map(files.map(({ path, content }) => [path, content])),
+    manifestText: files.length > 0 ? formatManifest(new Map(digests)) : null,
+  };
+}
+
 /** Compares a runtime's folder with what it should hold. The manifest comes last, so that it is written last. */
-export async function planFolder(folder: string, files: readonly GeneratedFile[]): Promise<PlannedFile[]> {
-  const manifestText = read(join(folder, MANIFEST_NAME));
-  const manifest = manifestText === null ? new Map<string, string>() : parseManifest(manifestText);
-  const contents = new Map(files.map(({ path, content }) => [path, content]));
+export async function planFolder(folder: string, { contents, manifestText }: WantedFolder): Promise<PlannedFile[]> {
+  const foundManifest = read(join(folder, MANIFEST_NAME));
+  const manifest = foundManifest === null ? new Map<string, string>() : parseManifest(foundManifest);
   const paths = [...new Set([...contents.keys(), ...manifest?.keys() ?? []])].sort();
 
   const planned = await Promise.all(paths.map(async (path): Promise<PlannedFile> => {
     const found = read(join(folder, path));
-    return { path, wanted: contents.get(path) ?? null, found, author: await authorOf(path, found, manifest) };
+    const wanted = contents.get(path) ?? null;
+    return { path, wanted, found, author: found === wanted ? "pablo" : await authorOf(path, found, manifest) };
   }));
-  const digests = await Promise.all(files.map(async ({ path, content }) => [path, await digestOf(content)] as const));
-  const wanted = files.length > 0 ? formatManifest(new Map(digests)) : null;
-  planned.push({ path: MANIFEST_NAME, wanted, found: manifestText, author: "pablo" });
+  planned.push({ path: MANIFEST_NAME, wanted: manifestText, found: foundManifest, author: "pablo" });
   return planned.filter((file) => file.wanted !== null || file.found !== null);
 }
 

@@ -22,11 +22,15 @@ export function writeFileAtomically(path: string, content: string | Uint8Array, 
     Deno.renameSync(sibling, target);
   } catch (error) {
     if (sibling) removePath(sibling);
-    throw new PabloError(`Cannot write "${path}": ${systemMessageOf(error)}`, {
-      hint: "Check the folder's permissions and the free disk space. The previous content is unchanged.",
-      cause: error,
-    });
+    throw writeError(path, error);
   }
+}
+
+export function writeError(path: string, cause: unknown): PabloError {
+  return new PabloError(`Cannot write "${path}": ${systemMessageOf(cause)}`, {
+    hint: "Check the folder's permissions and the free disk space. The previous content is unchanged.",
+    cause,
+  });
 }
 
 /** Writes JSON in the layout of PABLO's stored files. */
