@@ -11,7 +11,11 @@ export interface EntryDescription {
 export function describeEntry(entry: HistoryEntry): EntryDescription {
   switch (entry.event) {
     case "task_opened":
-      return { title: "opened", duration: "", detail: entry.initial_state ? `state: ${entry.initial_state}` : "" };
+      return {
+        title: "opened",
+        duration: formatDuration(entry.dwell_s),
+        detail: entry.initial_state ? `state: ${entry.initial_state}` : "",
+      };
     case "state_entered":
       return {
         title: entry.to,

@@ -4,12 +4,13 @@ import type { LoggedRun } from "./logged_line.ts";
 import type { TaskLog } from "./read_log.ts";
 import { type RunTotals, runTotals } from "./run_totals.ts";
 
-interface StateEntry {
-  event: "state_entered";
-  from: string | null;
-  to: string;
-  dwell_s: number;
-}
+/** The beginning of a stay in a state. Its length is `NO_DATA` until the next state or the close. */
+type Stay =
+  & { dwell_s: number }
+  & (
+    | { event: "task_opened"; initial_state: string | null }
+    | { event: "state_entered"; from: string | null; to: string }
+  );
 
 /** A count is null when the runtime did not report it. */
 interface RunEntry {
@@ -30,8 +31,7 @@ interface RunEntry {
 export type HistoryEntry =
   & { ts: string }
   & (
-    | { event: "task_opened"; initial_state: string | null }
-    | StateEntry
+    | Stay
     | RunEntry
     | { event: "task_closed"; final_state: string | null; merged: boolean; duration_s: number | null }
   );
@@ -45,16 +45,18 @@ export interface TaskHistory {
 
 export function taskHistory({ project, branch, events }: TaskLog): TaskHistory {
   const entries: HistoryEntry[] = [];
-  let stay: { entry: StateEntry; since: number } | null = null;
+  let stay: { entry: Stay; since: number } | null = null;
   for (const event of events) {
     const { at } = event;
     const ts = timeOf(at);
     if (stay && (event.type === "state_entered" || event.type === "task_closed")) stay.entry.dwell_s = at - stay.since;
     switch (event.type) {
-      case "task_opened":
-        stay = null;
-        entries.push({ ts, event: event.type, initial_state: event.initial_state ?? null });
+      case "task_opened": {
+        const entry = { ts, event: event.type, initial_state: event.initial_state ?? null, dwell_s: NO_DATA };
+        stay = { entry, since: at };
+        entries.push(entry);
         break;
+      }
       case "state_entered": {
         const entry = { ts, event: event.type, from: event.from ?? null, to: event.to, dwell_s: NO_DATA };
         stay = { entry, since: at };

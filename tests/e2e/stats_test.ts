@@ -48,14 +48,17 @@ function smallLog() {
     ...task(
       "shop",
       "b",
-      [0, "task_opened"],
+      [0, "task_opened", { initial_state: "in-progress" }],
       [0, "agent_run_started", { agent: "task-analyst" }],
       run("task-analyst", 0, 200, { ...usage(200, 50, 0, 0, 200), cost: 0.20004, models: ["=opus"] }, 260),
       move(300, "in-progress", "draft"),
       move(500, "draft", "waiting-review"),
       [1000, "task_closed", { merged: false, duration_s: 1000 }],
     ),
-    ...task("shop", "c", [0, "task_opened"], [6000, "task_closed", { merged: true, duration_s: 6000 }]),
+    ...task("shop", "c", [0, "task_opened", { initial_state: "in-progress" }], [6000, "task_closed", {
+      merged: true,
+      duration_s: 6000,
+    }]),
     ...task("blog", "b", [0, "task_opened"], [5, "agent_run_started", { agent: "task-analyst" }]),
   ]);
   return box;
@@ -106,6 +109,7 @@ Deno.test("stats gives the figures worked out on paper", async () => {
       },
     ],
     states: [
+      { state: "in-progress", entries: 3, avg_dwell_s: 350 },
       { state: "draft", entries: 2, avg_dwell_s: 400 },
       { state: "ci-red", entries: 1, avg_dwell_s: -1 },
       { state: "waiting-review", entries: 1, avg_dwell_s: -1 },
@@ -121,7 +125,7 @@ Deno.test("stats narrows by period, project, type and agent", async () => {
   assert.deepEqual(await opened("--days=0", "--project=shop"), ["shop 4"]);
   assert.deepEqual(await opened("--type=personal"), ["blog 1"]);
   const { agents, states } = await stats("--agent=ci-analyst");
-  assert.deepEqual([agents.map((row) => row.agent), states.length], [["ci-analyst"], 3]);
+  assert.deepEqual([agents.map((row) => row.agent), states.length], [["ci-analyst"], 4]);
   assert.equal(await box.pabloOk(["stats", "--days=2"]), "no activity (last 2 days)");
   const unknown = await box.pablo(["stats", "--project=../shop"]);
   assert.deepEqual([unknown.code, unknown.stdout], [1, ""]);
@@ -153,7 +157,7 @@ Deno.test("task:history tells a closed task's story", async () => {
   await using box = smallLog();
   const { entries, totals } = await box.pabloJson(["task:history", "a", "--format=json"]);
   assert.deepEqual(entries.map(({ ts, event, dwell_s, status }) => [ts, event, dwell_s ?? status]), [
-    [at(0), "task_opened", undefined],
+    [at(0), "task_opened", 400],
     [at(100), "agent_run_finished", null],
     [at(400), "state_entered", 600],
     [at(1000), "state_entered", 1000],
