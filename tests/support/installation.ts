@@ -50,10 +50,14 @@ export async function buildAs(box, tag) {
   const header = new TextDecoder().decode(Deno.readFileSync(PABLO).subarray(0, 2000));
   const app = join(box.env.XDG_CACHE_HOME, "pablo", /pablo\/([0-9a-f]{16})/.exec(header)[1], "app");
   const folder = join(box.root, `bundle-${tag}`);
-  const [from, to] = [VERSION, tag].map((name) => `version:"${name.slice(1)}"`);
+  const [from, to] = [VERSION, tag].map((name) => `version: "${name.slice(1)}"`);
+  let isStamped = false;
   for (const { name } of listFolder(app).filter(({ name }) => name.endsWith(".js"))) {
-    box.write(join(folder, name), Deno.readTextFileSync(join(app, name)).replaceAll(from, to));
+    const code = Deno.readTextFileSync(join(app, name));
+    isStamped ||= code.includes(from);
+    box.write(join(folder, name), code.replaceAll(from, to));
   }
+  assert.ok(isStamped, `The bundle does not hold ${from}`);
   const output = join(dirname(folder), `pablo-${tag}`);
   await packPortable(folder, output);
   return Deno.readFileSync(output);
