@@ -8,7 +8,7 @@ import { findProgram } from "../platform/program.ts";
 import type { Change, Outcome } from "./changes.ts";
 import { type Choices, readSituation, settingsFor } from "./choices.ts";
 import { installCompletion, removeCompletion } from "./completion_files.ts";
-import { executableToInstall, placeExecutable } from "./executable.ts";
+import { placeExecutable } from "./executable.ts";
 import { refreshSkills } from "./harnesses/connect.ts";
 import { readInstallRecord, updateInstallRecord } from "./install_record.ts";
 import { placeLink, removeObsoleteLinks, wantedLinks } from "./links.ts";
@@ -21,11 +21,10 @@ import { installServices, schedulerOf } from "./services/services.ts";
 /** Brings the machine in line with the configuration and the choices. Each step's outcome is reported as it ends. */
 export async function install(
   host: Host,
-  { platform, choices }: { platform: Platform; choices: Choices },
+  { executable, platform, choices }: { executable: string; platform: Platform; choices: Choices },
   report: (outcome: Outcome) => void,
 ): Promise<void> {
   // Whatever can refuse the installation comes before the first write.
-  const executable = await executableToInstall(host);
   const settings = settingsFor(readSituation(host), choices);
   const tickMinutes = (await loadConfig(host)).setting("dispatch.tick_minutes");
 

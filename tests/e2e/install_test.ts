@@ -159,7 +159,7 @@ Deno.test("an install that is refused writes nothing", async () => {
   box.writeConfig({ dispatch: { tick_minutes: 7 } });
   await assertRefused([], /config.yaml:2: dispatch.tick_minutes/);
   box.write(installed(box), "#!/bin/sh\necho Pablo the painter\n", 0o755);
-  await assertRefused([], /does not answer as PABLO/);
+  await assertRefused(["--guided"], /does not answer as PABLO/);
 });
 
 Deno.test("a missing tool only warns, while a service that will not start fails the install", async () => {

@@ -2,6 +2,7 @@ import { BACKEND_NAMES } from "../../backends/registry.ts";
 import { loadConfig } from "../../config/load_config.ts";
 import type { Change } from "../../install/changes.ts";
 import { isBrokenInstallation, runDoctor } from "../../install/doctor/doctor.ts";
+import { executableToInstall } from "../../install/executable.ts";
 import { install } from "../../install/install.ts";
 import { PabloError, UsageError } from "../../platform/errors.ts";
 import { VERSION } from "../../platform/version.ts";
@@ -15,6 +16,8 @@ export async function run(call: Call): Promise<void> {
   const { host, terminal } = call;
   const platform = Deno.build.os;
   const verbose = call.flag("verbose");
+  // Before the questions, so that nobody answers them in vain.
+  const executable = await executableToInstall(host);
   const choices = await completeChoices(call, {
     runtime: call.choice("runtime", RUNTIME_NAMES),
     backend: call.choice("backend", BACKEND_NAMES),
@@ -27,7 +30,7 @@ export async function run(call: Call): Promise<void> {
 
   const unchanged: Change[] = [];
   const notes: string[] = [];
-  await install(host, { platform, choices }, (outcome) => {
+  await install(host, { executable, platform, choices }, (outcome) => {
     unchanged.push(...outcome.changes.filter(({ kind }) => kind === "unchanged"));
     notes.push(...outcome.notes);
     printChanges(call, outcome.changes.filter(({ kind }) => verbose || kind !== "unchanged"));
