@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
 import { basename, dirname, join } from "node:path";
+import { findTool } from "../../scripts/testing/tools.ts";
 import { loadConfig } from "../../src/config/load_config.ts";
+import { readDispatchHealth } from "../../src/dispatch/stamps.ts";
 import { backgroundJobs, SERVICE_NAMES } from "../../src/install/services/scheduler.ts";
 import { serviceEnvironment } from "../../src/install/services/service_environment.ts";
 import { installServices, removeServices, schedulerOf } from "../../src/install/services/services.ts";
-import { listFolder, readText } from "../../src/platform/files.ts";
-import { installed, snapshot } from "../support/installation.ts";
-import { needs, Sandbox } from "../support/sandbox.ts";
+import { listFolder, readText, removePath } from "../../src/platform/files.ts";
+import { installed, snapshot, useReadyTools } from "../support/installation.ts";
+import { needs, PABLO, Sandbox } from "../support/sandbox.ts";
 import { readUnit, useLaunchd, useNoScheduler, useSystemd } from "../support/service_managers.ts";
 
 const AWKWARD_HOMES = ["R&D 100%h", `it's "<$HOME>" \\ é`];
@@ -15,6 +17,11 @@ async function installOn(box, platform, tick = 5) {
   const host = box.host();
   const environment = serviceEnvironment(host, await loadConfig(host));
   return await installServices(host, schedulerOf(platform), { jobs: backgroundJobs(tick), environment });
+}
+
+async function readPlists(box, paths) {
+  const parse = "import json, plistlib, sys; print(json.dumps([plistlib.load(open(p, 'rb')) for p in sys.argv[1:]]))";
+  return JSON.parse(await box.succeed([findTool("python3"), "-c", parse, ...paths]));
 }
 
 for (const [index, homeName] of AWKWARD_HOMES.entries()) {
@@ -42,10 +49,8 @@ for (const [index, homeName] of AWKWARD_HOMES.entries()) {
   Deno.test(`a plist parser accepts the agents for the home folder ${homeName}`, needs("python3"), async () => {
     await using box = new Sandbox({ homeName });
     useLaunchd(box);
-    box.useTool("python3");
     const { changes } = await installOn(box, "darwin", 10);
-    const parse = "import json, plistlib, sys; print(json.dumps([plistlib.load(open(p, 'rb')) for p in sys.argv[1:]]))";
-    const agents = JSON.parse(await box.succeed(["python3", "-c", parse, ...changes.map(({ path }) => path)]));
+    const agents = await readPlists(box, changes.map(({ path }) => path));
     const common = (name, command) => ({
       Label: `com.pablo.${name}`,
       ProgramArguments: [installed(box), command],
@@ -63,6 +68,33 @@ for (const [index, homeName] of AWKWARD_HOMES.entries()) {
     assert.equal(schedulerOf("darwin").installedTickMinutes(box.host()), 10);
   });
 }
+
+Deno.test("both schedulers' commands find tools that only the user's PATH knows", needs("python3"), async () => {
+  await using box = new Sandbox();
+  useSystemd(box);
+  useLaunchd(box);
+  box.bin = join(box.home, "R&D 100%/bin");
+  box.env.PATH = `${box.bin}:${box.env.PATH}`;
+  useReadyTools(box);
+  box.writeConfig({ agent_runtime: "claude-code", agent_backend: "headless" });
+  box.writeProject(await box.createRepository());
+  Deno.mkdirSync(dirname(installed(box)), { recursive: true });
+  Deno.symlinkSync(PABLO, installed(box));
+  await installOn(box, "linux");
+  const [plist] = await readPlists(box, [(await installOn(box, "darwin")).changes[0].path]);
+  const unit = readUnit(box, "pablo-dispatch.service");
+  const dispatch = async (argv, env) => {
+    // Without its stamp the poll is due, and only then are the tools checked.
+    removePath(box.data("stamps"));
+    await box.run(["env", "-i", ...Object.entries(env).map((pair) => pair.join("=")), ...argv], { cwd: "/" });
+    return readDispatchHealth(box.host()).outcome;
+  };
+  assert.equal(await dispatch(unit.argv, unit.env), "ok");
+  assert.equal(await dispatch(plist.ProgramArguments, plist.EnvironmentVariables), "ok");
+  // The control has the system's folders alone, with any real gh among them hidden.
+  box.write(join(box.root, "bare/gh"), "#!/bin/sh\nexit 127\n", 0o755);
+  assert.equal(await dispatch(unit.argv, { ...unit.env, PATH: `${box.root}/bare:/usr/bin:/bin` }), "preflight-failed");
+});
 
 Deno.test("launchd reloads the dashboard and what changed, spares the rest, and lets go of all", async () => {
   await using box = new Sandbox();
