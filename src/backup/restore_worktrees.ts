@@ -2,8 +2,10 @@ import { basename, dirname, join, relative } from "node:path";
 import { setProjectSetting } from "../config/edit_config.ts";
 import { loadConfig } from "../config/load_config.ts";
 import type { Project } from "../config/project.ts";
+import { fetchRemote } from "../git/fetch_remote.ts";
 import { git, runGit } from "../git/git.ts";
 import { commitOf, findCheckout, listRemotes } from "../git/refs.ts";
+import { updateSubmodules } from "../git/update_submodules.ts";
 import { isWorktreeOf } from "../git/worktree_status.ts";
 import { messageOf, PabloError } from "../platform/errors.ts";
 import { isInside, listFolder, pathExists, realPath } from "../platform/files.ts";
@@ -79,7 +81,7 @@ async function ensureCheckout(host: Host, { repo }: Project, archived: Archived)
   const wanted = { [repo.primary_remote]: archived.primary_remote_url, origin: archived.origin_url };
   for (const [name, url] of Object.entries(wanted)) {
     if (url && !remotes.includes(name)) await git(host, repo.path, ["remote", "add", "--", name, url]);
-    if (url || remotes.includes(name)) await git(host, repo.path, ["fetch", "--quiet", "--", name]);
+    if (url || remotes.includes(name)) await fetchRemote(host, repo.path, name);
   }
 }
 
@@ -100,7 +102,7 @@ async function recreateWorktree(host: Host, project: Project, task: Task, { prin
     if (!pathExists(oldPath)) await runGit(host, repoPath, ["worktree", "remove", "--force", "--", oldPath]);
     const target = isLocal ? ["--", path, branch] : ["--track", "-b", branch, "--", path, upstream];
     await git(host, repoPath, ["worktree", "add", "--quiet", ...target]);
-    if (pathExists(join(path, ".gitmodules"))) await git(host, path, ["submodule", "update", "--init", "--recursive"]);
+    await updateSubmodules(host, path);
     print(`Recreated ${path}`);
   }
   // Also for a skipped branch: the old path may be someone else's folder here.

@@ -16,7 +16,6 @@ const SLOW_COMMAND_MINUTES: Record<string, number> = {
   fetch: 20,
   push: 20,
   submodule: 20,
-  "ls-remote": 2,
   clone: 60,
 };
 

@@ -14,7 +14,7 @@ export interface StartPoint {
 
 /** A task can start offline, from what the last fetch left. */
 export async function fetchIfPossible({ host, repoPath }: ProjectContext, remote: string): Promise<void> {
-  await git(host, repoPath, ["fetch", "--quiet", "--", remote]).catch((error) =>
+  await git(host, repoPath, ["fetch", "--quiet", "--no-prune", "--", remote]).catch((error) =>
     host.warn(`Starting from what is already here. ${summaryOf(error)}`)
   );
 }
