@@ -41,6 +41,11 @@ export async function packArchive({ manifest, files }: Archive): Promise<Uint8Ar
     body,
   }));
   const tar = new Blob([await packTar(entries)]);
+  if (tar.size > MAX_UNPACKED_BYTES) {
+    throw new PabloError("Cannot back up more than 1 GiB, which a restore would refuse", {
+      hint: "Look for large files in PABLO's logs folder, and delete them.",
+    });
+  }
   return await new Response(tar.stream().pipeThrough(new CompressionStream("gzip"))).bytes();
 }
 

@@ -1,10 +1,9 @@
 import { basename, dirname, join } from "node:path";
-import * as z from "zod";
 import type { Config } from "../config/config.ts";
 import { git, tryGit } from "../git/git.ts";
 import { TRASH_REFS } from "../git/trash_ref.ts";
 import { DAY_MS } from "../platform/clock.ts";
-import { appendText, listFolder, parseJson, readText, removePath, unlessAbsent } from "../platform/files.ts";
+import { appendText, listFolder, readText, removePath, unlessAbsent } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { isSupervised, readRun, runFolder } from "../runs/run_store.ts";
 import { listTasks } from "../tasks/task_store.ts";
@@ -26,7 +25,6 @@ export async function planPrune(host: Host, config: Config, keepDays: number): P
   const daysAgo = (days: number): number => host.now().getTime() - days * DAY_MS;
   return [
     ...oldRunsAndLogs(host, daysAgo(keepDays)),
-    ...deadPidFiles(host),
     ...serviceLogs(host, daysAgo(keepDays)),
     ...oldTrashFolders(host.paths.trash, daysAgo(TRASH_DAYS)),
     ...await oldTrashRefs(host, config, daysAgo(TRASH_DAYS)),
@@ -49,15 +47,6 @@ function oldRunsAndLogs(host: Host, cutoff: number): PruneStep[] {
     !keptLogs.has(basename(path)) && modifiedAt(path) < cutoff
   );
   return [...steps, ...logs.map(removal)];
-}
-
-/** The earlier tool tracked runs in `agents/<pid>.json`. */
-function deadPidFiles(host: Host): PruneStep[] {
-  return pathsIn(host.paths.agents).filter((path) => /^\d+\.json$/.test(basename(path))).filter((path) => {
-    const record =
-      z.object({ pid: z.number().int().positive().nullish() }).safeParse(parseJson(readText(path) ?? "")).data;
-    return !record || (typeof record.pid === "number" && !processExists(record.pid));
-  }).map(removal);
 }
 
 /** launchd keeps its log files open, so they are emptied in place instead of moved. */
@@ -129,14 +118,4 @@ function sizeOf(path: string): number {
   const info = unlessAbsent(() => Deno.lstatSync(path));
   if (!info?.isDirectory) return info?.size ?? 0;
   return listFolder(path).reduce((sum, { name }) => sum + sizeOf(join(path, name)), 0);
-}
-
-function processExists(pid: number): boolean {
-  try {
-    // Signal 0 is never delivered.
-    Deno.kill(pid, 0);
-    return true;
-  } catch (error) {
-    return error instanceof Deno.errors.PermissionDenied;
-  }
 }

@@ -4,7 +4,7 @@ import { dispatchLockPath } from "../dispatch/stamps.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { compactTimestamp, MINUTE_MS } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
-import { pathExists, removePath } from "../platform/files.ts";
+import { pathExists, removePath, unlessAbsent } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { acquireLock } from "../platform/lock.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
@@ -73,7 +73,9 @@ export async function restoreFiles(host: Host, plan: RestorePlan, agreed: readon
   for (const { name, path } of replacements.filter(({ path }) => pathExists(path))) {
     writeFileAtomically(join(keptIn, name), await Deno.readFile(path), { mode: 0o600 });
   }
-  for (const { path, content } of [...replacements, ...plan.additions]) {
+  // One that has appeared while the user was being asked is no longer an addition.
+  const additions = plan.additions.filter(({ path }) => unlessAbsent(() => Deno.statSync(path)) === null);
+  for (const { path, content } of [...replacements, ...additions]) {
     if (content) writeFileAtomically(path, content);
     else removePath(path);
   }

@@ -62,13 +62,15 @@ Deno.test("a restore replaces only what was agreed to, and keeps it", needs("tmu
   assert.match(await box.pabloOk(["archive:restore", "saved.tar.gz"]), /Kept the configuration.*Kept the data/s);
   assert.deepEqual(contents(), ["mine", "mine", "mine", "saved"]);
 
+  removePath(log);
   const terminal = await openTerminal(box, [PABLO, "archive:restore", "saved.tar.gz"]);
   await terminal.waitFor("Overwrite the configuration");
   await terminal.press("Enter");
   await terminal.waitFor("Replace the tasks");
+  box.write(log, "# meanwhile\n");
   await terminal.type("y");
   assert.equal(await terminal.exitCode(), 0);
-  assert.deepEqual(contents(), ["mine", "saved", undefined, "saved"]);
+  assert.deepEqual(contents(), ["mine", "saved", undefined, "meanwhile"]);
   const [kept] = listFolder(join(box.home, ".pablo-backups"));
   assert.equal(readText(join(box.home, ".pablo-backups", kept.name, "state/shop/newer.json")), "# mine\n");
 });
@@ -127,15 +129,11 @@ Deno.test("prune removes what has expired, and keeps live runs, latest runs and 
     ...[...runOf("recent", 1), ...runOf("latest", 40), ...runOf("live", 40, "running")],
     box.write(box.data("state/shop/hat.json"), JSON.stringify(task)),
     box.write(box.data("trash/shop/me/hat", named(29), ".env"), "secret"),
-    box.write(box.data("agents/1.json"), JSON.stringify({ pid: Deno.pid })),
-    box.write(box.data("agents/2.json"), "{}"),
   ];
   const expired = [
     ...runOf("old", 3),
     box.write(box.data("trash/shop/me/hat", named(31), ".env"), "secret"),
     box.write(box.data("logs/archive/web.log.2020-01-01"), "old"),
-    box.write(box.data("agents/3.json"), "{"),
-    box.write(box.data("agents/4.json"), '{"pid":2147483000}'),
   ];
   const serviceLog = box.write(box.data("logs/dispatch.err.log"), "trouble\n");
   for (const days of [29, 31]) {
