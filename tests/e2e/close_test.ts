@@ -54,6 +54,7 @@ Deno.test("a squash-merged task stays while it holds work, and closes once it ho
     /work: merged; closed[^]*zeta: merged; closed/,
   );
   await assertClosed(scene);
+  assert.deepEqual(await scene.trashRefs(), []);
   assert.equal(await scene.inCheckout(`cat "${box.data("trash/shop/work")}"/*/.env`), "secret");
 });
 
@@ -110,6 +111,27 @@ Deno.test("with its folder gone, a task still cannot take unpushed commits with 
   Deno.removeSync(scene.worktree, { recursive: true });
   await assert.rejects(close(scene), /"Save mine.txt" is not pushed/);
   await scene.inCheckout("git push -q origin work");
+  await close(scene);
+  await assertClosed(scene);
+});
+
+Deno.test("an unmerged branch is kept in the trash, since its remote copy may be gone by now", async () => {
+  await using scene = await openScene();
+  const tip = await scene.tip();
+  await scene.inRemote("git branch -qD work");
+  await close(scene);
+  await assertClosed(scene);
+  assert.equal(await scene.tip(await scene.trashRefs()), tip);
+});
+
+Deno.test("a submodule that is no longer checked out blocks a close only while it holds unpushed commits", async () => {
+  await using scene = await openScene({ main: WITH_SUBMODULE });
+  await scene.inWorktree(
+    `git submodule -q update --init; (cd lib; git switch -qc side; save side.txt; git switch -qd HEAD~)
+    git submodule -q deinit lib`,
+  );
+  await assert.rejects(close(scene), /a submodule that is not checked out holds unpushed commits/);
+  await scene.inWorktree("git submodule -q update --init; git -C lib push -q origin side; git submodule -q deinit lib");
   await close(scene);
   await assertClosed(scene);
 });

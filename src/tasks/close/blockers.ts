@@ -1,13 +1,14 @@
-import { join, relative } from "node:path";
+import { relative } from "node:path";
 import { git, runGit } from "../../git/git.ts";
 import { commitOf, currentBranch, findCheckout } from "../../git/refs.ts";
-import { changedFiles, innerRepositories, isWorktreeOf, operationInProgress } from "../../git/worktree_status.ts";
+import { changedFiles, isWorktreeOf, operationInProgress } from "../../git/worktree_status.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { isInside, realPath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import type { ProjectContext } from "../project_context.ts";
 import type { Task } from "../task.ts";
 import { findPullRequest } from "../task_pull_request.ts";
+import { refuseDormantSubmoduleWork, submoduleBlockers } from "./submodule_work.ts";
 
 export interface Inspection {
   /** What closing would lose, one clause for each file, commit or unfinished operation. */
@@ -16,6 +17,8 @@ export interface Inspection {
   worktree: string | null;
   /** The branch's tip when it was inspected. */
   tip: string | null;
+  /** Whether the primary branch or the merged pull request has all of the branch's commits. */
+  isMerged: boolean;
 }
 
 const NAMED_IN_SUMMARY = 3;
@@ -30,10 +33,18 @@ export async function inspectForClose(context: ProjectContext, task: Task, merge
   }
   const tip = await commitOf(host, repoPath, `refs/heads/${task.branch}`);
   const worktree = await isWorktreeOf(host, task.worktree_path, repoPath) ? task.worktree_path : null;
-  if (worktree) await refuseOtherWorktrees(context, task);
+  if (worktree) {
+    await refuseOtherWorktrees(context, task);
+    await refuseDormantSubmoduleWork(host, task);
+  }
   const inWorktree = worktree ? await worktreeBlockers(host, worktree, task.branch) : [];
   const commits = tip ? await unsavedCommits(context, task, tip, mergedHead) : [];
-  return { worktree, tip, blockers: [...inWorktree, ...commits.map((commit) => `commit ${commit} is not pushed`)] };
+  const blockers = [...inWorktree, ...commits.map((commit) => `commit ${commit} is not pushed`)];
+  const { primary_branch: primary, primary_remote: remote } = project.repo;
+  const merged = [`refs/heads/${primary}`, `refs/remotes/${remote}/${primary}`, ...(mergedHead ? [mergedHead] : [])];
+  const unmerged = tip &&
+    await git(host, repoPath, ["rev-list", "-1", "--ignore-missing", tip, "--not", ...merged, "--"]);
+  return { worktree, tip, blockers, isMerged: !unmerged };
 }
 
 export function summariseBlockers(blockers: readonly string[]): string {
@@ -48,22 +59,8 @@ async function worktreeBlockers(host: Host, worktree: string, branch: string): P
   return [
     ...(operation ? [`a ${operation} is in progress`] : checkedOut === branch ? [] : [elsewhere]),
     ...(await changedFiles(host, worktree)).map(({ path, kind }) => `${path} is ${kind}`),
-    ...await submoduleBlockers(host, worktree, ""),
+    ...await submoduleBlockers(host, worktree),
   ];
-}
-
-/** A submodule's repository is removed with the worktree, and with it any branch or stash that exists only there. */
-async function submoduleBlockers(host: Host, worktree: string, below: string): Promise<string[]> {
-  const blockers: string[] = [];
-  for (const name of await innerRepositories(host, join(worktree, below))) {
-    const path = join(below, name);
-    const ownTips = ["--ignore-missing", "HEAD", "refs/stash", "--branches"];
-    if (await git(host, join(worktree, path), ["rev-list", "-1", ...ownTips, "--not", "--remotes"])) {
-      blockers.push(`${path} holds commits that are not pushed`);
-    }
-    blockers.push(...await submoduleBlockers(host, worktree, path));
-  }
-  return blockers;
 }
 
 async function unsavedCommits(context: ProjectContext, task: Task, tip: string, knownHead?: string): Promise<string[]> {

@@ -1,8 +1,9 @@
+import { join } from "node:path";
 import { logEvent } from "../../analytics/log_event.ts";
 import { git, runGit } from "../../git/git.ts";
 import { commitOf } from "../../git/refs.ts";
 import { backupRef, saveToTrash, type TrashRef } from "../../git/trash_ref.ts";
-import { innerRepositories } from "../../git/worktree_status.ts";
+import { gitDirOf, innerRepositories } from "../../git/worktree_status.ts";
 import { secondsBetween, timestamp } from "../../platform/clock.ts";
 import { messageOf, PabloError, summaryOf } from "../../platform/errors.ts";
 import { pathExists } from "../../platform/files.ts";
@@ -74,8 +75,13 @@ export async function closeTask(context: ProjectContext, seen: Task, options: Cl
           hint: "Nothing was removed. Mend the cause and try again.",
         });
       });
-    const notes = await removeTask(context, task, inspection);
-    return { notes: [...trashed.map((saved) => recoveryNote(context, task, saved)), ...notes] };
+    const savedNotes = trashed.map((saved) => recoveryNote(context, task, saved));
+    const notes = await removeTask(context, task, inspection).catch((error) => {
+      // Git may have deleted some of the files before it gave up.
+      savedNotes.forEach((note) => host.warn(note));
+      throw error;
+    });
+    return { notes: [...savedNotes, ...notes] };
   });
 }
 
@@ -89,6 +95,7 @@ export async function closeMergedTask(context: ProjectContext, task: Task, merge
   };
   const [live] = liveRunsOf(host, task);
   if (live) return keep(`${live.agent} is still ${live.status}`);
+  // The poll has just asked the backend, once for all of its tasks.
   if (task.cached?.sessions?.busy) return keep("a session is still at work in its worktree");
   try {
     const inspection = await inspectForClose(context, task, mergedHead);
@@ -133,22 +140,28 @@ async function removeWorktree(
     return isLeft ? [`Left "${path}" in place: it is no longer a worktree.`] : [];
   }
   const trashFolder = await trashIgnoredFiles(host, task);
-  // Unforced, git checks once more for changes. It refuses any worktree with submodules, however clean.
-  const isForced = inspection.blockers.length > 0 || (await innerRepositories(host, path)).length > 0;
+  const notes = trashFolder ? [`Kept the ignored .env and included files of "${task.branch}" in ${trashFolder}`] : [];
+  // Unforced, git checks once more for changes. It refuses any worktree that has or had submodules, however clean.
+  const isForced = inspection.blockers.length > 0 || (await innerRepositories(host, path)).length > 0 ||
+    pathExists(join(await gitDirOf(host, path), "modules"));
   await git(host, repoPath, ["worktree", "remove", ...(isForced ? ["--force"] : []), "--", path]).catch((error) => {
+    notes.forEach((note) => host.warn(note));
     throw new PabloError(`Cannot remove the worktree "${path}": ${messageOf(error)}`, {
       hint: "The task and its branch are kept. Mend the cause and run pablo task:close again.",
     });
   });
-  return trashFolder ? [`Kept the ignored .env and included files of "${task.branch}" in ${trashFolder}`] : [];
+  return notes;
 }
 
-async function removeBranch(context: ProjectContext, { branch }: Task, { tip }: Inspection): Promise<string[]> {
+async function removeBranch(context: ProjectContext, { branch }: Task, inspection: Inspection): Promise<string[]> {
   const { host, project, repoPath } = context;
+  const { tip, isMerged, blockers } = inspection;
   if (tip && branch !== project.repo.primary_branch) {
     if (await commitOf(host, repoPath, `refs/heads/${branch}`) !== tip) {
       return [`Kept branch "${branch}": it has moved.`];
     }
+    // "Pushed" is as of the last fetch, and the remote branch may have been deleted since. A discard is saved already.
+    if (!isMerged && blockers.length === 0) await saveToTrash(host, { repoPath, worktree: null, branch });
     const deletion = await runGit(host, repoPath, ["branch", "--delete", "--force", "--", branch]);
     if (deletion.code !== 0) return [`Kept branch "${branch}": ${summaryOf(complaintOf(deletion))}`];
   }
