@@ -16,6 +16,14 @@ export interface TrashRef {
   path: string;
 }
 
+interface TrashRequest {
+  repoPath: string;
+  worktree: string | null;
+  branch: string;
+  /** A further commit to keep, as a parent. */
+  alsoKeep?: string | null;
+}
+
 /** For these commits alone, so that saving works where git has no identity. Nothing is written to its settings. */
 const TRASH_IDENTITY = {
   GIT_AUTHOR_NAME: "PABLO",
@@ -36,7 +44,7 @@ export function backupRef(branch: string): string {
  */
 export async function saveToTrash(
   host: Host,
-  { repoPath, worktree, branch }: { repoPath: string; worktree: string | null; branch: string },
+  { repoPath, worktree, branch, alsoKeep = null }: TrashRequest,
 ): Promise<TrashRef[]> {
   const tip = await commitOf(host, repoPath, `refs/heads/${branch}`);
   const saved: TrashRef[] = [];
@@ -62,7 +70,7 @@ export async function saveToTrash(
     }
   };
 
-  const sha = worktree ? await snapshot(host, worktree, [tip]) : tip;
+  const sha = worktree ? await snapshot(host, worktree, [tip, alsoKeep]) : tip;
   if (sha) await keep("", sha);
   if (worktree) await keepInner(worktree, "");
   return saved;

@@ -20,7 +20,7 @@ const DIFF_LINES = 40;
 
 type Outcome = Pick<SyncReport, "action" | "detail"> & Partial<Pick<SyncReport, "conflict_files">>;
 
-export function rewriteOf({ tip, target, remote, copy, behind, ahead, steps }: Plan): Rewrite {
+export function rewriteOf({ tip, target, remote, copy, behind, ahead, superseded, steps }: Plan): Rewrite {
   return {
     id: crypto.randomUUID().slice(0, 8),
     run_id: null,
@@ -30,6 +30,7 @@ export function rewriteOf({ tip, target, remote, copy, behind, ahead, steps }: P
     target_sha: target.sha,
     remote,
     remote_sha: copy,
+    superseded_sha: superseded,
     strategy: steps[0]?.kind ?? "rebase",
     behind,
     ahead,

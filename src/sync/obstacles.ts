@@ -3,6 +3,7 @@ import { currentBranch } from "../git/refs.ts";
 import { changedFiles, isWorktreeOf, operationInProgress } from "../git/worktree_status.ts";
 import type { PullRequest } from "../github/pull_request.ts";
 import type { Host } from "../platform/host.ts";
+import { hasBusySession } from "../tasks/ade_sessions.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { reviewAnchor, reviewVerdict } from "../tasks/review_verdict.ts";
 import type { Task } from "../tasks/task.ts";
@@ -16,8 +17,12 @@ export function endedReason(task: Task): string | null {
 
 export function agentObstacle(host: Host, task: Task): string | null {
   const [live] = liveRunsOf(host, task);
-  if (live) return `${live.agent} is ${live.status}`;
-  return task.cached?.sessions?.busy ? "a session was at work in its worktree at the last poll" : null;
+  return live ? `${live.agent} is ${live.status}` : null;
+}
+
+/** It costs a call to the backend, and is soon out of date, so it is asked just before the worktree is touched. */
+export async function sessionObstacle(context: ProjectContext, task: Task): Promise<string | null> {
+  return await hasBusySession(context, task) ? "a session is at work in its worktree" : null;
 }
 
 /** Why the worktree is not simply sitting on its branch. */

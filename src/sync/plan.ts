@@ -1,5 +1,6 @@
 import { git, tryGit } from "../git/git.ts";
 import { commitsBeyond, isAncestor, reflogOf, shortSha } from "../git/history.ts";
+import { commitsLeftOut, nameCommits } from "../git/left_out.ts";
 import { leasePushArguments } from "../git/push_with_lease.ts";
 import { commitOf } from "../git/refs.ts";
 import type { Host } from "../platform/host.ts";
@@ -28,6 +29,8 @@ export interface Plan {
   localRewrite: string | null;
   /** Set when a merge stands in for the project's rebase. */
   whyMerge: string | null;
+  /** The last commit of a squashed or rewritten parent, whose commits are left behind on purpose. */
+  superseded: string | null;
   steps: Step[];
 }
 
@@ -40,7 +43,18 @@ export async function planSync(context: ProjectContext, task: Task, remote: stri
   const copy = await commitOf(host, worktree, `refs/remotes/${remote}/${branch}`);
   const counts = await git(host, worktree, ["rev-list", "--count", "--left-right", `${target.sha}...${tip}`]);
   const [behind = 0, ahead = 0] = counts.split("\t").map(Number);
-  const plan: Plan = { tip, target, remote, copy, behind, ahead, localRewrite: null, whyMerge: null, steps: [] };
+  const plan: Plan = {
+    tip,
+    target,
+    remote,
+    copy,
+    behind,
+    ahead,
+    localRewrite: null,
+    whyMerge: null,
+    superseded: null,
+    steps: [],
+  };
 
   const news = copy && copy !== tip && !await isAncestor(host, worktree, copy, tip) ? copy : null;
   const localRewrite = news && await describeLocalRewrite(host, task, plan, news);
@@ -67,8 +81,8 @@ export async function planSync(context: ProjectContext, task: Task, remote: stri
   const hasTargetThen = news &&
     ((kind === "merge" && behind === 0) || await isAncestor(host, worktree, target.sha, news));
   if (!hasTargetThen) {
-    const base = kind === "rebase" && behind > 0 ? await supersededBase(context, task, { target, stack, tips }) : null;
-    steps.push(stepOnto(target.sha, target.name, base));
+    if (kind === "rebase" && behind > 0) plan.superseded = await supersededBase(context, task, { target, stack, tips });
+    steps.push(stepOnto(target.sha, target.name, plan.superseded));
   }
   const whyMerge = keptMerge && `a rebase would drop the edits made in merge commit ${shortSha(keptMerge)}`;
   return { ...plan, steps, whyMerge };
@@ -90,7 +104,10 @@ async function describeLocalRewrite(host: Host, task: Task, plan: Plan, copy: st
   }
   const push = shellQuote("git", ...leasePushArguments(plan.remote, branch));
   const take = shellQuote("git", "reset", "--keep", name);
-  return `rewritten here and not pushed. Replace ${name} with: ${push} (or return to it with: ${take})`;
+  // After an undo or a roll-back, those may be a collaborator's.
+  const dropped = await commitsLeftOut(host, worktree, { head: plan.tip, side: copy, excused: [plan.target.sha] });
+  const warning = dropped.length > 0 ? ` Only ${name} has ${nameCommits(dropped)}.` : "";
+  return `rewritten here and not pushed.${warning} Replace ${name} with: ${push} (or return to it with: ${take})`;
 }
 
 /** A merge commit that holds work of its own, such as resolved conflicts. A rebase leaves merge commits out. */

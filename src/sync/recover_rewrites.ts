@@ -34,10 +34,11 @@ export async function logSettlement(
   { rewrite, isSynced, detail }: Settlement,
 ): Promise<void> {
   const { run_id: runId, old_sha, conflict_files } = rewrite;
+  const prefix = !runId ? "interrupted" : isSynced ? "the conflict was resolved by the agent" : "";
   const report = newReport({
     branch,
     action: isSynced ? "synced" : runId ? "conflict" : "error",
-    detail: runId ? detail || "the conflict was resolved by the agent" : `interrupted${detail && `: ${detail}`}`,
+    detail: [prefix, detail].filter(Boolean).join("; "),
     agent_handle: runId && readRun(host, runId)?.handle,
     behind: rewrite.behind,
     ahead: rewrite.ahead,

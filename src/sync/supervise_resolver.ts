@@ -1,3 +1,4 @@
+import { isAncestor } from "../git/history.ts";
 import { commitOf } from "../git/refs.ts";
 import { PabloError, summaryOf } from "../platform/errors.ts";
 import type { Run } from "../runs/run.ts";
@@ -10,7 +11,7 @@ import { settleRewrite } from "../tasks/rewrite/settle_rewrite.ts";
 import { startHeartbeat } from "../tasks/rewrite/user_activity.ts";
 import type { Rewrite, Task } from "../tasks/task.ts";
 import { withTask } from "../tasks/task_store.ts";
-import { filesAtRisk, worktreeObstacle } from "./obstacles.ts";
+import { filesAtRisk, sessionObstacle, worktreeObstacle } from "./obstacles.ts";
 import { logSettlement } from "./recover_rewrites.ts";
 import { logAgentHandle } from "./sync_log.ts";
 
@@ -52,11 +53,14 @@ async function admit(context: ProjectContext, task: Task, run: Run): Promise<Rew
   const { host } = context;
   const { rewrite, worktree_path: worktree } = task;
   if (rewrite?.run_id !== run.run_id) throw new PabloError("Nothing was touched: no sync is waiting for this run");
-  const commits = [rewrite.remote_sha, rewrite.target_sha].filter((sha) => sha !== null);
-  const obstacle = await worktreeObstacle(context, task) ??
-    (await commitOf(host, worktree, "HEAD") === rewrite.old_sha ? null : "the branch has moved since the conflict") ??
+  const { old_sha: tip, remote_sha: copy, target_sha: target } = rewrite;
+  const commits = copy && !await isAncestor(host, context.repoPath, copy, tip) ? [copy, target] : [target];
+  const obstacle = await worktreeObstacle(context, task) ?? await sessionObstacle(context, task) ??
+    (await commitOf(host, worktree, "HEAD") === tip ? null : "the branch has moved since the conflict") ??
     await filesAtRisk(host, worktree, commits.map((commit) => ({ kind: rewrite.strategy, commit })));
   if (obstacle) {
+    // The conflict has not had its try, so a later sync may hand it over again.
+    delete task.resolver_tried;
     forgetRewrite(host, task);
     throw new PabloError(`Nothing was touched: ${obstacle}`);
   }

@@ -4,7 +4,6 @@ import { listRemotes, pushRemoteOf } from "../git/refs.ts";
 import { PabloError, summaryOf } from "../platform/errors.ts";
 import { realPath } from "../platform/files.ts";
 import { LockTimeoutError } from "../platform/lock.ts";
-import { askForSessions } from "../tasks/ade_sessions.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import type { Task } from "../tasks/task.ts";
 import { JOB_WAIT_MS, listTasks, withTaskIfPresent } from "../tasks/task_store.ts";
@@ -81,9 +80,7 @@ async function fetchFor(context: ProjectContext, tasks: readonly Task[]): Promis
       await fetchRemote(host, repoPath, remote).catch((error) => failures.set(remote, error));
     }
   }
-  const sessions = tasks.length > 0 ? await askForSessions(context, tasks) : null;
   return {
-    hasBusySession: (task) => Boolean((sessions?.get(task.branch) ?? task.cached?.sessions)?.busy),
     stackOf: await fetchStacks(context, tasks),
     pushRemoteOf({ branch }: Task): string {
       const remote = remoteOf.get(branch);
@@ -99,7 +96,7 @@ function allFailing(error: unknown): Fetched {
   const fail = (): never => {
     throw error;
   };
-  return { hasBusySession: fail, stackOf: fail, pushRemoteOf: fail };
+  return { stackOf: fail, pushRemoteOf: fail };
 }
 
 function failure({ branch, worktree_path: worktree }: Task, error: unknown): TaskResult {

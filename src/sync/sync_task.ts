@@ -4,14 +4,20 @@ import type { ProjectContext } from "../tasks/project_context.ts";
 import type { Task } from "../tasks/task.ts";
 import { saveTask } from "../tasks/task_store.ts";
 import { applyPlan } from "./apply_plan.ts";
-import { agentObstacle, endedReason, filesAtRisk, pullRequestObstacle, worktreeObstacle } from "./obstacles.ts";
+import {
+  agentObstacle,
+  endedReason,
+  filesAtRisk,
+  pullRequestObstacle,
+  sessionObstacle,
+  worktreeObstacle,
+} from "./obstacles.ts";
 import { type Plan, planSync } from "./plan.ts";
 import { newReport, type SyncReport } from "./report.ts";
 import type { Stack } from "./target.ts";
 
 /** What was fetched for the whole project. Each function throws for a task whose part of it could not be had. */
 export interface Fetched {
-  hasBusySession(task: Task): boolean;
   pushRemoteOf(task: Task): string;
   stackOf(task: Task): Stack;
 }
@@ -36,7 +42,6 @@ export async function syncTask(
   const obstacle = endedReason(task) ?? agentObstacle(host, task) ??
     (task.rewrite ? "an interrupted sync has yet to be cleared up" : await worktreeObstacle(context, task));
   if (obstacle) return skipped(obstacle);
-  if (fetched.hasBusySession(task)) return skipped("a session is at work in its worktree");
   const stack = fetched.stackOf(task);
   const harm = pullRequestObstacle(context, task, stack.pr);
   if (harm) return skipped(harm);
@@ -51,6 +56,8 @@ export async function syncTask(
     if (apply) await noteBase(context, task, plan);
     return result("up-to-date");
   }
+  const busy = await sessionObstacle(context, task);
+  if (busy) return skipped(busy);
   if (!apply) return result("would-sync", describePlan(plan));
   const atRisk = await filesAtRisk(host, worktree, plan.steps);
   if (atRisk) return result("dirty", atRisk);

@@ -52,9 +52,18 @@ export function cacheSessions(task: Task, counts: SessionCounts | undefined, now
   });
 }
 
+/** Whether a session is at work in the worktree now or, if the backend is silent, was at a recent poll. */
+export async function hasBusySession(context: ProjectContext, task: Task): Promise<boolean> {
+  const counts = (await askForSessions(context, [task])).get(task.branch);
+  if (counts) return counts.busy > 0;
+  const cached = task.cached?.sessions;
+  return cached !== undefined && cached.busy > 0 &&
+    secondsBetween(cached.seen_at, context.host.now()) < TRUSTED_SECONDS;
+}
+
 /** A session that is at work may be about to write what closing would remove. An idle one is no obstacle. */
 export async function refuseBusySession(context: ProjectContext, task: Task): Promise<void> {
-  if (!(await askForSessions(context, [task])).get(task.branch)?.busy) return;
+  if (!await hasBusySession(context, task)) return;
   const { label } = BACKENDS[context.config.setting("agent_backend")];
   throw new PabloError(`Cannot close "${task.branch}": a session is at work in ${label}`, {
     hint: "Wait for it, or add --yes to close the task under it.",

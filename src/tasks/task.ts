@@ -67,6 +67,8 @@ const rewriteSchema = z.looseObject({
   remote: z.string(),
   /** Null when the branch has no remote copy. */
   remote_sha: text,
+  /** The parent's commits up to this one are left behind on purpose. */
+  superseded_sha: text,
   strategy: z.enum(["rebase", "merge"]),
   behind: count,
   ahead: count,

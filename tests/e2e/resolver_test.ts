@@ -8,22 +8,26 @@ import { eventually, PABLO } from "../support/sandbox.ts";
 import { ScriptedModel } from "../support/scripted_model.ts";
 import { openScene } from "../support/sync_scene.ts";
 
+/** Git takes such a line for a comment when it continues a rebase. */
+const SUBJECT = "#45 Ours";
 const REBASE = ({ prompt }) => ({ shell: prompt.match(/git rebase [0-9a-f]{40}/)[0] });
 const PUSH = ({ prompt }) => ({ shell: prompt.match(/Push command: (.*)/)[1] });
 const CONTINUE = { shell: "git add shared.txt && GIT_EDITOR=true git rebase --continue" };
 const DONE = { answer: "Kept both.\n\nPABLO_SYNC_OK" };
 
 /** A sync that has met a conflict and queued the resolver. The test starts the supervisor, so that it can also end it. */
-async function openConflict(program, settings = {}) {
+async function openConflict(program, { alsoCommit = "", collaborator = "" } = {}) {
   const scene = await openScene();
   const { box } = scene;
   const model = new ScriptedModel();
   box.defer(() => model[Symbol.asyncDispose]());
   if (program === "builtin") box.env.PABLO_BASE_URL = `${model.url}/builtin/v1`;
   const runtime = program === "builtin" ? { agent_runtime: program } : useRuntime(box, program, model);
-  box.writeConfig({ agent_backend: "headless", ...runtime, ...settings });
-  await scene.inWorktree("save shared.txt ours; publish; git branch bookmark; git config rebase.updateRefs true");
+  box.writeConfig({ agent_backend: "headless", ...runtime });
+  await scene.inWorktree(`echo ours >shared.txt; ${alsoCommit}
+    git commit -qam "${SUBJECT}"; publish; git branch bookmark; git config rebase.updateRefs true`);
   await scene.onRemote("main", "save shared.txt theirs");
+  if (collaborator) await scene.onRemote("work", collaborator);
   const old = await scene.tip();
   await scene.sync("conflict");
   const [{ run_id: runId }] = listRuns(box.host());
@@ -66,7 +70,7 @@ Deno.test("a conflict that the resolver resolves is verified, logged and can be 
   assert.deepEqual([status, error], ["succeeded", null]);
   assert.deepEqual([scene.report().action, scene.report().agent_handle], ["synced", handle]);
   assert.equal(await scene.inRemote("git show work:shared.txt"), "ours and theirs");
-  assert.equal(await scene.tip("bookmark"), scene.old);
+  assert.deepEqual([await scene.subjects(), await scene.tip("bookmark")], [["Save mine.txt", SUBJECT], scene.old]);
   await scene.sync("up-to-date");
   await scene.box.pabloOk(["sync:undo", "work"]);
   assert.equal(await scene.tip(), scene.old);
@@ -112,12 +116,37 @@ Deno.test("a resolver whose push loses the lease is rolled back, and the other c
   assert.equal(await scene.inRemote("git show work:theirs.txt"), "theirs.txt");
 });
 
-Deno.test("a resolver whose worktree was edited while it was queued touches nothing", async () => {
+Deno.test("a commit that the resolver skips is named, and is a failure if more than the conflict goes with it", async () => {
+  const skip = [REBASE, { shell: "git rebase --skip" }, PUSH, DONE];
+  await using superseded = await openConflict("builtin");
+  await superseded.supervise(...skip).output();
+  assert.equal(superseded.report().action, "synced");
+  assert.match(superseded.report().detail, /it left out \w+ "#45 Ours" by Test$/);
+
+  await using lossy = await openConflict("builtin", { alsoCommit: "echo more >>mine.txt" });
+  await lossy.supervise(...skip).output();
+  await lossy.assertRolledBack("failed", /the work of \w+ "#45 Ours" by Test was dropped/);
+});
+
+Deno.test("a resolver that pushes over a collaborator's commit fails, and the trash keeps that commit", async () => {
+  await using scene = await openConflict("builtin", { collaborator: "save theirs.txt" });
+  const theirs = await scene.remoteTip();
+  const dropIt = [{ shell: `git rebase ${theirs}` }, { shell: `git rebase --onto origin/main ${theirs}` }];
+  await scene.supervise(...dropIt, PUSH, DONE).output();
+  await scene.assertRolledBack("failed", /the work of .*"Save theirs.txt" by Test was dropped/);
+  assert.notEqual(await scene.remoteTip(), theirs);
+  await scene.inCheckout(`git merge-base --is-ancestor ${theirs} ${await scene.trashRefs()}`);
+});
+
+Deno.test("a resolver whose worktree was edited while it was queued touches nothing, and gets another turn", async () => {
   await using scene = await openConflict("builtin");
   await scene.inWorktree("echo typing >>mine.txt");
   await scene.supervise(REBASE).output();
   assert.deepEqual([scene.run().error, scene.model.requests], ["Nothing was touched: uncommitted: mine.txt", []]);
   assert.equal(await scene.inWorktree("git status --porcelain"), "M mine.txt");
+  await scene.inWorktree("git stash -q");
+  await scene.sync("conflict");
+  assert.equal(listRuns(scene.box.host()).length, 2);
 });
 
 Deno.test("closing with --yes stops the resolver, whose unfinished rebase then blocks nothing", async () => {

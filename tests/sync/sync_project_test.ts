@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { listRuns, runFile } from "../../src/runs/run_store.ts";
 import { syncProject } from "../../src/sync/sync_project.ts";
 import { undoSync } from "../../src/sync/undo_sync.ts";
+import { cacheSessions } from "../../src/tasks/ade_sessions.ts";
 import { lockTask } from "../../src/tasks/task_store.ts";
+import { startOrca } from "../support/backend_stand_ins/orca.ts";
 import { openScene, WITH_SUBMODULE } from "../support/sync_scene.ts";
 
 const MERGE = { sync: { strategy: "merge" } };
@@ -35,9 +37,10 @@ for (const strategy of ["rebase", "merge"]) {
     await scene.sync("up-to-date");
 
     const synced = await scene.tip();
-    await undoSync(await scene.context(), scene.task());
+    const { givenBack } = await undoSync(await scene.context(), scene.task());
+    assert.deepEqual(givenBack.map(({ subject }) => subject), ["Save theirs.txt"]);
     assert.deepEqual([await scene.tip(), await scene.remoteTip()], [old, synced]);
-    await scene.sync("local-rewrite");
+    assert.match((await scene.sync("local-rewrite")).detail, /Only origin\/work has \w+ "Save theirs.txt" by Test\./);
     await scene.onRemote("work", "save more.txt");
     assert.match((await scene.sync("local-rewrite")).detail, /has gained commits/);
     assert.equal(await scene.tip(), old);
@@ -105,6 +108,7 @@ Deno.test("the user's git settings change nothing about what a sync does", async
     git tag unpushed; git branch -qu origin/main
     for on in rebase.autoStash rebase.autoSquash rebase.updateRefs rebase.forkPoint push.followTags fetch.pruneTags
     do git config $on true; done
+    git config --add remote.origin.fetch '+refs/tags/*:refs/tags/*'
     git config push.default upstream; git config status.showUntrackedFiles no; git config color.ui always; touch new.txt`);
   await scene.onRemote("main", "save news.txt");
   const [bookmark, main] = [await scene.tip("bookmark"), await scene.remoteTip("main")];
@@ -235,4 +239,29 @@ Deno.test("submodules follow a sync and its roll-back", async () => {
   Deno.removeSync(hook);
   await scene.sync("synced");
   assert.equal(await scene.inWorktree("git status --porcelain; cat lib/lib.txt"), "two");
+});
+
+Deno.test("a session at work holds off a sync and an undo; a silent backend's last word holds for a while", async () => {
+  await using scene = await openScene();
+  scene.box.writeConfig({ agent_backend: "orca" });
+  const orca = startOrca(scene.box);
+  const lastPoll = (minutesAgo) => {
+    const task = scene.task();
+    cacheSessions(task, { busy: 1, waiting: 0 }, new Date(Date.now() - minutesAgo * 60_000));
+    scene.amendTask(task);
+  };
+  await scene.onRemote("main", "save news.txt");
+  orca.agents[scene.worktree] = ["working"];
+  assert.match((await scene.sync("skipped")).detail, /a session is at work/);
+
+  orca.failure = "runtime_timeout";
+  lastPoll(60);
+  await scene.sync("would-sync", { mode: "dry-run" });
+  lastPoll(1);
+  await scene.sync("skipped");
+
+  Object.assign(orca, { failure: null, agents: { [scene.worktree]: ["done"] } });
+  await scene.sync("synced");
+  orca.agents[scene.worktree] = ["working"];
+  await assert.rejects(undoSync(await scene.context(), scene.task()), /a session is at work/);
 });

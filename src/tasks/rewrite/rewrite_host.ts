@@ -16,6 +16,8 @@ const PLAIN_SETTINGS = [
   "push.followTags=false",
   "push.recurseSubmodules=no",
   "core.logAllRefUpdates=true",
+  // By default, continuing after a conflict drops each line of the message that begins with #, as in "#45 Round totals".
+  "commit.cleanup=scissors",
 ];
 
 export function reflogTag({ id }: Rewrite): string {

@@ -27,7 +27,9 @@ export async function rollBack(
   const notes: string[] = [];
   const save = async (): Promise<void> => {
     if (notes.length > 0) return;
-    const [saved] = await saveToTrash(host, { repoPath: context.repoPath, worktree, branch });
+    // The attempt may have pushed over the remote's tip, which can hold commits that the old tip lacks.
+    const alsoKeep = rewrite.remote_sha;
+    const [saved] = await saveToTrash(host, { repoPath: context.repoPath, worktree, branch, alsoKeep });
     notes.push(`what was there is saved as ${saved?.ref}`);
   };
   if (saveFirst) await save();

@@ -1,5 +1,6 @@
 import { git } from "../../git/git.ts";
 import { isAncestor, shortSha } from "../../git/history.ts";
+import { nameCommits } from "../../git/left_out.ts";
 import { updateSubmodules } from "../../git/update_submodules.ts";
 import { changedFiles, isWorktreeOf, operationInProgress } from "../../git/worktree_status.ts";
 import { summaryOf } from "../../platform/errors.ts";
@@ -8,6 +9,7 @@ import { isFinal } from "../../runs/run.ts";
 import { readRun } from "../../runs/run_store.ts";
 import type { ProjectContext } from "../project_context.ts";
 import type { Rewrite, Task } from "../task.ts";
+import { droppedWork } from "./dropped_work.ts";
 import { completeRewrite, forgetRewrite } from "./record_rewrite.ts";
 import { rollBack } from "./roll_back.ts";
 import { hasUserEdited, hasUserMoved } from "./user_activity.ts";
@@ -16,7 +18,7 @@ import { failedCheck } from "./verify_rewrite.ts";
 export interface Settlement {
   rewrite: Rewrite;
   isSynced: boolean;
-  /** The check that failed and what was done about it; empty when all is well. */
+  /** The check that failed and what was done about it, or else the commits that were left out, if any. */
   detail: string;
 }
 
@@ -38,8 +40,9 @@ export async function settleRewrite(context: ProjectContext, task: Task, rewrite
   const problem = await failedCheck(host, task, rewrite, head);
   if (problem === null) {
     await updateSubmodules(host, worktree).catch((error) => host.warn(`In "${worktree}": ${summaryOf(error)}`));
+    const { commits } = await droppedWork(host, worktree, rewrite, head);
     completeRewrite(host, task, rewrite, head);
-    return { rewrite, isSynced: true, detail: "" };
+    return { rewrite, isSynced: true, detail: commits.length > 0 ? `it left out ${nameCommits(commits)}` : "" };
   }
   if (await hasUserEdited(host, task, rewrite)) return failed(problem, await leaveToUser(context, task, rewrite));
   const isUntouched = head === rewrite.old_sha && !await operationInProgress(host, worktree) &&

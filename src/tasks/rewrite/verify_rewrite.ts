@@ -1,11 +1,13 @@
 import { filesWithAddedMarkers } from "../../git/added_markers.ts";
 import { runGit } from "../../git/git.ts";
 import { isAncestor } from "../../git/history.ts";
+import { nameCommits } from "../../git/left_out.ts";
 import { commitOf } from "../../git/refs.ts";
 import { operationInProgress } from "../../git/worktree_status.ts";
 import { SECOND_MS } from "../../platform/clock.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Rewrite, Task } from "../task.ts";
+import { droppedWork } from "./dropped_work.ts";
 
 /** Short, since a stop waits for it. */
 const LOOK_AGAIN_MS = 30 * SECOND_MS;
@@ -20,6 +22,8 @@ export async function failedCheck(host: Host, task: Task, rewrite: Rewrite, head
   const marked = await filesWithAddedMarkers(host, worktree, head, sides);
   if (marked.length > 0) return `conflict markers were left in ${marked.join(", ")}`;
   if (!await isAncestor(host, worktree, rewrite.target_sha, head)) return `the branch lacks ${rewrite.target}`;
+  const { lost } = await droppedWork(host, worktree, rewrite, head);
+  if (lost.length > 0) return `the work of ${nameCommits(lost)} was dropped`;
   return rewrite.remote_sha === null || await isPushed(host, task, rewrite, head) ? null : "the branch was not pushed";
 }
 
