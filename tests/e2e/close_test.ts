@@ -142,13 +142,15 @@ Deno.test("a submodule's work blocks a close and is saved by a discard; a clean 
     "git submodule -q update --init; cd lib; git switch -qc side; save side.txt; git switch -q -d HEAD~",
   );
   await assert.rejects(close(dirty), /lib holds commits that are not pushed/);
-  await dirty.inWorktree("echo edit >lib/lib.txt");
+  await dirty.inWorktree(`cd lib; for name in older newer; do echo $name >lib.txt; git stash -q -m $name; done
+    echo edit >lib.txt`);
   await assert.rejects(close(dirty), /lib is modified/);
   await close(dirty, await blockersOf(dirty));
   await assertClosed(dirty);
   const [, inner] = await dirty.trashRefs();
   assert.equal(await dirty.inCheckout(`git show ${inner}:lib.txt`), "edit");
-  assert.match(await dirty.inCheckout(`git log --format=%s ${inner}`), /Save side.txt/);
+  const subjects = await dirty.inCheckout(`git log --format=%s ${inner}`);
+  for (const kept of [/Save side.txt/, /: older$/m, /: newer$/m]) assert.match(subjects, kept);
 
   await using clean = await openScene({ main: WITH_SUBMODULE });
   await clean.inWorktree("git submodule -q update --init");
