@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { writeError, writeFileAtomically } from "../platform/atomic_file.ts";
+import { compactTimestamp } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
 import { listFolder, realPath, removePath } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
@@ -65,7 +66,8 @@ function stage({ target, staged, wanted }: Change): void {
 }
 
 function keepCopy(host: Host, { folder, path, target }: Change): void {
-  const time = host.now().toISOString().replaceAll(":", "-");
+  // The form by which the trash is pruned.
+  const time = `${compactTimestamp(host.now())}-${host.now().getMilliseconds()}`;
   const copy = join(host.paths.trash, "generated", time, basename(folder), path);
   writeFileAtomically(copy, Deno.readFileSync(target));
   host.warn(`"${target}" was edited by hand; that version is now "${copy}". To keep a change, put it in a template`);

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { join, relative } from "node:path";
+import { planPrune } from "../../src/backup/prune.ts";
 import { ensureGenerated, generateAgents, runtimeFolder } from "../../src/compiler/generate.ts";
 import { loadConfig } from "../../src/config/load_config.ts";
+import { DAY_MS } from "../../src/platform/clock.ts";
 import { pathExists, removePath } from "../../src/platform/files.ts";
 import { RUNTIME_NAMES } from "../../src/runtimes/registry.ts";
 import { Sandbox } from "../support/sandbox.ts";
@@ -82,6 +84,10 @@ Deno.test("a generated file that was edited is saved in the trash before it is r
   assert.deepEqual(await generate(box), ["updated claude/agents/pablo-a.md", "removed claude/skills/extra/SKILL.md"]);
   const copies = box.warnings.map((warning) => /is now "(.*)"/.exec(warning)[1]);
   assert.deepEqual(copies.map((copy) => Deno.readTextFileSync(copy)), ["my agent", "my skill"]);
+
+  const later = box.host({ now: () => new Date(Date.now() + 31 * DAY_MS) });
+  for (const step of await planPrune(later, await loadConfig(later), 7)) await step.apply();
+  assert.deepEqual(copies.filter(pathExists), []);
 });
 
 Deno.test("a lost or damaged manifest is rebuilt, and cannot reach outside its folder", async () => {
