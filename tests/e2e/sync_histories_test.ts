@@ -40,8 +40,12 @@ const EVENTS = {
     await world.scene.onRemote("main", `save .env ${line}-example`);
   },
   tidy: ({ scene }) => scene.inWorktree("git add -A; git commit -qm Tidy$(git rev-parse HEAD) || true"),
-  undo: async ({ scene }) =>
-    await undoSync(await scene.context(), scene.task()).catch((error) => assert.match(error.message, /^Cannot undo/)),
+  async undo({ scene }) {
+    const undone = await undoSync(await scene.context(), scene.task())
+      .catch((error) => assert.match(error.message, /^Cannot undo/));
+    // As the command advises.
+    for (const { sha } of undone?.givenBack ?? []) await scene.inWorktree(`git cherry-pick ${sha}`);
+  },
   async sync({ scene, actions }) {
     const main = await scene.remoteTip("main");
     const { action, detail } = await scene.sync();

@@ -58,6 +58,17 @@ Deno.test("the sync commands report, apply, log and undo, and only a real run co
   assert.equal(await scene.tip("main"), await scene.remoteTip("main"));
 });
 
+Deno.test("an undo names the collaborator's commit that a push would remove, and how to keep it", async () => {
+  await using scene = await openScene();
+  await scene.onRemote("work", "save theirs.txt");
+  await scene.onRemote("main", "save news.txt");
+  await scene.sync("synced");
+  const { stdout, stderr } = await scene.box.pablo(["sync:undo", "work"]);
+  assert.match(stderr, /would remove \w+ "Save theirs.txt" by Test from origin/);
+  for (const advice of [stderr, stdout]) await scene.inCheckout(advice.match(/git -C .*/)[0]);
+  assert.equal(await scene.inRemote("git log -3 --format=%s work"), "Save theirs.txt\nSave mine.txt\nSave shared.txt");
+});
+
 Deno.test(
   "GitHub decides the target and when to hold off, and a sync never guesses without it",
   needs("gh"),
@@ -115,10 +126,11 @@ Deno.test("a fetch that hangs or wants a password ends, and holds up no other pr
   const asked = join(box.root, "asked");
   box.env.GIT_ASKPASS = box.env.SSH_ASKPASS = box.standIn("askpass", `touch "${asked}"; sleep 600`);
   for (const [name, server] of Object.entries({ hanging, guarded })) {
-    const repository = await box.createRepository(name);
-    await box.git(repository.path, "remote", "set-url", "origin", `http://127.0.0.1:${server.addr.port}/${name}`);
-    await box.git(repository.path, "worktree", "add", "--quiet", join(box.root, name));
-    box.writeProject(repository);
+    const path = join(box.root, `${name}-checkout`);
+    await box.git(box.root, "clone", "--quiet", scene.checkout.remote, path);
+    await box.git(path, "remote", "set-url", "origin", `http://127.0.0.1:${server.addr.port}/${name}`);
+    await box.git(path, "worktree", "add", "--quiet", join(box.root, name));
+    box.writeProject({ name, path });
     scene.addTask({ project: name, branch: name, worktree_path: join(box.root, name) });
   }
 
@@ -140,6 +152,9 @@ Deno.test("a fetch that hangs or wants a password ends, and holds up no other pr
   // This ends only once git's helper process is gone too.
   assert.match(await new Response(connection.readable).text(), /^GET \/hanging/);
   assert.ok(!pathExists(asked));
+
+  await box.git(join(box.root, "hanging"), "remote", "set-url", "origin", scene.checkout.remote);
+  assert.match(await box.pabloOk(["sync:run", "hanging"]), /up-to-date/, "no lock is left held");
 });
 
 Deno.test("a rebase that passes its time limit is rolled back", async () => {
