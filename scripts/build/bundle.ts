@@ -12,7 +12,11 @@ export async function bundle(folder: string): Promise<void> {
     const precompiled = join(scratch, "built_in_agent_set.js");
     await Deno.writeTextFile(precompiled, precompiledModule());
     const importMap = join(scratch, "import_map.json");
-    const swap = { [urlOf(inCheckout("src/compiler/built_in_agent_set.ts"))]: urlOf(precompiled) };
+    const swap = {
+      [urlOf(inCheckout("src/compiler/built_in_agent_set.ts"))]: urlOf(precompiled),
+      // The same library as ES modules: a command loads only the parts it uses, and none of Node's `process`.
+      yaml: new URL("../browser/index.js", import.meta.resolve("yaml")).href,
+    };
     await Deno.writeTextFile(importMap, JSON.stringify({ imports: { ...packageImports(), ...swap } }));
     // Never --minify: it inlines a `using` variable that is read once, and the lock or file is then never released.
     const flags = ["--code-splitting", "--import-map", importMap, "--outdir", folder];
