@@ -44,7 +44,13 @@ export function workingProjectFile(files: ProjectFile[], name: string): ProjectF
   if (found?.errors[0]) throw new ConfigError(found.errors[0]);
   if (found) return found;
   const names = files.map((project) => project.name ?? parse(project.file).name).sort();
+  const known = names.length > 0
+    ? `Projects: ${names.join(", ")}`
+    : "There is none yet. Add one with: pablo project:new";
+  const nameless = files.flatMap(({ name, errors: [first] }) =>
+    name === null && first ? [`It may be in a file that cannot be read: ${describeProblem(first)}`] : []
+  );
   throw new PabloError(`Cannot find project "${name}"${didYouMean(name, names)}`, {
-    hint: names.length > 0 ? `Projects: ${names.join(", ")}` : "There is none yet. Add one with: pablo project:new",
+    hint: [known, ...nameless].join("\n"),
   });
 }

@@ -40,7 +40,8 @@ const PLAINER_CAUSES: Record<string, string> = {
 
 /** The form in which keys are compared: letter case, stray spaces and `-` for `_` make no difference. */
 export function foldKey(key: string): string {
-  return key.replace(/\p{Cf}/gu, "").trim().toLowerCase().replace(/\s*\.\s*/g, ".").replace(/[\s-]+/g, "_");
+  const parts = key.replace(/\p{Cf}/gu, "").toLowerCase().split(".");
+  return parts.map((part) => part.trim().replace(/[\s-]+/g, "_")).join(".");
 }
 
 /** Whether text that YAML would let stand bare must be quoted to be read as itself. */

@@ -146,6 +146,7 @@ Deno.test("a broken file drops only its project, which is warned of and fails wh
   assert.throws(() => config.project("blog"), /blog\.yaml:7: issue_tracker\.provider: .*not "gitlab"$/);
   assert.throws(() => config.project("wiki"), /wiki\.YML:\d: invalid YAML/);
   assert.throws(() => config.project("shpo"), /did you mean "shop"/);
+  assert.throws(() => config.project("handbook"), ({ hint }) => /may be in .*wiki\.YML:\d: invalid YAML/.test(hint));
 });
 
 Deno.test("two files with one name are both dropped", async () => {

@@ -84,6 +84,7 @@ const REFUSED = {
   "a list at the top": ["- name: shop\n", /:1: expected "key: value" lines/],
   "more than 1 MiB": [CLEAN + "#".repeat(1024 * 1024), /larger than 1 MiB/],
   "aliases that explode": [`a0: &a0 x\n${aliasBomb}\n`, /:6: .*aliases/],
+  "a choice of a million spaces": [CLEAN.replace("jira", `ji${" ".repeat(1e6)}ra`), /:7: .*provider: expected/],
   "an alias of itself": ["a: &a [*a]\n", /:1: .*earlier anchor/],
   "deep nesting": [`a: ${"[".repeat(9000)}${"]".repeat(9000)}`, /:1: nested too deeply/],
   "endless nesting": [`a: ${"[".repeat(500_000)}`, /:1: too long or nested too deeply/],
