@@ -19,5 +19,7 @@ if [ ! -f "$folder/app/main.js" ]; then
   fi
 fi
 
+# Deno cannot start in a folder that is gone, as a worktree is once its task has closed.
+[ -d "$PWD" ] || cd /
 export PABLO_PORTABLE_PATH="$self" PABLO_USER_DENO_DIR="${PABLO_USER_DENO_DIR-${DENO_DIR-}}" DENO_DIR="$folder/deno"
 exec "$folder/app/deno" run --allow-all --quiet --no-config --no-lock --no-npm --no-remote "$folder/app/main.js" "$@"

@@ -91,6 +91,12 @@ Deno.test("the commands that a launch and a failed run point to work from anywhe
   assert.equal((await follow(failed.stderr, "agent:logs")).code, 0);
 });
 
+Deno.test("a shell that is still in a removed worktree can list the tasks", async () => {
+  await using box = new Sandbox();
+  const script = 'mkdir gone && cd gone && rmdir ../gone && "$0" task:list';
+  assert.match(await box.succeed(["sh", "-c", script, PABLO], { cwd: box.root }), /no active tasks/);
+});
+
 Deno.test("a closed pipe ends a listing quietly", async () => {
   await using box = new Sandbox();
   for (let index = 0; index < 100; index++) addTask(box, "shop", `task-${index}`, { summary: "long ".repeat(300) });
