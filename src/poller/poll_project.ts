@@ -69,6 +69,7 @@ function describeOutcome(outcome: PollOutcome): string {
       return [
         ...(outcome.kind === "moved" ? [`${outcome.from} → ${outcome.to}`] : []),
         ...outcome.launched.map((agent) => `launched ${agent}`),
+        ...(outcome.note ? [outcome.note] : []),
       ].join(", ");
   }
 }

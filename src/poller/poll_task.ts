@@ -1,5 +1,6 @@
 import type { LaunchName } from "../domain/agent_name.ts";
 import type { StateName } from "../domain/state_name.ts";
+import type { PullRequest } from "../github/pull_request.ts";
 import type { Run } from "../runs/run.ts";
 import { closeMergedTask } from "../tasks/close/close_task.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
@@ -9,11 +10,12 @@ import { latestAgentRun, runsOf } from "../tasks/task_runs.ts";
 import { saveTask } from "../tasks/task_store.ts";
 import { transition } from "../tasks/transition.ts";
 import { decide } from "./checks.ts";
+import { ciVerdict } from "./ci_verdict.ts";
 import type { Observation } from "./observe.ts";
 import { cacheObservation, isOvertaken, verdictsOf } from "./refresh_cache.ts";
 
 export type PollOutcome =
-  | { kind: "stayed" | "moved"; from: StateName; to: StateName; launched: LaunchName[] }
+  | { kind: "stayed" | "moved"; from: StateName; to: StateName; launched: LaunchName[]; note?: string }
   | { kind: "closed" }
   | { kind: "kept" | "skipped"; reason: string };
 
@@ -58,7 +60,8 @@ export async function pollTask(
   saveTask(host, task);
   const from = task.state;
   if (!pullRequest || !decision) {
-    return { kind: "stayed", from, to: from, launched: retryPassingFailures(context, task) };
+    const note = pullRequest ? graceNote(context, task, pullRequest) : undefined;
+    return { kind: "stayed", from, to: from, launched: retryPassingFailures(context, task), note };
   }
 
   const cause = { by: "poller", pullRequest, issueStatus: issue?.status, keepsReviews: decision.keepsReviews } as const;
@@ -69,4 +72,11 @@ export async function pollTask(
     cause,
   );
   return { kind: to === from ? "stayed" : "moved", from, to, launched };
+}
+
+/** Someone who has just seen the checks pass would otherwise wonder why nothing moved. */
+function graceNote({ project: { ci } }: ProjectContext, task: Task, pr: PullRequest): string | undefined {
+  const awaitsGreen = (task.state === "draft" || task.state === "ci-red") && task.cached?.ci === "pending";
+  if (!awaitsGreen || ciVerdict(pr, ci, Infinity) !== "green") return undefined;
+  return `green so far; a new commit waits ${ci.grace_seconds} s for late checks (ci.grace_seconds)`;
 }

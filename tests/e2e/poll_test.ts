@@ -115,6 +115,13 @@ Deno.test("a failed ready flip leaves the task in draft for the next poll", need
   assert.equal(shop.record("hat").state, "draft");
 });
 
+Deno.test("a poll says so when only the wait for late checks holds a task back", needs("gh"), async () => {
+  await using shop = await openShop({ config: { ci: { grace_seconds: 3600 } } });
+  addTask(shop, "hat", "draft", { draft: true }).check("unit", "SUCCESS");
+  addTask(shop, "scarf", "draft", { draft: true }).check("unit", "IN_PROGRESS");
+  assert.match(await shop.box.pabloOk(["system:poll"]), /^.*hat: green so far; .* 3600 s .*\n.*2 tasks, 0 moved$/m);
+});
+
 Deno.test("a superseded run launches no agent, and a lone cancelled one is not green", needs("gh"), async () => {
   await using shop = await openShop();
   const branches = ["rerun", "reversed", "other-workflow", "cancelled"];
