@@ -9,7 +9,7 @@ import type { Terminal } from "./terminal.ts";
 const FIRST_STEPS = [
   "pablo project:new",
   "pablo task:start 45",
-  "pablo task:plan --wait",
+  "pablo task:plan --wait <branch>",
   "pablo task:list",
 ];
 

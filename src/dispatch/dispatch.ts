@@ -61,7 +61,8 @@ async function runOnce(host: Host, run: DispatchRun): Promise<Verdict> {
     const { probeTools } = await import("./tool_probes.ts");
     const failed = (await probeTools(host, config, due.map(({ project }) => project))).filter(({ ok }) => !ok);
     for (const { hard, name, message, hint } of failed) {
-      print(`${hard ? "❌" : "⚠️"} ${name}: ${message} ${hint ?? ""}`);
+      print(`${hard ? "❌" : "⚠️"} ${name}: ${message}`);
+      if (hint) print(`   ${hint}`);
     }
     const hard = failed.filter((probe) => probe.hard).map(({ name, message }) => `${name}: ${message}`);
     if (hard.length > 0) return { outcome: "preflight-failed", detail: summaryOf(hard.join("; ")) };

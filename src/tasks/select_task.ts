@@ -63,10 +63,14 @@ export async function settleProject(host: Host, candidates: readonly Project[], 
 
 async function taskAt(host: Host, folder: string): Promise<Task> {
   const root = (await findCheckout(host, folder))?.root ?? realPath(folder);
-  const task = listTasks(host).find((candidate) => realPath(candidate.worktree_path) === root);
+  const tasks = listTasks(host);
+  const task = tasks.find((candidate) => realPath(candidate.worktree_path) === root);
   if (task) return task;
+  const [newest] = tasks.sort((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at));
   throw new NoSuchTaskError(`"${root}" is not a task's worktree`, {
-    hint: `Name the task's branch, or go to its worktree. ${LIST_HINT}`,
+    hint: newest
+      ? `Name the task's branch, such as ${newest.branch}, or go to its worktree. ${LIST_HINT}`
+      : "There is no task yet. Start one with: pablo task:start <issue or description>",
   });
 }
 
@@ -81,6 +85,13 @@ async function taskNamed(host: Host, config: Config, branch: string, projectName
   const task = name === undefined ? null : taskOf(name);
   if (task) return task;
   const where = projectName === undefined ? "" : ` in project "${projectName}"`;
-  const nearest = didYouMean(branch, listTasks(host, projectName).map((known) => known.branch));
+  const nearest = suggestionFor(branch, listTasks(host, projectName));
   throw new NoSuchTaskError(`There is no task "${branch}"${where}${nearest}`, { hint: LIST_HINT });
+}
+
+/** People name a task as they started it, by its issue, or leave out its branch prefix. */
+function suggestionFor(typed: string, tasks: readonly Task[]): string {
+  const key = typed.replace(/^#/, "").toLowerCase();
+  const meant = tasks.find(({ issue, branch }) => issue?.key.toLowerCase() === key || branch.endsWith(`/${key}`));
+  return meant ? `; did you mean "${meant.branch}"?` : didYouMean(typed, tasks.map(({ branch }) => branch));
 }
