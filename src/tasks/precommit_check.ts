@@ -1,5 +1,7 @@
 import type { StateName } from "../domain/state_name.ts";
 import { pushRemoteOf } from "../git/refs.ts";
+import { sameRepository } from "../github/links.ts";
+import { resolveRepository } from "../github/resolve_repository.ts";
 import { messageOf } from "../platform/errors.ts";
 import type { ProjectContext } from "./project_context.ts";
 import { STATES } from "./states.ts";
@@ -16,6 +18,11 @@ export interface PrecommitCheck {
   base_branch: string;
   push_remote: string;
   issue_key: string | null;
+  /** `host/owner/name`, where the pull request belongs. Left to itself, gh would open it in a fork or a mirror. */
+  repository: string | null;
+  /** The branch as that repository names it: `owner:branch` when it is pushed to a fork. */
+  head: string;
+  open_pr_url: string | null;
 }
 
 /** What `/pablo-commit-and-pr` needs to know before it ships a task. */
@@ -25,6 +32,12 @@ export async function precommitCheck(context: ProjectContext, task: Task): Promi
     host.warn(`${messageOf(error)}; base_branch is the recorded one`);
     return null;
   });
+  const pushRemote = await pushRemoteOf(host, project.repo.path, task.branch);
+  const [home, pushedTo] = await Promise.all([
+    context.repository().catch(() => null),
+    resolveRepository(host, { repoPath: project.repo.path, remote: pushRemote, slug: null }).catch(() => null),
+  ]);
+  const isFork = home && pushedTo?.host === home.host && !sameRepository(home, pushedTo);
   return {
     project: task.project,
     branch: task.branch,
@@ -33,7 +46,10 @@ export async function precommitCheck(context: ProjectContext, task: Task): Promi
     pr_description_locale: project.pr_description_locale,
     forge: "github",
     base_branch: pr?.state === "open" ? pr.baseBranch : task.base_branch ?? project.repo.primary_branch,
-    push_remote: await pushRemoteOf(host, project.repo.path, task.branch),
+    push_remote: pushRemote,
     issue_key: task.issue?.key ?? null,
+    repository: home && `${home.host}/${home.owner}/${home.name}`,
+    head: isFork ? `${pushedTo.owner}:${task.branch}` : task.branch,
+    open_pr_url: pr?.state === "open" ? pr.url : null,
   };
 }

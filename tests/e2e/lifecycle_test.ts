@@ -65,7 +65,7 @@ for (const [provider, setUp] of Object.entries(TRACKERS)) {
       await box.pabloOk(["task:state", "draft"], { cwd });
       pull.check("unit", "FAILURE", { log: "Error: no hat" });
       await dispatchTo("ci-red");
-      assert.match(await promptOf("ci-analyst"), /Error: no hat/);
+      assert.match(await promptOf("ci-analyst"), /acme\/shop\/pull\/\d+\)\. Find out why.*Error: no hat/s);
       await shipFix();
 
       pull.review("reviewer", "CHANGES_REQUESTED", { threads: [{ body: "Rename the hat" }] });

@@ -27,6 +27,8 @@ Deno.test("a prompt starts a worktree at the remote's tip that tracks nothing", 
   assert.deepEqual([await box.git(task.worktree_path, "rev-parse", "HEAD"), task.base_sha], [tip, tip]);
   assert.equal((await box.run(["git", "config", `branch.${task.branch}.merge`], { cwd: checkout.path })).stdout, "");
   assert.ok(promptOf(shop, task).endsWith(prompt));
+  assert.match((await box.pablo(["task:path", "shop-corriger-l-ete-du-2"])).stderr, /did you mean "me\/shop-corr/);
+  assert.match((await box.pablo(["task:path"])).stderr, /such as me\/shop-corr/);
 });
 
 Deno.test("an issue has one task, however it is named and however many starts race", needs("gh"), async () => {
@@ -109,6 +111,19 @@ Deno.test(
     assert.deepEqual(new Set(github.requests.map(({ host }) => host)), new Set(["git.example.com"]));
   },
 );
+
+Deno.test("in a clone of a fork, the precommit check sends the pull request upstream", needs("gh"), async () => {
+  await using shop = await openShop();
+  const { box, checkout, github, repository } = shop;
+  const cwd = (await shop.start("Hat", "--no-analyst")).worktree_path;
+  await box.git(checkout.path, "remote", "set-url", "origin", `https://github.com/${github.viewer}/shop.git`);
+  const check = () => box.pabloJson(["task:precommit-check", "--json"], { cwd });
+  const { repository: home, head, open_pr_url: before } = await check();
+  const create = ["pr", "create", "--draft", "--repo", home, "--head", head, "--base", "main"];
+  const url = await box.succeed(["gh", ...create, "--title", "Add a hat", "--body", "Done"], { cwd });
+  assert.equal(repository.pullRequests[0].fork, github.viewer);
+  assert.deepEqual([before, (await check()).open_pr_url], [null, url.trim()]);
+});
 
 Deno.test("--base stacks on a branch as it is here, and a start that fails leaves nothing", needs("gh"), async () => {
   await using shop = await openShop();
