@@ -91,7 +91,7 @@ async function readInto(
   }
 }
 
-async function endGroup(leader: number, graceMs: number): Promise<void> {
+export async function endGroup(leader: number, graceMs = DEFAULT_GRACE_MS): Promise<void> {
   if (!signalGroup(leader, "SIGTERM")) return;
   const deadline = performance.now() + graceMs;
   // SIGCONT both probes the group and lets a stopped member act on the SIGTERM.

@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { pathExists } from "../../src/platform/files.ts";
-import { shellQuote } from "../../src/platform/shell_quote.ts";
 import { needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
 import { eventually, PABLO, Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel } from "../support/scripted_model.ts";
 import { openTerminal } from "../support/tmux.ts";
-import { driverFor, planOf, promptTask } from "./analyst_run.ts";
+import { planOf, promptTask } from "./analyst_run.ts";
 
 /** Answers the questions that a first interactive start would ask. */
 function skipFirstStart(box, worktree) {
@@ -31,16 +30,11 @@ for (const program of REAL_RUNTIMES) {
       await using model = new ScriptedModel({ answer: plan });
       await using box = new Sandbox();
       const worktree = await promptTask(box, program, model);
-      const { record } = await planOf(box, worktree);
+      await planOf(box, worktree);
       skipFirstStart(box, worktree);
 
       model.script = [[{ shell: "touch made" }, { shell: "git log --oneline" }], { answer: "Still guarded." }];
-      const { driver, host, request } = await driverFor(box, record);
-      const { argv, cwd, env } = await driver.resume(host, request, record.handle);
-      const variables = Object.entries(env).flatMap(([name, value]) => value === undefined ? [] : `${name}=${value}`);
-      // Through a file, since tmux takes only short commands.
-      const script = box.write(join(box.root, "resume.sh"), shellQuote("exec", "env", ...variables, ...argv));
-      const resumed = await openTerminal(box, ["sh", script], { cwd });
+      const resumed = await openTerminal(box, [PABLO, "agent:resume"], { cwd: worktree });
       await resumed.waitFor("The last step.");
       await resumed.type("Carry on");
       await resumed.waitFor("Carry on");

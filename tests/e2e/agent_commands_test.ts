@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { readText } from "../../src/platform/files.ts";
 import { isAlive, openBench } from "../support/agent_bench.ts";
+import { needsRuntime } from "../support/real_runtimes.ts";
 import { eventually, PABLO } from "../support/sandbox.ts";
 
 async function refusal(box, ...args) {
@@ -56,6 +57,23 @@ Deno.test("agent:stop asks first, can pick one run, and ends a script's whole gr
   const { status, plan, code } = await bench.finish(task);
   assert.deepEqual([status, plan, code], ["stopped", null, 1]);
 });
+
+Deno.test(
+  "agent:stop ends a command that OpenCode 1 started in a group of its own",
+  needsRuntime("opencode1"),
+  async () => {
+    const project = { agents: { allow_commands: { analysts: ["linger"] } } };
+    await using bench = await openBench({ program: "opencode1", project });
+    const { box, model } = bench;
+    const pidFile = join(box.root, "pids");
+    box.standIn("linger", `sleep 600 & echo $$ $! >${pidFile}; wait`);
+    model.script = [{ shell: "linger" }];
+    const { branch } = await bench.start();
+    const pids = (await eventually("the command to start", () => readText(pidFile))).split(" ").map(Number);
+    await box.pabloOk(["agent:stop", "--yes", branch]);
+    assert.deepEqual(pids.map(isAlive), [false, false]);
+  },
+);
 
 Deno.test("the agent commands say what is missing, and a run that cannot begin fails with the cause", async () => {
   await using bench = await openBench({ config: { agent_runtime: "claude-code", default_model: "sonnet" } });

@@ -4,14 +4,14 @@ import * as z from "zod";
 import { writeFileAtomically } from "../../platform/atomic_file.ts";
 import { MINUTE_MS, SECOND_MS, sleep } from "../../platform/clock.ts";
 import { messageOf, PabloError } from "../../platform/errors.ts";
-import { parseJson, pathExists } from "../../platform/files.ts";
+import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { runInGroup } from "../../platform/process_group.ts";
 import { type Argv, findProgram } from "../../platform/program.ts";
 import { shellQuote } from "../../platform/shell_quote.ts";
 import type { SessionObserver, SessionOutcome, SessionRequest } from "../runtime.ts";
-import { REFUSALS_FILE } from "../shared/guard_contract.ts";
-import { fitsInArgument, readRefusals, showingRefusals } from "../shared/session.ts";
+import { fitsInArgument, readRefusals, showingRefusals, silentGuardError } from "../shared/session.ts";
+import { CLAUDE_CODE } from "./about.ts";
 import { claudeLaunch } from "./launch.ts";
 import { REMOTE_HOOKS, RemoteSession } from "./remote_session.ts";
 import { trustWorktree } from "./trust_worktree.ts";
@@ -32,7 +32,7 @@ export async function runRemotely(
 ): Promise<SessionOutcome | null> {
   const { runDir } = request;
   const decline = (cause: string): null => {
-    observer.onProgress(`Running without Remote Control: ${cause}`);
+    if (!observer.signal.aborted) observer.onProgress(`Running without Remote Control: ${cause}`);
     return null;
   };
   try {
@@ -45,9 +45,8 @@ export async function runRemotely(
   if (!session.tookPrompt && !session.hasEnded) return decline(`the session did not start. Its screen: ${screen}`);
 
   const totals = session.conclude();
-  const { answer, error, usedShell } = session.transcript;
-  const wasBlind = usedShell && !pathExists(join(runDir, REFUSALS_FILE));
-  const failure = wasBlind ? "The guard gave no verdict, so every command was refused: run pablo doctor" : error;
+  const { answer, error } = session.transcript;
+  const failure = silentGuardError(host, request, session.transcript, CLAUDE_CODE.label) ?? error;
   // The hook's signal is how such a session is meant to end.
   return { exitCode: failure ? code : 0, answer, error: failure, ...totals, denied: readRefusals(runDir) };
 }

@@ -5,7 +5,7 @@ import { writeFileAtomically, writeJsonAtomically } from "../../platform/atomic_
 import { parseJson, pathExists, readText } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Environment } from "../../platform/paths.ts";
-import { lineSplitter, runInGroup } from "../../platform/process_group.ts";
+import { lineSplitter } from "../../platform/process_group.ts";
 import type { Argv } from "../../platform/program.ts";
 import { callbackExecutable } from "../../platform/self.ts";
 import type { Refusal } from "../../policy/tool_call.ts";
@@ -18,6 +18,7 @@ import {
   runtimeAgentName,
 } from "./guard_contract.ts";
 import { offers } from "./native_rules.ts";
+import { runWithDescendants } from "./run_with_descendants.ts";
 import { Transcript } from "./transcript.ts";
 
 export const WRITE_UP_PROMPT =
@@ -84,9 +85,8 @@ export async function runSession(
   const { agent, runDir } = request;
   const watcher = showingRefusals(observer, runDir);
   const first = await attempt(host, request, watcher, { dialect, launch: dialect.start, steps: agent.steps });
-  const { handle, outOfSteps, usedShell } = first.transcript;
-  // The runtime's own rules refused those commands, so whatever the agent concluded, it did so blind.
-  const unguarded = usedShell && offers(agent.rules, "shell") && !pathExists(join(runDir, REFUSALS_FILE));
+  const { handle, outOfSteps } = first.transcript;
+  const unguarded = silentGuardError(host, request, first.transcript, dialect.label);
   let last = first;
   if (outOfSteps && handle && !first.transcript.error && !unguarded && !observer.signal.aborted) {
     watcher.onProgress(`The budget of ${agent.steps} steps is spent. Asking for the write-up.`);
@@ -98,13 +98,22 @@ export async function runSession(
     answer: last.transcript.answer,
     error: observer.signal.aborted
       ? "The run was ended before it finished"
-      : unguarded
-      ? `The guard gave no verdict, so every command was refused: check that "${callbackExecutable(host)}" runs ` +
-        `and that hooks are not switched off in ${dialect.label}`
-      : failureOf(last, dialect.label),
+      : unguarded ?? failureOf(last, dialect.label),
     ...await dialect.totals(handle),
     denied: readRefusals(runDir),
   };
+}
+
+/** Without the guard the runtime's own rules refuse every command, so whatever the agent concluded, it did so blind. */
+export function silentGuardError(
+  host: Host,
+  { agent, runDir }: SessionRequest,
+  { usedShell }: Transcript,
+  label: string,
+): string | null {
+  if (!usedShell || !offers(agent.rules, "shell") || pathExists(join(runDir, REFUSALS_FILE))) return null;
+  return `The guard gave no verdict, so every command was refused: check that "${callbackExecutable(host)}" runs ` +
+    `and that hooks are not switched off in ${label}`;
 }
 
 async function attempt(
@@ -131,11 +140,12 @@ async function attempt(
     dialect.read(event, transcript);
     if (transcript.mustStop) enough.abort();
   });
-  const { code } = await runInGroup(host, launch.argv, {
+  const { code } = await runWithDescendants(host, launch.argv, {
     cwd: worktree,
     env: launch.env,
     stdin: prompt,
-    signal: AbortSignal.any([observer.signal, enough.signal]),
+    signal: enough.signal,
+    stop: observer.signal,
     onStdout: stdout.write,
     onStderr: stderr.write,
   });
