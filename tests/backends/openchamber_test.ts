@@ -8,6 +8,7 @@ import { removePath } from "../../src/platform/files.ts";
 import { projectContext } from "../../src/tasks/project_context.ts";
 import { sessionRequest } from "../../src/tasks/session_request.ts";
 import { startOpenChamber } from "../support/backend_stand_ins/openchamber.ts";
+import { hurryDeadlines } from "../support/hurry.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 /** An installed PABLO and an OpenChamber whose sessions answer at once. No OpenCode is there to export them. */
@@ -33,13 +34,6 @@ async function setUp(box, project = {}) {
   const chamber = startOpenChamber(box, { create: () => "ses_1", prompt: () => Promise.resolve(["The plan."]) });
   const observer = { signal: new AbortController().signal, onHandle() {}, onProgress() {} };
   return { box, chamber, request, installed, observer, run: () => SERVER.run(host, request, observer) };
-}
-
-/** Lets the limits that are counted in seconds pass at once. */
-function hurryTheClock(box) {
-  const now = performance.now.bind(performance);
-  performance.now = () => now() * 1000;
-  box.defer(() => performance.now = now);
 }
 
 const NOT_STARTED = {
@@ -88,7 +82,7 @@ Deno.test("when OpenChamber cannot say whether the prompt arrived, the run fails
   await using box = new Sandbox();
   const { chamber, run } = await setUp(box);
   chamber.sendFault = "crash";
-  hurryTheClock(box);
+  hurryDeadlines(box);
   await assert.rejects(
     run,
     (error) => !(error instanceof NotStartedError) && /Cannot tell whether/.test(error.message),
@@ -100,7 +94,7 @@ Deno.test("when OpenChamber goes down during a session, the run fails and says t
   const { chamber, observer, run } = await setUp(box);
   const shown = [];
   Object.assign(observer, { onHandle: () => chamber.isDown = true, onProgress: (line) => shown.push(line) });
-  hurryTheClock(box);
+  hurryDeadlines(box);
   await assert.rejects(run, (error) => !(error instanceof NotStartedError) && /No running/.test(error.message));
   assert.match(shown.at(-1), /ses_1, which may still run/);
 });
