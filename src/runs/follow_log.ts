@@ -1,9 +1,9 @@
 import { sleep } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
 import { fileTail } from "../platform/file_tail.ts";
-import { pathExists } from "../platform/files.ts";
+import { pathExists, readText } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
-import { isFinal } from "./run.ts";
+import { closingLine, isFinal } from "./run.ts";
 import { isSupervised, readRun } from "./run_store.ts";
 
 /** The run's log in pieces: what it holds now and, with `follow`, what is added until the run has ended. */
@@ -15,9 +15,13 @@ export async function* followLog(host: Host, runId: string, { follow }: { follow
     });
   }
   const read = fileTail(log);
-  while (follow && (isSupervised(host, runId) || !isFinal(readRun(host, runId)?.status ?? "stopped"))) {
+  const isOver = (): boolean => !isSupervised(host, runId) && isFinal(readRun(host, runId)?.status ?? "stopped");
+  while (follow && !isOver()) {
     yield read();
     await sleep(200);
   }
+  const ended = isOver() ? readRun(host, runId) : null;
   yield read();
+  // A supervisor that died, or never came, could not say so itself.
+  if (ended && !readText(log)?.includes(`${ended.agent} ${ended.status}`)) yield `${closingLine(ended)}\n`;
 }

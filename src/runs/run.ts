@@ -45,6 +45,11 @@ export function hasFailed(status: RunStatus): boolean {
   return status === "failed" || status === "timed-out";
 }
 
+/** How an ended run's log ends. */
+export function closingLine({ agent, status, error }: Run): string {
+  return `${agent} ${status}${error ? `: ${error}` : ""}`;
+}
+
 /** 16 hex digits. They begin with the time, which orders runs that were created within one second. */
 export function newRunId(now: Date): string {
   return now.getTime().toString(16).padStart(11, "0") + crypto.randomUUID().slice(0, 5);

@@ -84,7 +84,10 @@ function runIds(host: Host): string[] {
 function reserveLog(host: Host, stem: string, runId: string): string {
   Deno.mkdirSync(host.paths.agentLogs, { recursive: true });
   const plain = join(host.paths.agentLogs, `${stem}.log`);
-  return createExclusively(plain) ? plain : join(host.paths.agentLogs, `${stem}-${runId}.log`);
+  if (createExclusively(plain)) return plain;
+  const distinct = join(host.paths.agentLogs, `${stem}-${runId}.log`);
+  createExclusively(distinct);
+  return distinct;
 }
 
 function createExclusively(path: string): boolean {

@@ -7,7 +7,7 @@ import type { Host } from "../platform/host.ts";
 import { tryLock } from "../platform/lock.ts";
 import type { SessionObserver, SessionOutcome } from "../runtimes/runtime.ts";
 import { waitForSlot } from "./queue.ts";
-import type { Run } from "./run.ts";
+import { closingLine, type Run } from "./run.ts";
 import { logRunStarted } from "./run_analytics.ts";
 import { claimRun, readStoredRun, runFile, saveRun } from "./run_store.ts";
 
@@ -27,7 +27,21 @@ export interface RunWork {
   show(text: string): void;
 }
 
-type EndReason = "stopped" | "timed-out";
+/** What is recorded of a run that was ended from outside, whatever its agent then said. */
+const ENDINGS = {
+  "stopped": { status: "stopped", error: null },
+  "timed-out": { status: "timed-out", error: "It ran past agents.timeout_minutes" },
+  "terminated": { status: "failed", error: "Its supervisor was told to quit, as at a logout or shutdown" },
+} as const;
+
+type EndReason = keyof typeof ENDINGS;
+
+/** Ctrl-C and a closed terminal are the user's doing. SIGTERM is the system's, and the user must learn of that. */
+const SIGNALS: readonly [Deno.Signal, EndReason][] = [
+  ["SIGINT", "stopped"],
+  ["SIGHUP", "stopped"],
+  ["SIGTERM", "terminated"],
+];
 
 const STOP_CHECK_MS = 200;
 
@@ -40,12 +54,16 @@ export async function superviseRun(host: Host, runId: string, work: RunWork): Pr
   if (!run) return null;
 
   const ending = new AbortController();
-  using _stopRequests = watchForStop(runFile(host, runId, "stop"), () => ending.abort("stopped"));
+  using _stopRequests = watchForStop(runFile(host, runId, "stop"), (reason) => ending.abort(reason));
   const outcome = await attempt(host, run, work, ending).catch((error) => noOutcome(summaryOf(error)));
   record(host, run, outcome, ending.signal.reason);
-  work.show(`${run.agent} ${run.status}${run.error ? `: ${run.error}` : ""}`);
+  work.show(closingLine(run));
   await work.report(run);
   return run;
+}
+
+export function wasToldToQuit(run: Run): boolean {
+  return run.error === ENDINGS.terminated.error;
 }
 
 export function noOutcome(error: string | null): SessionOutcome {
@@ -80,10 +98,10 @@ async function attempt(host: Host, run: Run, work: RunWork, ending: AbortControl
 
 function record(host: Host, run: Run, outcome: SessionOutcome, endedBy: EndReason | undefined): void {
   const { exitCode, usage, cost, models, denied, answer } = outcome;
-  const error = endedBy ? (endedBy === "timed-out" ? "It ran past agents.timeout_minutes" : null) : fault(run, outcome);
+  const cause = fault(run, outcome);
+  const { status, error } = endedBy ? ENDINGS[endedBy] : { status: cause ? "failed" : "succeeded", error: cause };
   // Also kept from a run that failed: its status says how far to trust it.
   if (answer.trim()) writeFileAtomically(runFile(host, run.run_id, "plan.md"), `${answer.trimEnd()}\n`);
-  const status = endedBy ?? (error ? "failed" : "succeeded");
   const finishedAt = timestamp(host.now());
   Object.assign(run, { status, error, finished_at: finishedAt, exit_code: exitCode, usage, cost, models, denied });
   saveRun(host, run);
@@ -95,18 +113,18 @@ function fault(run: Run, { error, exitCode, answer }: SessionOutcome): string | 
   return run.agent === STARTUP_SCRIPT || answer.trim() ? null : "It ended without an answer";
 }
 
-function watchForStop(stopFile: string, stop: () => void): Disposable {
-  const signals = ["SIGTERM", "SIGINT", "SIGHUP"] as const;
+function watchForStop(stopFile: string, stop: (reason: EndReason) => void): Disposable {
+  const listeners = SIGNALS.map(([signal, reason]) => [signal, (): void => stop(reason)] as const);
   const check = (): void => {
-    if (pathExists(stopFile)) stop();
+    if (pathExists(stopFile)) stop("stopped");
   };
   check();
   const timer = setInterval(check, STOP_CHECK_MS);
-  for (const signal of signals) Deno.addSignalListener(signal, stop);
+  for (const [signal, listener] of listeners) Deno.addSignalListener(signal, listener);
   return {
     [Symbol.dispose](): void {
       clearInterval(timer);
-      for (const signal of signals) Deno.removeSignalListener(signal, stop);
+      for (const [signal, listener] of listeners) Deno.removeSignalListener(signal, listener);
     },
   };
 }

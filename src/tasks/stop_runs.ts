@@ -12,10 +12,12 @@ export async function stopRuns(context: ProjectContext, id: TaskId, runs: readon
   const stops = await Promise.allSettled(runs.filter((run) => run.run_id).map((run) => stopRun(host, run.run_id)));
   await withTaskIfPresent(host, id, async (task) => {
     for (const { agent, run_id: runId } of runs) {
-      const run = runId ? readRun(host, runId) : null;
       const launch = task.agent_launches[agent];
+      // A run that has left the record is accounted for by its supervisor.
+      if (!launch || (launch.run_id ?? "") !== runId) continue;
+      const run = runId ? readRun(host, runId) : null;
       if (run) await reportRun(context, task, run);
-      else if (launch && !launch.finished_at && (launch.run_id ?? "") === runId) {
+      else if (!launch.finished_at) {
         // It has no run folder, so nothing ever ran.
         const ending = {
           status: "stopped",

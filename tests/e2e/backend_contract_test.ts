@@ -91,6 +91,7 @@ for (const [backend, program] of ONE_OF_EACH) {
       Deno.kill(bench.supervisorPid(run), "SIGKILL");
       const { status, error, code } = await bench.finish(task);
       assert.deepEqual([status, error, code], ["failed", "Its supervisor died", 1]);
+      assert.match(await box.pabloOk(["agent:logs", task.branch]), /task-analyst failed: Its supervisor died$/);
       assert.equal(await box.pabloOk(["agent:list"]), "no queued or running agents");
       const record = JSON.parse(Deno.readTextFileSync(join(box.data("state/shop"), `${task.branch}.json`)));
       assert.equal(record.agent_launches["task-analyst"].status, "failed");

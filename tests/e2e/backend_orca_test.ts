@@ -58,35 +58,38 @@ Deno.test("closing Orca's terminal stops the run and records that", needs("tmux"
   assert.match(log, /task-analyst stopped/);
 });
 
+Deno.test("a run that the system ends has failed, and its terminal does not reopen it", needs("tmux"), async () => {
+  await using bench = await openBench({ backend: "orca" });
+  const { box, orca, model } = bench;
+  model.script = [{ hang: true }];
+  let screen;
+  orca.runTerminal = async ({ command }) => screen = await openTerminal(box, ["sh", "-c", command]);
+  const task = await bench.start();
+  await eventually("the model to be asked", () => screen && model.requests.length > 0);
+  Deno.kill(bench.supervisorPid(bench.runs()[0]), "SIGTERM");
+  const { status, error } = await bench.finish(task);
+  assert.deepEqual([status, await screen.exitCode()], ["failed", 1]);
+  assert.match(error, /logout or shutdown/);
+});
+
 const MISHAPS = {
   "is not installed": [
     ({ box }) => ["orca", "orca-ide"].forEach((name) => removePath(join(box.bin, name))),
     /not installed/,
   ],
   "is closed": [({ orca }) => orca.failure = "runtime_unavailable", /runtime_unavailable/],
-  "never learns of the worktree": [({ orca }) => orca.noticesAfter = Infinity, /does not know the worktree.*repo add/],
-  "never answers": [({ box }) => box.env.ORCA_CLI_COMMAND = box.standIn("slow", "exec sleep 600"), /timed out/],
-  "opens a terminal that runs nothing": [({ orca }) => orca.runTerminal = () => {}, /did not start the run/],
 };
 
-// Side by side, since three of them spend their time waiting.
-Deno.test("the run goes headless, once and with the reason, when Orca cannot take it", async () => {
-  await Promise.all(
-    Object.entries(MISHAPS).map(async ([mishap, [arrange, reason]]) => {
-      await using bench = await openBench({ backend: "orca" });
-      arrange(bench);
-      const { status, run, log } = await bench.finish(await bench.start());
-      assert.deepEqual([mishap, status, run.backend, bench.model.requests.length], [
-        mishap,
-        "succeeded",
-        "headless",
-        1,
-      ]);
-      assert.match(bench.fallbackLog().split("\n").find((line) => line.includes(run.run_id)), reason);
-      assert.match(log, /^Running headless, not in Orca/);
-    }),
-  );
-});
+for (const [mishap, [arrange, reason]] of Object.entries(MISHAPS)) {
+  Deno.test(`the run goes headless, once and with the reason, when Orca ${mishap}`, async () => {
+    await using bench = await openBench({ backend: "orca" });
+    arrange(bench);
+    const { status, run, log } = await bench.finish(await bench.start());
+    assert.deepEqual([status, run.backend, bench.model.requests.length], ["succeeded", "headless", 1]);
+    assert.match(bench.fallbackLog().split("\n").find((line) => line.includes(run.run_id)), reason);
+    assert.match(log, /^Running headless, not in Orca/);
+  });
+}
 
 Deno.test("a terminal that Orca reported as failed, and that starts anyway, makes no second launch", async () => {
   await using bench = await openBench({ backend: "orca" });

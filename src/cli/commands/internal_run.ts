@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { carryOutRun } from "../../dispatch/carry_out_run.ts";
 import { EXIT_FAILURE } from "../../platform/errors.ts";
 import { runAttached } from "../../platform/program.ts";
+import { wasToldToQuit } from "../../runs/supervise.ts";
 import { resumeSession } from "../../tasks/resume_session.ts";
 import type { Call } from "../command.ts";
 
@@ -15,7 +16,8 @@ export async function run({ host, terminal, required, flag }: Call): Promise<num
     return 0;
   }
   const { status, handle } = ended.run;
-  if (inTerminal && terminal.interactive && handle && (status === "succeeded" || status === "failed")) {
+  const endedByItself = status === "succeeded" || (status === "failed" && !wasToldToQuit(ended.run));
+  if (inTerminal && terminal.interactive && handle && endedByItself) {
     const { argv, ...start } = await resumeSession(ended.context(), ended.run);
     await runAttached(host, argv, start);
   }
