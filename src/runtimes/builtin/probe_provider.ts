@@ -32,17 +32,20 @@ export async function probeProvider(host: Host, choice: EndpointChoice = {}): Pr
   const endpoint = resolveEndpoint(host, choice);
   const { label, keys, keyVariable } = endpoint;
   try {
-    const status = await statusOf(endpoint);
-    if (status >= 200 && status < 300) return { ok: true, detail: `${label} answered` };
+    const { ok, status, headers } = await ask(endpoint);
+    // A sign-in page, or a server's own web interface, answers any path with HTTP 200.
+    const isPage = ok && headers.get("content-type")?.includes("html");
+    if (ok && !isPage) return { ok: true, detail: `${label} answered` };
     const hint = status === 401 || status === 403 ? `Check ${keyVariable}.` : `Check the address ${endpoint.baseUrl}`;
-    return { ok: false, detail: `${label} answered with HTTP ${status}`, hint };
+    return { ok: false, detail: `${label} answered with ${isPage ? "a web page" : `HTTP ${status}`}`, hint };
   } catch (error) {
     const detail = keys.redact(`Cannot reach ${label}: ${summaryOf(error)}`);
     return { ok: false, detail, hint: `Check the network and the address ${endpoint.baseUrl}` };
   }
 }
 
-async function statusOf({ provider, baseUrl, keys, keyVariable }: Endpoint): Promise<number> {
+/** The response, without its body. */
+async function ask({ provider, baseUrl, keys, keyVariable }: Endpoint): Promise<Response> {
   const key = keys.get(keyVariable);
   const response = await fetch(baseUrl + (provider ? PROVIDERS[provider].probePath : "/models"), {
     headers: key ? { authorization: `Bearer ${key}` } : {},
@@ -50,5 +53,5 @@ async function statusOf({ provider, baseUrl, keys, keyVariable }: Endpoint): Pro
     signal: AbortSignal.timeout(PROBE_LIMIT_MS),
   });
   await response.body?.cancel();
-  return response.status;
+  return response;
 }

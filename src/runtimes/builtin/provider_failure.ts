@@ -8,7 +8,7 @@ import { TaskFailure } from "./task.ts";
 const StreamedError = z.object({ message: z.string(), code: z.unknown().optional() });
 
 /** Names what went wrong in a model call. */
-export function providerFailure({ label, keys, keyVariable }: Endpoint, thrown: unknown): TaskFailure {
+export function providerFailure({ label, baseUrl, model, keys, keyVariable }: Endpoint, thrown: unknown): TaskFailure {
   const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
   const streamed = StreamedError.safeParse(error).data;
   const status = APICallError.isInstance(error) ? error.statusCode : Number(streamed?.code) || undefined;
@@ -20,6 +20,10 @@ export function providerFailure({ label, keys, keyVariable }: Endpoint, thrown: 
   if (status === 402 || status === 429) {
     const limit = status === 402 ? "quota" : "rate limit";
     return new TaskFailure("rate_limited", `The ${limit} of ${label} was reached (HTTP ${status}): ${said}`);
+  }
+  if (status === 404) {
+    const problem = `Cannot find the model "${model}" at ${baseUrl}`;
+    return new TaskFailure("provider_error", `${problem} (HTTP 404); check both: ${said}`);
   }
   if (status !== undefined && status >= 300) {
     return new TaskFailure("provider_error", `${label} answered with HTTP ${status}: ${said}`);

@@ -99,6 +99,14 @@ Deno.test("probeProvider tells a good key from a bad one with one GET, and repor
   assert.match((await probe(KEY)).detail, /^Cannot reach/);
 });
 
+Deno.test("probeProvider does not take a web page for a provider", async () => {
+  await using box = new Sandbox();
+  const page = () => new Response("<p>Sign in", { headers: { "content-type": "text/html; charset=utf-8" } });
+  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, page);
+  const { ok, detail } = await probeProvider(box.host(), { baseUrl: `http://127.0.0.1:${server.addr.port}` });
+  assert.deepEqual([ok, detail], [false, `127.0.0.1:${server.addr.port} answered with a web page`]);
+});
+
 Deno.test("parseTraceContext refuses what is not a W3C trace context", () => {
   const parent = `00-${"a".repeat(32)}-${"b".repeat(16)}-01`;
   assert.equal(parseTraceContext(parent, "a=1, b@c=2").state, "a=1,b@c=2");

@@ -41,13 +41,19 @@ Deno.test("runTask takes no unfinished reply for an answer, and runs no tool fro
       [streamOf({ content: "x".repeat(1_000_001) }, finish("stop")), "output_truncated"],
       [new Response("<html>Sign in</html>"), "network_error"],
       [{ httpError: 402 }, "rate_limited"],
-      [{ httpError: 404 }, "provider_error"],
+      [{ httpError: 400 }, "provider_error"],
     ]
   ) {
     const { outcome, error, answer } = await h.run([reply]);
     assert.deepEqual([outcome, error?.code, answer], ["failed", code, ""], error?.message);
   }
   assert.ok(!pathExists(h.path("a")));
+});
+
+Deno.test("runTask names the model and the address that a 404 may be about", async () => {
+  await using h = new Harness();
+  const { error } = await h.run([{ httpError: 404 }]);
+  assert.match(error.message, /^Cannot find the model "\S+" at http:\S+\/v1 \(HTTP 404\)/);
 });
 
 Deno.test("runTask tells the model of an unknown tool or broken arguments, and carries on", async () => {
