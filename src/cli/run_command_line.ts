@@ -6,8 +6,8 @@ import type { Terminal } from "./terminal.ts";
 
 /** Runs the command line, with the two short ways into the built-in runtime. */
 export async function runCommandLine(host: Host, terminal: Terminal, given: string[]): Promise<number> {
-  // No command holds a space, so a mistyped one never reaches a model.
-  const args = /^[^-\s].*\s+\S/s.test(given[0]?.trim() ?? "") ? ["run", ...given] : given;
+  // Neither a mistyped word nor a command quoted whole, such as "task:start 45", may reach a model.
+  const args = /^(?!-|[a-z]+:[a-z-]+\s).*\s/s.test(given[0]?.trim() ?? "") ? ["run", ...given] : given;
   if (args.length === 0 && await opensScreen(host, terminal)) return await parseAndRun(host, terminal, ["tui"]);
   const wantsEnvelope = args[0] === "run" && args.includes("--json");
   return await (wantsEnvelope ? runWithEnvelope : parseAndRun)(host, terminal, args);

@@ -42,12 +42,16 @@ Deno.test("--allow-write opens no way around the revision check through the shel
   ]);
 });
 
-Deno.test("a single mistyped word never reaches the model", async () => {
+Deno.test("a mistyped word, or a command quoted whole, never reaches the model", async () => {
   await using model = new ScriptedModel({ answer: "Hello" });
   await using box = new Sandbox();
-  const { code, stderr } = await box.pablo(["task:lsit"], { env: { PABLO_BASE_URL: `${model.url}/builtin/v1` } });
-  assert.deepEqual([code, model.requests.length], [2, 0]);
-  assert.match(stderr, /unknown command/);
+  box.env.PABLO_BASE_URL = `${model.url}/builtin/v1`;
+  for (const typed of ["task:lsit", "task:start 45"]) {
+    const { code, stderr } = await box.pablo([typed]);
+    assert.deepEqual([code, model.requests.length], [2, 0]);
+    assert.match(stderr, /unknown command/);
+  }
+  assert.equal(await box.pabloOk(["bug: totals are off"]), "Hello");
 });
 
 Deno.test("run --json prints one envelope, with the options applied to the request", async () => {
