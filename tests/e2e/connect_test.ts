@@ -109,6 +109,15 @@ Deno.test("an entry that the user has tuned keeps its settings, and only a lost 
   assert.equal(read(file), entry(PABLO));
 });
 
+Deno.test("an entry that is switched off is not taken for a connection", async () => {
+  await using box = new Sandbox();
+  const off = JSON.stringify({ mcpServers: { pablo: { command: PABLO, args: ["mcp", "serve"], disabled: true } } });
+  const file = box.write(placeOf(box, "cursor"), off);
+  const { code, stderr } = await box.pablo(["connect", "cursor"]);
+  assert.deepEqual([code, read(file)], [1, off]);
+  assert.match(stderr, /is switched off/);
+});
+
 Deno.test("the doctor warns of two paths, and installing respects what connect did", async () => {
   await using box = new Sandbox();
   useNoScheduler(box);

@@ -21,10 +21,12 @@ export async function addServer(host: Host, config: Config, harness: McpHarness,
   const { file: path, key } = harness;
   const command = await serverExecutable(host);
   const { text, ours, otherNames } = read(host, harness);
-  const existing = ours.find((entry) => entry.offersTools) ?? ours.find(({ name }) => name === ENTRY_NAME);
+  const existing = ours.find((entry) => entry.offersTools);
   if (existing && findProgram(host, existing.program)) return { path, kind: "unchanged" };
-  if (!existing && otherNames.includes(ENTRY_NAME)) {
-    throw new PabloError(`Cannot connect ${harness.label}: the server "${ENTRY_NAME}" in "${path}" is not PABLO's`, {
+  const isForeign = otherNames.includes(ENTRY_NAME);
+  if (!existing && (isForeign || ours.some(({ name }) => name === ENTRY_NAME))) {
+    const problem = isForeign ? "is not PABLO's" : "is switched off, or has no tools";
+    throw new PabloError(`Cannot connect ${harness.label}: the server "${ENTRY_NAME}" in "${path}" ${problem}`, {
       hint: "Rename or remove that entry, and try again. Nothing was changed.",
     });
   }
