@@ -5,6 +5,7 @@ import { PabloError } from "../platform/errors.ts";
 import { pathExists } from "../platform/files.ts";
 import { runInGroup } from "../platform/process_group.ts";
 import { complaintOf, runProgram } from "../platform/program.ts";
+import { ownExecutable } from "../platform/self.ts";
 import { listRuns } from "../runs/run_store.ts";
 import { toolProblem } from "../runtimes/builtin/progress_line.ts";
 import type { Task } from "../tasks/task.ts";
@@ -33,9 +34,11 @@ export class Tour {
     const task = await this.#start();
     await this.#openPullRequest(task);
     await this.#failCi();
+    await this.#compile();
     await this.#passCi(task);
     await this.#merge(task);
     narrator.chapter("Your turn");
+    if (!ownExecutable(this.stage.host)) narrator.say("deno task install    build pablo, and put it in ~/.local/bin");
     narrator.say("pablo project:new    add one of your repositories");
     narrator.say("pablo task:start 45  start on one of its issues");
   }
@@ -78,6 +81,18 @@ export class Tour {
     narrator.remark("The guard judges every tool call, whatever the prompt says. The remote did not move.");
   }
 
+  async #compile(): Promise<void> {
+    const { narrator } = this;
+    narrator.chapter("One template, every runtime");
+    narrator.say("That analyst is one template, which also compiles for OpenCode, Claude Code and Copilot CLI.");
+    const command = ["system:generate-agents", "--runtime", "all"];
+    const wanted = "agents/pablo-ci-analyst";
+    const files = (await this.#run(command)).split("\n").filter((line) => line.includes(wanted));
+    check(files.length >= 3, "the analyst was not compiled for every runtime");
+    narrator.show(`pablo ${command.join(" ")} | grep ${wanted}`, files.join("\n"));
+    narrator.remark("Each runtime gets the prompt, and the permissions translated into its own rules.");
+  }
+
   async #passCi(task: Task): Promise<void> {
     this.narrator.chapter("CI passes");
     this.narrator.say("You follow the plan and push again.");
@@ -110,12 +125,16 @@ export class Tour {
   }
 
   /** Runs a real command and shows what it printed. */
-  async #pablo(args: string[], cwd = this.stage.home): Promise<void> {
+  async #pablo(args: string[], cwd?: string): Promise<void> {
+    this.narrator.show(`pablo ${args.join(" ")}`, await this.#run(args, cwd));
+  }
+
+  async #run(args: string[], cwd = this.stage.home): Promise<string> {
     const { host, pablo } = this.stage;
     const result = await runInGroup(host, [pablo, ...args], { cwd, signal: this.signal });
     this.signal.throwIfAborted();
     check(result.code === 0, `pablo ${args.join(" ")} failed: ${complaintOf(result)}`);
-    this.narrator.show(`pablo ${args.join(" ")}`, result.stdout + result.stderr);
+    return result.stdout + result.stderr;
   }
 
   /** Commits and pushes as the user would. The simulated CI takes its verdict from the project's real test. */

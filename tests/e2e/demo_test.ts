@@ -20,6 +20,7 @@ Deno.test("the demo takes a task to its merge, and touches nothing of the user's
   const tour = await box.pabloOk(["demo", "--trace", "traces/demo.jsonl"], { env });
   assert.match(tour, /Simulated: GitHub, the model/);
   assert.match(tour, /Started shop-45.*draft → ci-red.*## Fix plan.*git push.*refused: .*→ approved.*merged; closed/s);
+  assert.match(tour, /\+ ~\/\.pablo\/runtime\/claude\/agents\/pablo-ci-analyst\.md/);
   assert.ok(!pathExists(touched));
   assert.deepEqual(listFolder(box.data()).map(({ name }) => name), ["config.yaml"]);
   await assertNothingIsLeft(box);
