@@ -5,7 +5,7 @@ import { WRITE_UP_PROMPT } from "../../src/runtimes/shared/session.ts";
 import { needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel, TOKENS_PER_REPLY } from "../support/scripted_model.ts";
-import { linkGeneratedFiles, promptTask, runAnalyst, wrapProgram } from "./analyst_run.ts";
+import { linkGeneratedFiles, planOf, promptTask, runAnalyst, wrapProgram } from "./analyst_run.ts";
 
 const BUDGET = 4;
 
@@ -93,6 +93,25 @@ for (const program of REAL_RUNTIMES) {
         assert.deepEqual({ code, status, plan }, { code: 1, status: "failed", plan: null }, error);
         assert.match(error, cause);
       }
+    },
+  );
+}
+
+// These two ask the model for the rest, and then report only that. OpenCode ends there, which is a failure.
+for (const program of ["claude", "copilot"]) {
+  Deno.test(
+    `on ${program} an answer that reaches the output limit is kept whole, or has failed`,
+    needsRuntime(program),
+    async () => {
+      const pieces = [{ answer: "1. Fir", cutOff: true }, { answer: "st. 2. Second." }];
+      await using model = new ScriptedModel(() => pieces.shift() ?? { answer: "And", cutOff: true });
+      await using box = new Sandbox();
+      const worktree = await promptTask(box, program, model);
+      assert.equal((await planOf(box, worktree)).plan, "1. First. 2. Second.\n");
+
+      const { status, error } = await runAnalyst(box, worktree);
+      assert.equal(status, "failed");
+      assert.match(error, /output (limit|token maximum)/);
     },
   );
 }

@@ -29,7 +29,9 @@ exec ${shellQuote(findTool("claude"))} "$@"`,
 Deno.test("a Remote Control session gets the whole prompt, is guarded, and ends with its answer", CLAUDE, async () => {
   await using bench = await openRemoteBench();
   const { model } = bench;
-  model.script = [[{ shell: "git log --format=%s | cat" }, { shell: "touch made" }], { answer: "The plan." }];
+  const pieces = [{ answer: "The pl", cutOff: true }, { answer: "an." }];
+  const answer = ({ tools }) => tools.length > 0 ? pieces.shift() : { answer: "A title" };
+  model.script = [[{ shell: "git log --format=%s | cat" }, { shell: "touch made" }], answer];
   const task = await bench.start(AWKWARD_PROMPT);
   const { status, plan, denied, run, log } = await bench.finish(task);
   assert.deepEqual(
@@ -46,7 +48,7 @@ Deno.test("a Remote Control session gets the whole prompt, is guarded, and ends 
   assert.match(results[0], /Start/);
   assert.ok(!pathExists(join(task.worktree_path, "made")));
   assert.ok(run.usage.input >= 200 && run.cost > 0, JSON.stringify(run));
-  assert.match(log, /> Bash git log.*The plan\.\ntask-analyst succeeded/s);
+  assert.match(log, /> Bash git log.*The pl\nan\.\ntask-analyst succeeded/s);
 });
 
 Deno.test("an error from the model ends a Remote Control session as a failure", CLAUDE, async () => {

@@ -33,7 +33,7 @@ export const anthropicProtocol = {
       .map((block) => ({ id: block.tool_use_id, text: textOf(block.content) })),
   }),
 
-  reply({ model }, { id, text, calls, tokens }) {
+  reply({ model }, { id, text, cutOff, calls, tokens }) {
     const blocks = calls.map(({ id, name, input }) => [
       { type: "tool_use", id, name, input: {} },
       { type: "input_json_delta", partial_json: JSON.stringify(input) },
@@ -49,7 +49,7 @@ export const anthropicProtocol = {
       ]),
       {
         type: "message_delta",
-        delta: { stop_reason: calls.length > 0 ? "tool_use" : "end_turn" },
+        delta: { stop_reason: calls.length > 0 ? "tool_use" : cutOff ? "max_tokens" : "end_turn" },
         usage: { output_tokens: tokens.output },
       },
       { type: "message_stop" },
@@ -69,7 +69,7 @@ export const openAiProtocol = {
       .map((message) => ({ id: message.tool_call_id, text: textOf(message.content) })),
   }),
 
-  reply({ model, stream }, { id, text, calls, tokens }) {
+  reply({ model, stream }, { id, text, cutOff, calls, tokens }) {
     const toolCalls = calls.map(({ id, name, input }, index) =>
       // A text input is for a free-form tool.
       typeof input === "string"
@@ -77,7 +77,7 @@ export const openAiProtocol = {
         : { index, id, type: "function", function: { name, arguments: JSON.stringify(input) } }
     );
     const message = { role: "assistant", content: text, tool_calls: calls.length > 0 ? toolCalls : undefined };
-    const end = { index: 0, finish_reason: calls.length > 0 ? "tool_calls" : "stop" };
+    const end = { index: 0, finish_reason: calls.length > 0 ? "tool_calls" : cutOff ? "length" : "stop" };
     const usage = {
       prompt_tokens: tokens.input + tokens.cacheRead,
       completion_tokens: tokens.output,

@@ -16,7 +16,7 @@ export type Call =
 export type Step =
   | Call
   | Call[]
-  | { answer: string }
+  | { answer: string; cutOff?: true }
   | { httpError: number; message?: string }
   | { hang: true }
   | Response
@@ -86,7 +86,8 @@ export class ScriptedModel {
       const [name, input] = toolUse(pathname.split("/")[1], call);
       return { id: `call_${turn}_${index}_${serial}`, name, input };
     });
-    return protocol.reply(body, { id: `reply_${serial}`, text: step.answer ?? null, calls, tokens: TOKENS_PER_REPLY });
+    const { answer: text = null, cutOff } = step;
+    return protocol.reply(body, { id: `reply_${serial}`, text, cutOff, calls, tokens: TOKENS_PER_REPLY });
   }
 
   async [Symbol.asyncDispose]() {

@@ -28,30 +28,43 @@ const Result = z.object({
   modelUsage: z.record(z.string(), ModelUsage).catch({}),
 });
 
+/** What Claude Code tells a model whose reply reached the output limit. */
+const GO_ON = "Output token limit hit";
+
 const Event = z.discriminatedUnion("type", [
   z.object({ type: z.literal("system"), subtype: z.literal("init"), session_id: z.string() }),
   z.object({ type: z.literal("assistant"), message: z.object({ content: z.array(Block) }) }),
+  z.object({ type: z.literal("user"), message: z.unknown() }),
   Result,
 ]);
 
 /** Reads `--output-format stream-json`. Claude Code counts the turns itself, and its last event holds the outcome. */
 export class ClaudeEvents {
   #result: z.infer<typeof Result> | undefined;
+  #lastText = "";
+  /** The result of an answer that took several replies holds only the last of them. */
+  #earlierPieces = "";
 
   read(raw: unknown, transcript: Transcript): void {
     const event = Event.safeParse(raw).data;
     if (event?.type === "system") transcript.session(event.session_id);
     if (event?.type === "assistant") {
       for (const { type, text = "", name = "", input } of event.message.content) {
-        if (type === "text") transcript.remark(text);
-        if (type === "tool_use") transcript.call(name, input);
+        if (type === "text") transcript.remark(this.#lastText = text);
+        if (type !== "tool_use") continue;
+        transcript.call(name, input);
+        this.#lastText = this.#earlierPieces = "";
       }
+    }
+    if (event?.type === "user" && this.#lastText && JSON.stringify(event.message).includes(GO_ON)) {
+      this.#earlierPieces += this.#lastText;
+      this.#lastText = "";
     }
     if (event?.type !== "result") return;
     this.#result = event;
     if (event.subtype === "error_max_turns") transcript.stoppedAtLimit = true;
     else if (event.is_error) transcript.fail(event.result || event.errors.join("; ") || event.subtype);
-    else transcript.answer = event.result ?? "";
+    else transcript.answer = this.#earlierPieces + (event.result ?? "");
   }
 
   /** After a resume, the last result covers the whole session. */

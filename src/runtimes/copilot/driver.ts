@@ -7,7 +7,7 @@ import { withBudgetNotice } from "../shared/launch_prompt.ts";
 import { armGuard, firstMessage, type Launch, modelFlag, runSession, withoutTools } from "../shared/session.ts";
 import { COPILOT } from "./about.ts";
 import { copilotFlags, copilotPlugin, LAUNCH_ENVIRONMENT } from "./definition.ts";
-import { readCopilotEvent, readCopilotTotals } from "./events.ts";
+import { CopilotEvents, readCopilotTotals } from "./events.ts";
 import { temporaryFolder } from "./hook.ts";
 
 const HANDLE_PREFIX = "copilot:";
@@ -34,13 +34,14 @@ export const driver: Driver = {
   async run(host, request, observer): Promise<SessionOutcome> {
     await refuseBranchFiles(host, request, ALWAYS_LOADED);
     const session = crypto.randomUUID();
+    const events = new CopilotEvents(HANDLE_PREFIX + session);
     const usageFile = join(request.runDir, "usage.json");
     const unattended = ["--no-ask-user", "--no-color", "--output-format=json", `--usage-output-file=${usageFile}`];
     return await runSession(host, request, observer, {
       label: COPILOT.label,
       start: launch(host, request, [...unattended, `--session-id=${session}`]),
       writeUp: () => launch(host, withoutTools(request), [...unattended, `--resume=${session}`]),
-      read: (event, transcript) => readCopilotEvent(event, transcript, HANDLE_PREFIX + session),
+      read: (event, transcript) => events.read(event, transcript),
       totals: () => readCopilotTotals(usageFile),
     });
   },

@@ -11,6 +11,8 @@ const Message = z.object({
 
 const Event = z.discriminatedUnion("type", [
   z.object({ type: z.literal("user.message") }),
+  z.object({ type: z.literal("model.call_start") }),
+  z.object({ type: z.literal("assistant.message_delta"), data: z.object({ deltaContent: z.string() }) }),
   z.object({ type: z.literal("assistant.message"), data: Message }),
   z.object({ type: z.literal("assistant.turn_end") }),
   z.object({ type: z.literal("session.error"), data: z.object({ message: z.string().catch("unknown error") }) }),
@@ -33,15 +35,50 @@ const UsageFile = z.object({
   ),
 });
 
-/** Reads one line of `--output-format json`. The events do not name their session until it ends. */
-export function readCopilotEvent(raw: unknown, transcript: Transcript, handle: string): void {
-  const event = Event.safeParse(raw).data;
-  if (event?.type === "user.message") transcript.session(handle);
-  if (event?.type === "assistant.turn_end") transcript.endTurn();
-  if (event?.type === "session.error") transcript.fail(event.data.message);
-  if (event?.type !== "assistant.message") return;
-  transcript.remark(event.data.content);
-  for (const request of event.data.toolRequests) transcript.call(request.name, request.arguments);
+/** Copilot asks this often for the rest of a reply, and does not say whether the last piece was the end. */
+const CONTINUATIONS = 2;
+
+/** Reads `--output-format json`. */
+export class CopilotEvents {
+  #streamed = "";
+  /** A reply that reached the output limit is only streamed. The message that follows holds just the rest of it. */
+  #earlierPieces: string[] = [];
+
+  /** The events do not name their session until it ends. */
+  constructor(private readonly handle: string) {}
+
+  read(raw: unknown, transcript: Transcript): void {
+    const event = Event.safeParse(raw).data;
+    switch (event?.type) {
+      case "user.message":
+        this.#earlierPieces = [];
+        return transcript.session(this.handle);
+      case "model.call_start":
+        this.#streamed = "";
+        return;
+      case "assistant.message_delta":
+        this.#streamed += event.data.deltaContent;
+        return;
+      case "assistant.message":
+        return this.#takeMessage(event.data, transcript);
+      case "assistant.turn_end":
+        if (this.#streamed) this.#earlierPieces.push(this.#streamed);
+        this.#streamed = "";
+        return transcript.endTurn();
+      case "session.error":
+        return transcript.fail(event.data.message);
+    }
+  }
+
+  #takeMessage({ content, toolRequests }: z.infer<typeof Message>, transcript: Transcript): void {
+    const pieces = this.#earlierPieces.splice(0);
+    this.#streamed = "";
+    transcript.remark(pieces.join("") + content);
+    for (const request of toolRequests) transcript.call(request.name, request.arguments);
+    if (pieces.length >= CONTINUATIONS && toolRequests.length === 0) {
+      transcript.fail("The answer kept reaching the model's output limit, and may be cut off");
+    }
+  }
 }
 
 /** Reads `--usage-output-file`, which after a resume covers the whole session. Copilot reports no cost in money. */
