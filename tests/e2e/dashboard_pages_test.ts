@@ -92,6 +92,13 @@ Deno.test(
     );
     assert.equal(await page.locator("main :is(img, b, [href^=javascript])").count(), 0);
 
+    const worktree = box.data("worktrees/shop", branch);
+    Deno.mkdirSync(worktree, { recursive: true });
+    await region(page, "Work on it").getByRole("button").last().click();
+    const goThere = await dashboard.clipboard();
+    assert.match(goThere, /^cd ~\//);
+    assert.equal(await box.succeed(["sh", "-c", `${goThere} && pwd`]), worktree);
+
     await page.getByRole("button", { name: `Actions for ${branch}` }).click();
     await page.getByRole("link", { name: "Task history" }).click();
     await page.getByRole("heading", { name: branch, exact: true }).waitFor();

@@ -2,8 +2,7 @@ import type { FC } from "hono/jsx";
 import { PabloError } from "../../platform/errors.ts";
 import { resolveInput } from "../../tasks/start/resolve_input.ts";
 import { type StartRequest, startTask } from "../../tasks/start/start_task.ts";
-import { shellQuote } from "../../platform/shell_quote.ts";
-import { Command } from "../components/controls.tsx";
+import { CdCommand, Command } from "../components/controls.tsx";
 import { Dialog } from "../components/dialog.tsx";
 import { Notice, Warnings } from "../components/panels.tsx";
 import { actionPath, taskPath } from "../links.ts";
@@ -73,7 +72,7 @@ export const NEW_TASK: Action = {
             <a class="link" href={taskPath(task)}>Open the task</a>
           </p>
         </Notice>
-        <Command text={shellQuote("cd", task.worktree_path)} />
+        <CdCommand host={visit.host} path={task.worktree_path} />
         <Warnings messages={visit.warnings} />
       </Dialog>
     );

@@ -16,13 +16,10 @@ addEventListener("beforetoggle", ({ target, newState }) => {
 }, { capture: true });
 addEventListener("scroll", () => document.querySelectorAll(":popover-open").forEach(placeMenu), { passive: true });
 
-setInterval(refreshIfVisible, REFRESH_MS);
-document.addEventListener("visibilitychange", refreshIfVisible);
+// A hidden tab refreshes too, since its title counts the tasks that need the user.
+setInterval(refresh, REFRESH_MS);
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
 setInterval(countDown, 1000);
-
-function refreshIfVisible() {
-  if (!document.hidden) refresh();
-}
 
 function placeMenu(menu) {
   const button = document.querySelector(`[popovertarget="${menu.id}"]`).getBoundingClientRect();

@@ -1,6 +1,5 @@
-import { isSchedulerSilent } from "../../dispatch/schedule.ts";
 import type { FC } from "hono/jsx";
-import { dueAt } from "../../dispatch/schedule.ts";
+import { dueAt, isSchedulerSilent } from "../../dispatch/schedule.ts";
 import { JOB_NAMES, type JobName, readDispatchHealth, readJobHealth } from "../../dispatch/stamps.ts";
 import { Command } from "../components/controls.tsx";
 import { Notice, Warnings } from "../components/panels.tsx";

@@ -1,5 +1,8 @@
 import type { FC, PropsWithChildren } from "hono/jsx";
 import { PROJECT_TYPES, type ProjectType } from "../../config/project.ts";
+import type { Host } from "../../platform/host.ts";
+import { collapseHome } from "../../platform/paths.ts";
+import { shellQuote } from "../../platform/shell_quote.ts";
 import { isWebAddress } from "../links.ts";
 import { Icon, type IconName } from "./icon.tsx";
 
@@ -20,6 +23,12 @@ export const Command: FC<{ text: string }> = ({ text }) => (
     <CopyButton text={text} label="Copy the command" />
   </span>
 );
+
+/** The tilde stays outside the quotes, where the shell expands it. */
+export const CdCommand: FC<{ host: Host; path: string }> = ({ host, path }) => {
+  const short = collapseHome(path, host.env);
+  return <Command text={short.startsWith("~/") ? `cd ~/${shellQuote(short.slice(2))}` : shellQuote("cd", path)} />;
+};
 
 export const OutsideLink: FC<PropsWithChildren<{ url: string | null | undefined }>> = ({ url, children }) =>
   url && isWebAddress(url) ? <a href={url} target="_blank" rel="noreferrer">{children}</a> : <span>{children}</span>;

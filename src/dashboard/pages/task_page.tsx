@@ -6,7 +6,7 @@ import { shellQuote } from "../../platform/shell_quote.ts";
 import { listRuns } from "../../runs/run_store.ts";
 import { buildInbox, type InboxRow } from "../../tasks/inbox.ts";
 import { planOf } from "../../tasks/plan.ts";
-import { Command, OutsideLink } from "../components/controls.tsx";
+import { CdCommand, Command, OutsideLink } from "../components/controls.tsx";
 import { Layout } from "../components/layout.tsx";
 import { Card, Notice, Warnings } from "../components/panels.tsx";
 import { StateBadge, TaskMenu, titleOf } from "../components/task_parts.tsx";
@@ -50,7 +50,7 @@ export const TaskPage: FC<{ visit: Visit } & TaskName> = ({ visit, project, bran
           <Card id="work" title="Work on it">
             <div class="card-body">
               <Command text={shellQuote("pablo", "task:work", "--project", project, branch)} />
-              <Command text={shellQuote("cd", task.worktree_path)} />
+              <CdCommand host={host} path={task.worktree_path} />
             </div>
           </Card>
           {runs.length > 0 && <RunsCard runs={runs} now={host.now()} />}
