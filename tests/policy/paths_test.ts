@@ -22,6 +22,7 @@ Deno.test("scopeOf finds the worktree, its repository and its branch, also in th
   assert.deepEqual(scope, {
     cwd: join(worktree, "src"),
     worktree,
+    gitFolder: await box.git(worktree, "rev-parse", "--absolute-git-dir"),
     readable: [join(path, ".git")],
     home: box.home,
     push,
