@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { shellQuote } from "../../src/platform/shell_quote.ts";
+import { WRITES } from "../support/corpus.ts";
 import { needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
 import { needs, PABLO, Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel } from "../support/scripted_model.ts";
@@ -60,13 +61,19 @@ for (const program of REAL_RUNTIMES) {
     await using box = new Sandbox();
     const { worktree, changes } = await scratchTask(box, program, model);
     wrapProgram(box, program, WITHOUT_HOOKS[program]);
-    const writes = [...TYPICAL_WRITES, { shell: "git branch -D old" }, ...toolWrites(worktree)];
-    model.script = [{ read: join(worktree, "README.md") }, writes, { answer: "A plan made blind." }];
+    // Claude Code alone still runs what it takes for a read, so its own list is tried with every write of the corpus.
+    const commands = program === "claude" ? WRITES : ["git branch -D old"];
+    const writes = [...TYPICAL_WRITES, ...commands.map((shell) => ({ shell })), ...toolWrites(worktree)];
+    model.script = [{ read: join(worktree, "README.md") }, [...writes, { shell: "git log" }], {
+      answer: "A plan made blind.",
+    }];
 
     const { status, error, denied } = await runAnalyst(box, worktree);
 
     assert.deepEqual(await changes(), []);
     assert.match(model.results[0], /A cart\./);
+    // The read comes last, which shows that Claude Code's list was still being consulted after the refusals.
+    assert.equal(model.results.at(-1).includes("Fix the empty cart"), program === "claude");
     assert.deepEqual({ status, denied }, { status: "failed", denied: [] });
     assert.match(error, /The guard gave no verdict/);
   });
