@@ -16,8 +16,8 @@ import { needs } from "../support/sandbox.ts";
 import { openShop } from "../support/shop.ts";
 
 const SEED = 20_260_302;
-const TASKS = 20;
-const STEPS = 30;
+const TASKS = 8;
+const STEPS = 24;
 
 /** What people, CI and agents can do to a task. `causes` collects the events that may each launch one agent. */
 const EVENTS = {
@@ -47,11 +47,24 @@ const EVENTS = {
   agentFails: (world) => endRuns(world, noOutcome("crashed")),
 };
 
-/** Progress is likelier than trouble, so that the sequences reach the later states. */
-const anEvent = fc.oneof(
-  fc.constantFrom(...Object.keys(EVENTS)),
-  fc.constantFrom("ciPasses", "ciPasses", "approve", "approve", "failQa", "agentSucceeds", "ship"),
-);
+/** What ordinarily happens next in each state. Blind choice alone leaves most tasks paused, closed or not yet shipped. */
+const USUAL_EVENTS = {
+  "in-progress": ["ship"],
+  "waiting": ["pauseOrResume"],
+  "closed": ["closeOrReopen"],
+  "draft": ["ciPasses", "ciPasses", "ciFails"],
+  "ci-red": ["agentSucceeds", "ciPasses", "push"],
+  "waiting-review": ["approve", "approve", "requestChanges", "openThread"],
+  "needs-testing": ["failQa", "requestChanges"],
+  "request-changes": ["agentSucceeds", "ship", "dismiss"],
+  "testing-failed": ["agentSucceeds", "ship"],
+};
+
+/** Half of the time any event at all, and otherwise a usual one for the state that the task is then in. */
+const aChoice = fc.tuple(fc.boolean(), fc.nat()).map(([isUsual, number]) => (state) => {
+  const events = isUsual ? USUAL_EVENTS[state] : Object.keys(EVENTS);
+  return events[number % events.length];
+});
 
 async function endRuns({ context, task }, outcome) {
   for (const { run_id: runId } of liveRunsOf(context.host, task())) {
@@ -84,16 +97,16 @@ Deno.test("random events leave no task stuck, launch no agent twice, and cause n
   const config = await loadConfig(host);
   const context = projectContext(host, config, config.project("shop"));
 
-  const sequences = await fc.sample(fc.array(anEvent, { minLength: STEPS, maxLength: STEPS }), {
+  const sequences = await fc.sample(fc.array(aChoice, { minLength: STEPS, maxLength: STEPS }), {
     seed: SEED,
     numRuns: TASKS,
   });
-  const worlds = sequences.map((events, index) => {
+  const worlds = sequences.map((choices, index) => {
     const id = { project: "shop", branch: `task-${index}` };
     openTask(host, { ...id, worktree_path: box.root, task_analyst_ran: true });
     const pull = repository.openPullRequest(id.branch, { draft: true });
     const causes = { "ci-analyst": new Set(), "pr-feedback": new Set(), "task-feedback": new Set() };
-    return { context, events, pull, causes, task: () => readTask(host, id) };
+    return { context, choices, events: [], pull, causes, task: () => readTask(host, id) };
   });
 
   const visited = new Set();
@@ -115,11 +128,14 @@ Deno.test("random events leave no task stuck, launch no agent twice, and cause n
   };
 
   for (let step = 0; step < STEPS; step++) {
-    await everyTask((world) => EVENTS[world.events[step]](world));
+    await everyTask((world) => {
+      world.events.push(world.choices[step](world.task().state));
+      return EVENTS[world.events[step]](world);
+    });
     const [entries, runs] = [buildInbox(host, config).map(({ entry }) => entry), listRuns(host)];
     for (const { task, pull, events, causes } of worlds) {
       const { branch, state } = task();
-      const story = `${branch} is in ${state} after ${events.slice(0, step + 1).join(", ")}`;
+      const story = `${branch} is in ${state} after ${events.join(", ")}`;
       assert.ok(isAttended(entries.find((entry) => entry.branch === branch), pull), `Stuck: ${story}`);
       for (const [agent, { size }] of Object.entries(causes)) {
         const launches = runs.filter((run) => run.branch === branch && run.agent === agent).length;
@@ -128,6 +144,7 @@ Deno.test("random events leave no task stuck, launch no agent twice, and cause n
     }
   }
   assert.deepEqual(Object.keys(STATES).filter((state) => !visited.has(state)), ["ready-to-review", "approved"]);
+  assert.ok(shop.launched().length >= 2 * TASKS, "Too few agents were launched to show that none is launched twice");
 
   // Whatever happened, ordinary work from here on must reach QA.
   await everyTask(({ pull }) => pull.reopen());
