@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { readConfigText } from "../config/read_config_text.ts";
+import { messageOf, PabloError } from "../platform/errors.ts";
 import { normaliseText } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 
@@ -13,8 +14,13 @@ export const STANDING_RULES: readonly string[] = [
 
 /** The lines of the user's `rules.md`, without the blank ones. A file that is there but unreadable is an error. */
 export function readUserRules(host: Host): string[] {
-  const text = normaliseText(readConfigText(join(host.paths.root, "rules.md")) ?? "");
-  return text.split("\n").map((line) => line.trimEnd()).filter(Boolean);
+  try {
+    const text = normaliseText(readConfigText(join(host.paths.root, "rules.md")) ?? "");
+    return text.split("\n").map((line) => line.trimEnd()).filter(Boolean);
+  } catch (error) {
+    // The reader's own hint names `config validate`, which does not look at this file.
+    throw new PabloError(messageOf(error), { hint: "Mend the file, or move it away." });
+  }
 }
 
 /** PABLO's rules, then the user's. */

@@ -77,7 +77,7 @@ Deno.test("unreadable rules and a garbled message are reported, and a call is an
   const { code, stdout, stderr } = await box.pablo(["mcp", "serve"], { stdin: `${lines.join("\n")}\n` });
   const [welcome, answer, ...rest] = stdout.trim().split("\n").map((line) => JSON.parse(line));
   assert.deepEqual([code, welcome.result.serverInfo.name, answer.result.isError, rest], [0, "pablo", true, []]);
-  assert.match(answer.result.content[0].text, /rules\.md.*not a regular file/);
+  assert.match(answer.result.content[0].text, /rules\.md.*not a regular file\nMend the file/);
   assert.match(stderr, /rules\.md[^]*Cannot handle an MCP message/);
 });
 
