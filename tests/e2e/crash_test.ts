@@ -20,7 +20,10 @@ function armGit({ box }) {
     "git",
     `PATH="\${PATH#*:}"; [ -n "$KILL_AT" ] || exec git "$@"
     [ -s "${points}" ] || case "$1" in $COUNT_FROM) ;; *) exec git "$@" ;; esac
-    point() { echo >>"${points}"; [ "$(wc -l <"${points}")" -lt "$KILL_AT" ] || { kill -9 $PPID; exit 1; }; }
+    point() {
+      printf . >>"${points}"; read -r passed <"${points}"
+      [ \${#passed} -lt "$KILL_AT" ] || { kill -9 $PPID; exit 1; }
+    }
     point
     case "$1" in rebase | merge | push | reset | worktree | branch | update-ref) ;; *) exec git "$@" ;; esac
     git "$@"; code=$?; point; exit $code`,
