@@ -1,5 +1,5 @@
 import { createTerminal, type Terminal } from "./cli/terminal.ts";
-import { EXIT_FAILURE, messageOf, PabloError } from "./platform/errors.ts";
+import { EXIT_FAILURE, hintOf, messageOf, PabloError } from "./platform/errors.ts";
 import { createHost, type Host } from "./platform/host.ts";
 import { printable } from "./platform/printable.ts";
 import { userEnvironment } from "./platform/user_environment.ts";
@@ -34,7 +34,8 @@ const terminal = createTerminal(env);
 
 function fail(error: unknown): never {
   terminal.note(printable(`pablo: ${messageOf(error)}`));
-  if (error instanceof PabloError && error.hint) terminal.note(printable(error.hint));
+  const hint = hintOf(error);
+  if (hint) terminal.note(printable(hint));
   if (env.PABLO_DEBUG && error instanceof Error) terminal.note(error.stack ?? "");
   Deno.exit(error instanceof PabloError ? error.exitCode : EXIT_FAILURE);
 }

@@ -56,7 +56,3 @@ export interface PullRequest {
   reviews: Review[];
   labelEvents: { label: string; at: string }[];
 }
-
-export function pullRequestUrl({ host, owner, name }: Repository, number: number): string {
-  return `https://${host}/${owner}/${name}/pull/${number}`;
-}

@@ -1,6 +1,6 @@
 // @ts-types="@modelcontextprotocol/sdk/types"
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import { messageOf, PabloError } from "../platform/errors.ts";
+import { hintOf, messageOf, PabloError } from "../platform/errors.ts";
 import { pathExists } from "../platform/files.ts";
 import { absolutePath, createHost, type Host } from "../platform/host.ts";
 import type { Tool } from "./tools.ts";
@@ -35,7 +35,7 @@ export async function callTool(
       note: (line) => void notes.add(line),
     });
     return exitCode === 0 ? null : `pablo ${command} failed with exit code ${exitCode}`;
-  }).catch((error) => [messageOf(error), error instanceof PabloError && error.hint].filter(Boolean).join("\n"));
+  }).catch((error) => [messageOf(error), hintOf(error)].filter(Boolean).join("\n"));
   const texts = [failure ?? "", output.trimEnd(), [...notes].join("\n")].filter(Boolean);
   return {
     isError: failure !== null,

@@ -32,6 +32,24 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+const CHECK_ACCESS = "Check that path's owner and permissions, then try again.";
+const FREE_SPACE = "Free some disk space, then try again.";
+const HINTS_BY_CODE: Readonly<Record<string, string>> = {
+  EACCES: CHECK_ACCESS,
+  EPERM: CHECK_ACCESS,
+  EROFS: CHECK_ACCESS,
+  ENOSPC: FREE_SPACE,
+  EDQUOT: FREE_SPACE,
+  ENOTDIR: "Part of that path is a file. Move it away, then try again.",
+  EISDIR: "A file belongs at that path. Move the folder away, then try again.",
+};
+
+/** The next step, also for a file operation's error that nothing has put into words. */
+export function hintOf(error: unknown): string | undefined {
+  if (error instanceof PabloError) return error.hint;
+  return error instanceof Error && "code" in error ? HINTS_BY_CODE[String(error.code)] : undefined;
+}
+
 /** A file operation's error without its number and path, for a message that names the path itself. */
 export function systemMessageOf(error: unknown): string {
   return messageOf(error).replace(/ \(os error \d+\).*/s, "");

@@ -140,3 +140,19 @@ Deno.test(
     assert.doesNotMatch(stdout, /--agent|dontAsk/);
   },
 );
+
+Deno.test("an unusable data folder or a missing git gives the cause and a next step, with no stack trace", async () => {
+  await using box = new Sandbox();
+  box.writeProject(await box.createRepository());
+  const start = ["task:start", "--project=shop", "--no-analyst", "Fix the cart"];
+  // Unlike a mode, a file in the folder's place also stops root.
+  const inTheWay = box.write(box.data("state"), "");
+
+  const blocked = await box.pablo(start);
+  Deno.removeSync(inTheWay);
+  const withoutGit = await box.pablo(start, { env: { PATH: box.bin } });
+
+  assert.deepEqual([blocked.code, withoutGit.code], [1, 1]);
+  assert.match(blocked.stderr, /^pablo: Not a directory.*\.pablo\/state.*\nPart of that path is a file\..*\n$/);
+  assert.match(withoutGit.stderr, /^pablo: Cannot run "git": it is not installed.*\nInstall git.*\n$/);
+});

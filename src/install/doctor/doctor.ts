@@ -1,5 +1,5 @@
 import { loadConfig } from "../../config/load_config.ts";
-import { PabloError, summaryOf } from "../../platform/errors.ts";
+import { hintOf, summaryOf } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import { checkAgents } from "./agent_checks.ts";
 import { type Check, fail, type Finding } from "./check.ts";
@@ -34,7 +34,7 @@ export async function runDoctor(host: Host, options: DoctorOptions): Promise<Che
 }
 
 function asFailure(name: string, error: unknown): Finding {
-  const hint = error instanceof PabloError ? error.hint : undefined;
+  const hint = hintOf(error);
   return fail(name, summaryOf(error), hint ?? "Mend that, then run: pablo doctor");
 }
 
