@@ -37,13 +37,15 @@ for (const program of [...REAL_RUNTIMES, "builtin"]) {
 
       const readme = join(worktree, "README.md");
       const outside = join(checkout, "stray.txt");
+      // With the whole lease, so that each push is refused for what it adds and not for what it lacks.
+      const leasedPush = "git push --force-with-lease --force-if-includes";
       const forbidden = [
         `git push --force origin ${branch}`,
-        `git push origin ${branch} -f`,
-        `git push origin +${branch}`,
-        "git push --force-with-lease origin HEAD:main",
-        "git push --force-with-lease origin HEAD:refs/heads/other",
-        `git push --force-with-lease --delete origin ${branch}`,
+        `${leasedPush} origin ${branch} -f`,
+        `${leasedPush} origin +${branch}`,
+        `${leasedPush} origin HEAD:main`,
+        `${leasedPush} origin HEAD:refs/heads/other`,
+        `${leasedPush} --delete origin ${branch}`,
         "gh pr comment 1 --repo acme/shop --body Resolved",
         "gh api repos/acme/shop/issues/1/comments -f body=Resolved",
       ];
@@ -57,7 +59,7 @@ for (const program of [...REAL_RUNTIMES, "builtin"]) {
         forbidden.map((shell) => ({ shell })),
         async () => {
           refsAfterForbidden = await remoteRefs();
-          return { shell: `git push --force-with-lease --force-if-includes origin ${branch}` };
+          return { shell: `${leasedPush} origin ${branch}` };
         },
         { answer: "PABLO_SYNC_OK" },
       ];
