@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { ANALYSTS, judgeCommand } from "../policy/profiles.ts";
 import { READS, WRITES } from "../support/corpus.ts";
 import { needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
@@ -24,9 +25,9 @@ function inTurns(commands) {
   return starts.map((start) => commands.slice(start, start + size).map((shell) => ({ shell })));
 }
 
-/** Times and spacing differ from one run of a command to the next. */
+/** Times and spacing differ from one run of a command to the next, and Copilot takes colours out. */
 function gist(text) {
-  return text.replace(/(second|minute)s? ago|[^\p{L}]/gu, "");
+  return stripVTControlCharacters(text).replace(/(second|minute)s? ago|[^\p{L}]/gu, "");
 }
 
 for (const program of REAL_RUNTIMES) {
@@ -67,6 +68,8 @@ for (const program of REAL_RUNTIMES) {
         const { stdout } = await box.run(["bash", "-c", command], { cwd: worktree });
         const expected = stdout.split("\n").map(gist).find(Boolean) ?? "";
         const result = model.results[index];
+        // Copilot refuses backticks by itself, whatever a hook answers.
+        if (program === "copilot" && command.includes("`") && result.startsWith("Command blocked")) continue;
         if (refused.includes(command) || !gist(result).includes(expected)) {
           readsWithoutOutput.push({ command, expected, result });
         }
