@@ -2,6 +2,7 @@ import { createTerminal, type Terminal } from "./cli/terminal.ts";
 import { EXIT_FAILURE, hintOf, messageOf, PabloError } from "./platform/errors.ts";
 import { createHost, type Host } from "./platform/host.ts";
 import { printable } from "./platform/printable.ts";
+import { readStdin } from "./platform/read_stdin.ts";
 import { userEnvironment } from "./platform/user_environment.ts";
 import { VERSION } from "./platform/version.ts";
 
@@ -13,7 +14,7 @@ async function route(host: Host, terminal: Terminal, args: string[]): Promise<nu
   }
   if (args[0] === "internal:guard") {
     const { answerHook } = await import("./guard/answer_hook.ts");
-    terminal.print(await answerHook(host, args.slice(1), () => new Response(Deno.stdin.readable).text()));
+    terminal.print(await answerHook(host, args.slice(1), readStdin));
     return 0;
   }
   const { runCommandLine } = await import("./cli/run_command_line.ts");

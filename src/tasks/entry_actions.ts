@@ -7,7 +7,9 @@ import { updateCache } from "./cells.ts";
 import type { ProjectContext } from "./project_context.ts";
 import { reviewAnchor, reviewVerdict } from "./review_verdict.ts";
 import type { Task } from "./task.ts";
-import { draftPullRequest, readyPullRequest } from "./task_pull_request.ts";
+
+/** Every listing reads the table of states, which names these actions, and should not load the GitHub client for it. */
+const loadWrites = (): Promise<typeof import("./task_pull_request.ts")> => import("./task_pull_request.ts");
 
 /** Why a task moves, and what the mover already knows. */
 export interface Cause {
@@ -54,6 +56,7 @@ export async function returnToDraft({ context, task, from, cause, pullRequest }:
   // A draft has no reviews to keep, unless an earlier move kept them, or a plan drafted the very commit they judged.
   const awaitsFix = (from === "request-changes" || from === "testing-failed") && pr?.headSha === task.state_entered_sha;
   const kept = pr && (!pr.isDraft || awaitsFix) ? reviewAnchor(task, pr) : task.review_anchor_at;
+  const { draftPullRequest } = await loadWrites();
   const refused = pr && cause.by === "command" && !await draftPullRequest(context, task, pr);
   // The last poll's verdict was on an earlier commit, or on checks that are now running again.
   if (pr && cause.by === "command") updateCache(task, { ci: "pending", conflicting: pr.mergeable === "conflicting" });
@@ -69,6 +72,7 @@ export async function analyseCi(entry: Entry): Promise<void> {
 }
 
 export async function askForReview(entry: Entry): Promise<StateName> {
+  const { readyPullRequest } = await loadWrites();
   await readyPullRequest(entry.context, entry.task, await requiredPullRequest(entry));
   return "waiting-review";
 }
@@ -78,6 +82,7 @@ export async function passToQa(entry: Entry): Promise<StateName | void> {
     // Marking it ready moves GitHub's anchor past the very approval that brought the task here.
     const pr = await requiredPullRequest(entry);
     entry.task.review_anchor_at = reviewAnchor(entry.task, pr);
+    const { readyPullRequest } = await loadWrites();
     await readyPullRequest(entry.context, entry.task, pr);
   }
   if (entry.context.project.testing.enabled) return "needs-testing";

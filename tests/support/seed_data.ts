@@ -15,6 +15,19 @@ const TITLES = [
   "Show VAT on credit notes",
 ];
 const OPEN_STATES = ["in-progress", "draft", "waiting-review", "needs-testing", "ci-red", "request-changes", "waiting"];
+/** A record that PABLO wrote has these too. */
+const UNUSED_FIELDS = {
+  summary: null,
+  prompt: null,
+  state_before_waiting: null,
+  startup_script_ran: false,
+  agent_launches: [],
+  needs_testing_entered_at: null,
+  last_handled_signal_at: null,
+  last_seen_issue_status: null,
+  ci_ignored: false,
+  merged: false,
+};
 const MODELS = ["sonnet", "sonnet", "opus", "haiku"];
 
 /**
@@ -58,6 +71,7 @@ export function seedData(root, { tasks = 0, events = 0, days = 28, now = new Dat
       cached_agent_count: 0,
       cached_agent_activity: "-",
       cached_at: timestamp(now),
+      ...UNUSED_FIELDS,
     });
   }
   const log = [];

@@ -1,7 +1,7 @@
 import { answerGh } from "../../demo/simulated_gh.ts";
+import { readStdin } from "../../platform/read_stdin.ts";
 import type { Call } from "../command.ts";
 
 export async function run(call: Call): Promise<void> {
-  const input = (): Promise<string> => new Response(Deno.stdin.readable).text();
-  call.terminal.print(await answerGh(call.host, call.required("state"), call.list("args"), input));
+  call.terminal.print(await answerGh(call.host, call.required("state"), call.list("args"), readStdin));
 }

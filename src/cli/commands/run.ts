@@ -1,5 +1,6 @@
 import { EXIT_FAILURE, EXIT_INTERRUPTED, UsageError } from "../../platform/errors.ts";
 import { printable } from "../../platform/printable.ts";
+import { readStdin } from "../../platform/read_stdin.ts";
 import { setupEnvelope, taskEnvelope } from "../../runtimes/builtin/envelope.ts";
 import { accountLine, progressLine } from "../../runtimes/builtin/progress_line.ts";
 import { runTask } from "../../runtimes/builtin/run_task.ts";
@@ -31,7 +32,7 @@ export async function run(call: Call): Promise<number> {
 
 async function setUp(call: Call): Promise<{ session: Session; prompt: string }> {
   const task = call.required("task");
-  const prompt = task === "-" ? await new Response(Deno.stdin.readable).text() : task;
+  const prompt = task === "-" ? await readStdin() : task;
   if (!prompt.trim()) throw new UsageError("Cannot run an empty task");
   return { prompt, session: openSession(call.host, await runSettings(call), call.text("workspace") ?? ".") };
 }
