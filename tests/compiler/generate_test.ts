@@ -61,6 +61,7 @@ Deno.test("a removed template's output goes, and a hand-written file stays", asy
   await generate(box);
   removePath(extra);
   const own = box.write(box.data("runtime/claude/agents/pablo-mine.md"), "mine");
+  assert.deepEqual(await generate(box, { check: true }), ["leftover claude/skills/extra/SKILL.md"]);
   assert.deepEqual(await generate(box), ["removed claude/skills/extra/SKILL.md"]);
   assert.equal(pathExists(box.data("runtime/claude/skills/extra")), false);
   assert.equal(Deno.readTextFileSync(own), "mine");

@@ -41,6 +41,7 @@ Deno.test("a squash-merged task stays while it holds work, and closes once it ho
     assert.equal(code, 1);
     assert.match(stderr, blocker);
     assert.doesNotMatch(stderr, /Save mine.txt/);
+    assert.equal(await scene.inWorktree("git branch --show-current"), "work");
   }
   await scene.inWorktree(
     "git reset -q --hard HEAD~; git worktree add -q -b zeta ../zeta origin/main; git push -q origin zeta",
