@@ -125,7 +125,7 @@ export interface Driver {
   run(host: Host, request: SessionRequest, observer: SessionObserver): Promise<SessionOutcome>;
   /** As `run`, in a session that can be followed from another device. Null when that cannot be had; nothing ran then. */
   runRemotely?(host: Host, request: SessionRequest, observer: SessionObserver): Promise<SessionOutcome | null>;
-  /** Reopens a finished session with its guard and flags in place. */
+  /** Reopens a finished session, as restricted as it was when it ran. */
   resume(host: Host, request: SessionRequest, handle: string): Promise<InteractiveCommand>;
   /** The user's own writable session, opened with a first message. */
   work(host: Host, request: Pick<SessionRequest, "worktree" | "model" | "prompt">): Promise<InteractiveCommand>;

@@ -19,7 +19,7 @@ export interface Undone {
   givenBack: Commit[];
 }
 
-/** Puts the branch back on the tip it had before its last sync, locally. The undone tip becomes the backup ref. */
+/** Takes back the branch's latest sync, and pushes nothing. The undone tip becomes the backup ref. */
 export function undoSync(context: ProjectContext, id: TaskId): Promise<Undone> {
   const { host } = context;
   return withTask(host, id, async (task) => {

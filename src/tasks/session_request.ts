@@ -9,7 +9,7 @@ import { runFolder } from "../runs/run_store.ts";
 import type { SessionRequest } from "../runtimes/runtime.ts";
 import type { ProjectContext } from "./project_context.ts";
 
-/** All that a runtime needs to start or reopen a run. Missing or stale agent files are generated first. */
+/** All that a runtime needs to start or reopen a run. It brings the generated files up to date. */
 export async function sessionRequest(
   { host, config, project, repoPath }: ProjectContext,
   run: Run & { agent: AgentName },

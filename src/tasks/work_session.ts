@@ -5,7 +5,7 @@ import { noPlanError, noRunError, planOf } from "./plan.ts";
 import type { ProjectContext } from "./project_context.ts";
 import type { Task } from "./task.ts";
 
-/** The user's own writable session in the task's worktree, with the latest plan as its first message. */
+/** Opens the user's own writable session on the task, starting from the latest plan. */
 export async function workSession(context: ProjectContext, task: Task, agent?: AgentName): Promise<InteractiveCommand> {
   const { host, config, project } = context;
   const latest = planOf(host, task, agent);

@@ -73,7 +73,7 @@ async function send(host: Host, address: Address, { agent, model, prompt }: Sess
   } catch (error) {
     if (error instanceof RejectedError) throw new NotStartedError(error.message);
     cause = messageOf(error);
-    // The command gives up after a few seconds, while the server may still deliver the prompt.
+    // The command gives up after a few seconds, but the prompt can arrive after that.
     patienceMs = PATIENCE_MS;
   }
   const arrived = await promptArrives(host, address, patienceMs);

@@ -9,7 +9,7 @@ export const PROJECT_COMMANDS: readonly CommandSpec[] = [
   {
     name: "project:new",
     summary: "Add a git checkout as a project",
-    details: "Asks for what the flags leave out. With --yes, or without a terminal, it takes the defaults.",
+    details: "In a terminal, it asks about each setting that no flag gives. Elsewhere, or with --yes, defaults apply.",
     arguments: [{ syntax: "[name]", description: "the project's name (default: the checkout's folder name)" }],
     options: [
       { flags: "--path <path>", description: "the checkout (default: the one you are in)", completes: "path" },
