@@ -2,7 +2,7 @@ import { gunzipSync } from "node:zlib";
 import { packTar, type TarEntry, unpackTar } from "modern-tar";
 import * as z from "zod";
 import { messageOf, PabloError } from "../platform/errors.ts";
-import { parseJson, unlessAbsent } from "../platform/files.ts";
+import { formatJson, parseJson, unlessAbsent } from "../platform/files.ts";
 
 export const FORMAT_VERSION = 1;
 
@@ -35,7 +35,7 @@ export interface Archive {
 }
 
 export async function packArchive({ manifest, files }: Archive): Promise<Uint8Array> {
-  const manifestFile = [MANIFEST, new TextEncoder().encode(`${JSON.stringify(manifest, null, 4)}\n`)] as const;
+  const manifestFile = [MANIFEST, new TextEncoder().encode(formatJson(manifest))] as const;
   const entries = [manifestFile, ...files].map(([name, body]): TarEntry => ({
     header: { name, size: body.length, mode: 0o600 },
     body,

@@ -6,7 +6,7 @@ import { tryGit } from "../git/git.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { compactTimestamp, timestamp } from "../platform/clock.ts";
 import { messageOf, PabloError } from "../platform/errors.ts";
-import { pathExists, unlessAbsent } from "../platform/files.ts";
+import { formatJson, isDirectory, pathExists, unlessAbsent } from "../platform/files.ts";
 import { absolutePath, type Host } from "../platform/host.ts";
 import { VERSION } from "../platform/version.ts";
 import { isFinal } from "../runs/run.ts";
@@ -14,7 +14,7 @@ import { listRuns, readPlan } from "../runs/run_store.ts";
 import { listTasks } from "../tasks/task_store.ts";
 import { FORMAT_VERSION, type Manifest, packArchive } from "./archive.ts";
 import { backendRepositories } from "./backend_repositories.ts";
-import { ARCHIVE_ROOTS, archivedHost, backupsFolder, filesUnder, locationOf, RUNS_ROOT } from "./layout.ts";
+import { ARCHIVE_ROOTS, archivedHost, backupsFolder, filesUnder, freePath, locationOf, RUNS_ROOT } from "./layout.ts";
 
 /** Archives the configuration, records, logs and plans. Worktrees are left out. */
 export async function createBackup(caller: Host, destination?: string): Promise<{ path: string; manifest: Manifest }> {
@@ -49,11 +49,8 @@ export async function createBackup(caller: Host, destination?: string): Promise<
 
 function freeDestination(host: Host, typed: string | undefined): string {
   const given = typed === undefined ? backupsFolder(host) : absolutePath(host, typed);
-  if (typed === undefined || typed.endsWith("/") || unlessAbsent(() => Deno.statSync(given).isDirectory)) {
-    const stem = join(given, `pablo-backup-${compactTimestamp(host.now())}`);
-    let path = `${stem}.tar.gz`;
-    for (let number = 2; pathExists(path); number++) path = `${stem}-${number}.tar.gz`;
-    return path;
+  if (typed === undefined || typed.endsWith("/") || isDirectory(given)) {
+    return freePath(join(given, `pablo-backup-${compactTimestamp(host.now())}`), ".tar.gz");
   }
   const path = given.endsWith(".gz") ? given : `${given}.tar.gz`;
   if (!pathExists(path)) return path;
@@ -73,7 +70,7 @@ function collectFiles(host: Host): Map<string, Uint8Array> {
   }
   const encoder = new TextEncoder();
   for (const run of listRuns(host).filter(({ status }) => isFinal(status))) {
-    files.set(`${RUNS_ROOT}/${run.run_id}/run.json`, encoder.encode(`${JSON.stringify(run, null, 4)}\n`));
+    files.set(`${RUNS_ROOT}/${run.run_id}/run.json`, encoder.encode(formatJson(run)));
     const plan = readPlan(host, run.run_id);
     if (plan !== null) files.set(`${RUNS_ROOT}/${run.run_id}/plan.md`, encoder.encode(plan));
   }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { listFolder, realPath, unlessAbsent } from "../platform/files.ts";
+import { listFolder, pathExists, realPath, unlessAbsent } from "../platform/files.ts";
 import { absolutePath, createHost, type Host } from "../platform/host.ts";
 
 /** The roots of an archive, by the question that guards them in a restore. */
@@ -41,4 +41,11 @@ export function filesUnder(name: string, path: string, ancestors: readonly strin
   const lineage = [...ancestors, realPath(path)];
   return listFolder(path).filter((entry) => !TRANSIENT_NAME.test(entry.name))
     .flatMap((entry) => filesUnder(`${name}/${entry.name}`, join(path, entry.name), lineage));
+}
+
+/** With `-2`, `-3`… before the extension if the plain name is taken. */
+export function freePath(stem: string, extension = ""): string {
+  let path = stem + extension;
+  for (let number = 2; pathExists(path); number++) path = `${stem}-${number}${extension}`;
+  return path;
 }

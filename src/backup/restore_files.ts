@@ -4,12 +4,12 @@ import { dispatchLockPath } from "../dispatch/stamps.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { compactTimestamp, MINUTE_MS } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
-import { pathExists, removePath, unlessAbsent } from "../platform/files.ts";
+import { pathExists, removePath, targetExists } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { acquireLock } from "../platform/lock.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
 import type { Archive } from "./archive.ts";
-import { ARCHIVE_ROOTS, backupsFolder, filesUnder, locationOf, RUNS_ROOT, TRANSIENT_NAME } from "./layout.ts";
+import { ARCHIVE_ROOTS, backupsFolder, filesUnder, freePath, locationOf, RUNS_ROOT, TRANSIENT_NAME } from "./layout.ts";
 
 export type Part = keyof typeof ARCHIVE_ROOTS;
 
@@ -66,15 +66,13 @@ export async function restoreFiles(host: Host, plan: RestorePlan, agreed: readon
     });
   }
   const replacements = agreed.flatMap((part) => plan.replacements[part]);
-  const stem = join(backupsFolder(host), `replaced-${compactTimestamp(host.now())}`);
-  let keptIn = stem;
-  for (let number = 2; pathExists(keptIn); number++) keptIn = `${stem}-${number}`;
+  const keptIn = freePath(join(backupsFolder(host), `replaced-${compactTimestamp(host.now())}`));
   // Everything is copied aside before the first file changes.
   for (const { name, path } of replacements.filter(({ path }) => pathExists(path))) {
     writeFileAtomically(join(keptIn, name), await Deno.readFile(path), { mode: 0o600 });
   }
   // One that has appeared while the user was being asked is no longer an addition.
-  const additions = plan.additions.filter(({ path }) => unlessAbsent(() => Deno.statSync(path)) === null);
+  const additions = plan.additions.filter(({ path }) => !targetExists(path));
   for (const { path, content } of [...replacements, ...additions]) {
     if (content) writeFileAtomically(path, content);
     else removePath(path);

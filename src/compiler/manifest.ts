@@ -1,4 +1,4 @@
-import { parseJson } from "../platform/files.ts";
+import { formatJson, parseJson } from "../platform/files.ts";
 
 /** Lies in each runtime's folder, and tells PABLO's files from the user's. */
 export const MANIFEST_NAME = ".pablo-manifest.json";
@@ -11,7 +11,7 @@ export async function digestOf(content: string): Promise<string> {
 }
 
 export function formatManifest(manifest: Manifest): string {
-  return `${JSON.stringify(Object.fromEntries([...manifest].sort(([a], [b]) => (a < b ? -1 : 1))), null, 4)}\n`;
+  return formatJson(Object.fromEntries([...manifest].sort(([a], [b]) => (a < b ? -1 : 1))));
 }
 
 /** Null when the text is damaged. Checked by hand, since every launch reads it and zod is slow to load. */

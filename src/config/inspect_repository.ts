@@ -1,9 +1,8 @@
-import { basename, dirname, resolve } from "node:path";
+import { basename, dirname } from "node:path";
 import { tryGit } from "../git/git.ts";
 import { currentBranch, findCheckout, listRemotes } from "../git/refs.ts";
 import { PabloError } from "../platform/errors.ts";
-import type { Host } from "../platform/host.ts";
-import { expandHome } from "../platform/paths.ts";
+import { absolutePath, type Host } from "../platform/host.ts";
 
 /** What a checkout tells about the project to be made for it. */
 export interface RepositoryFacts {
@@ -17,7 +16,7 @@ export interface RepositoryFacts {
 
 /** Looks at the checkout that holds a folder, without using the network. */
 export async function inspectRepository(host: Host, folder: string): Promise<RepositoryFacts> {
-  const absolute = resolve(host.cwd, expandHome(folder, host.env));
+  const absolute = absolutePath(host, folder);
   const checkout = await findCheckout(host, absolute);
   if (!checkout) {
     throw new PabloError(`Cannot add "${absolute}" as a project: it is not a git checkout`, {

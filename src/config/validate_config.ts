@@ -2,7 +2,7 @@ import { dirname, isAbsolute } from "node:path";
 import { backendProblem } from "../backends/registry.ts";
 import { findCheckout } from "../git/refs.ts";
 import { messageOf } from "../platform/errors.ts";
-import { pathExists, realPath, unlessAbsent } from "../platform/files.ts";
+import { pathExists, realPath, targetExists } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { globalSetting, readGlobalFile } from "./global_file.ts";
 import type { FileKind } from "./keys.ts";
@@ -24,13 +24,13 @@ type PathCheck = (host: Host, path: string) => Promise<string | false> | string 
 
 const PATH_CHECKS: Record<string, PathCheck> = {
   "repo.path": async (host, path) => {
-    if (!exists(path)) return `"${path}" does not exist`;
+    if (!targetExists(path)) return `"${path}" does not exist`;
     const checkout = await findCheckout(host, path);
     if (!checkout) return `"${path}" is not a git checkout`;
     return checkout.root !== realPath(path) && `"${path}" is not a git checkout, but a folder in "${checkout.root}"`;
   },
-  "worktrees_root": (_, path) => !exists(dirname(path)) && `its parent folder "${dirname(path)}" does not exist`,
-  "startup_script": (_, path) => isAbsolute(path) && !exists(path) && `"${path}" does not exist`,
+  "worktrees_root": (_, path) => !targetExists(dirname(path)) && `its parent folder "${dirname(path)}" does not exist`,
+  "startup_script": (_, path) => isAbsolute(path) && !targetExists(path) && `"${path}" does not exist`,
 };
 
 /** One report per file, the global one first. Beyond what loading checks, it looks at paths and unknown keys. */
@@ -81,9 +81,4 @@ async function pathErrors(host: Host, { file, settings, errors }: ProjectFile): 
     if (message) problems.push({ file, line: setting.line, key, message });
   }
   return problems;
-}
-
-/** Unlike `pathExists`, false for a dangling link. */
-function exists(path: string): boolean {
-  return unlessAbsent(() => Deno.statSync(path)) !== null;
 }

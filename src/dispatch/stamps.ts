@@ -2,7 +2,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { writeJsonAtomically } from "../platform/atomic_file.ts";
 import { SECOND_MS } from "../platform/clock.ts";
-import { parseJson, readText } from "../platform/files.ts";
+import { readJson } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 
 export const JOB_NAMES = ["poll", "sync", "main"] as const;
@@ -62,5 +62,5 @@ export function dispatchLockPath(host: Host): string {
 }
 
 function read(host: Host, name: string): unknown {
-  return parseJson(readText(join(host.paths.stamps, name)) ?? "");
+  return readJson(join(host.paths.stamps, name));
 }

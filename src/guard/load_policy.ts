@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { parseJson, readText } from "../platform/files.ts";
+import { readJson } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import type { RuntimeInfo } from "../runtimes/runtime.ts";
 import { generatedFolder } from "../runtimes/generated_folder.ts";
@@ -18,7 +18,7 @@ export function loadPolicy(host: Host, runtime: RuntimeInfo, agent: string): Com
 }
 
 function readPolicy(path: string, remedy: string): CompiledPolicy {
-  const policy = parseJson(readText(path) ?? "") as CompiledPolicy | null | undefined;
+  const policy = readJson(path) as CompiledPolicy | null | undefined;
   if (policy && Array.isArray(policy.rules)) return policy;
   throw new Error(`"${path}" is missing or damaged; ${remedy}`);
 }

@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { MINUTE_MS } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
-import { pathExists, realPath, removePath, unlessAbsent } from "../platform/files.ts";
+import { isSymlink, pathExists, realPath, removePath, unlessAbsent } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { runInGroup } from "../platform/process_group.ts";
 import { ownExecutable } from "../platform/self.ts";
@@ -46,7 +46,7 @@ export function placeExecutable(host: Host, source: string): Change {
 /** The new file takes the name in one step, and processes started from the old one keep theirs. */
 export function writeExecutable(path: string, bytes: Uint8Array): void {
   // A link's target, such as a checkout's build, is not PABLO's to overwrite.
-  if (unlessAbsent(() => Deno.lstatSync(path).isSymlink)) removePath(path);
+  if (isSymlink(path)) removePath(path);
   writeFileAtomically(path, bytes, { mode: 0o755 });
 }
 

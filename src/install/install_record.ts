@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { writeJsonAtomically } from "../platform/atomic_file.ts";
-import { parseJson, readText } from "../platform/files.ts";
+import { readJson } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 
 const RECORD = z.object({
@@ -21,7 +21,7 @@ export function installRecordPath(host: Host): string {
 }
 
 export function readInstallRecord(host: Host): InstallRecord {
-  return RECORD.safeParse(parseJson(readText(installRecordPath(host)) ?? "")).data ?? RECORD.parse({});
+  return RECORD.safeParse(readJson(installRecordPath(host))).data ?? RECORD.parse({});
 }
 
 export function updateInstallRecord(host: Host, changes: Partial<InstallRecord>): void {

@@ -2,7 +2,7 @@ import { dirname, join, parse, relative, resolve } from "node:path";
 import { runtimeFolder } from "../compiler/generate.ts";
 import type { GenerationReport } from "../compiler/report.ts";
 import { AGENT_NAMES } from "../domain/agent_name.ts";
-import { isInside, listFolder, pathExists, realPath, removePath, unlessAbsent } from "../platform/files.ts";
+import { isInside, isSymlink, listFolder, pathExists, realPath, removePath, targetExists } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { RUNTIME_NAMES, type RuntimeName, RUNTIMES } from "../runtimes/registry.ts";
 import { type Change, rememberIfNew, remove } from "./changes.ts";
@@ -53,9 +53,8 @@ export function placeLink(host: Host, link: Link): Change {
 
 /** Removes PABLO's links that lead nowhere, and those under an agent's bare name, which could hide the user's own. */
 export async function removeObsoleteLinks(host: Host, runtime: RuntimeName): Promise<Change[]> {
-  const isDangling = (path: string): boolean => unlessAbsent(() => Deno.statSync(path)) === null;
   const hasBareName = (path: string): boolean => AGENT_NAMES.some((name) => parse(path).base.startsWith(`${name}.`));
-  return (await ourLinks(host, runtime)).filter((path) => isDangling(path) || hasBareName(path)).flatMap(remove);
+  return (await ourLinks(host, runtime)).filter((path) => !targetExists(path) || hasBareName(path)).flatMap(remove);
 }
 
 export async function removeAllLinks(host: Host): Promise<Change[]> {
@@ -85,6 +84,5 @@ function isInCheckout(path: string): boolean {
 }
 
 function targetOf(path: string): string | null {
-  const isLink = unlessAbsent(() => Deno.lstatSync(path).isSymlink);
-  return isLink ? resolve(realPath(dirname(path)), Deno.readLinkSync(path)) : null;
+  return isSymlink(path) ? resolve(realPath(dirname(path)), Deno.readLinkSync(path)) : null;
 }

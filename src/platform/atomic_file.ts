@@ -1,6 +1,6 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { PabloError, systemMessageOf } from "./errors.ts";
-import { realPath, removePath, unlessAbsent } from "./files.ts";
+import { formatJson, isSymlink, realPath, removePath, unlessAbsent } from "./files.ts";
 
 export interface WriteOptions {
   /** Defaults to the mode of the file being replaced. */
@@ -33,9 +33,8 @@ export function writeError(path: string, cause: unknown): PabloError {
   });
 }
 
-/** Writes JSON in the layout of PABLO's stored files. */
 export function writeJsonAtomically(path: string, value: unknown): void {
-  writeFileAtomically(path, `${JSON.stringify(value, null, 4)}\n`);
+  writeFileAtomically(path, formatJson(value));
 }
 
 function writeAndFlush(path: string, bytes: Uint8Array, mode: number | undefined): void {
@@ -49,6 +48,5 @@ function writeAndFlush(path: string, bytes: Uint8Array, mode: number | undefined
 /** Unlike `realPath` alone, this also follows a link whose target does not exist yet. */
 function followLinks(path: string): string {
   const real = realPath(resolve(path));
-  const isLink = unlessAbsent(() => Deno.lstatSync(real).isSymlink);
-  return isLink ? followLinks(resolve(dirname(real), Deno.readLinkSync(real))) : real;
+  return isSymlink(real) ? followLinks(resolve(dirname(real), Deno.readLinkSync(real))) : real;
 }

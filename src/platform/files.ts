@@ -23,6 +23,20 @@ export function pathExists(path: string): boolean {
   return unlessAbsent(() => Deno.lstatSync(path)) !== null;
 }
 
+/** False for a dangling link. */
+export function targetExists(path: string): boolean {
+  return unlessAbsent(() => Deno.statSync(path)) !== null;
+}
+
+/** True for a link to a folder too. */
+export function isDirectory(path: string): boolean {
+  return unlessAbsent(() => Deno.statSync(path).isDirectory) ?? false;
+}
+
+export function isSymlink(path: string): boolean {
+  return unlessAbsent(() => Deno.lstatSync(path).isSymlink) ?? false;
+}
+
 /** The folder's entries by name; none when it does not exist. */
 export function listFolder(path: string): Deno.DirEntry[] {
   const entries = unlessAbsent(() => [...Deno.readDirSync(path)]) ?? [];
@@ -61,4 +75,14 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** Undefined when the file is missing, or is not JSON. */
+export function readJson(path: string): unknown {
+  return parseJson(normaliseText(readText(path) ?? ""));
+}
+
+/** JSON in the layout of PABLO's stored files. */
+export function formatJson(value: unknown): string {
+  return `${JSON.stringify(value, null, 4)}\n`;
 }

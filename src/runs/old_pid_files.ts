@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { listFolder, parseJson, readText, removePath } from "../platform/files.ts";
+import { listFolder, readJson, removePath } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 
 const PidFile = z.object({ pid: z.number().int().positive().optional() });
@@ -10,7 +10,7 @@ export function removeOldPidFiles(host: Host): void {
   for (const { name, isFile } of listFolder(host.paths.agents)) {
     if (!isFile || !/^\d+\.json$/.test(name)) continue;
     const path = join(host.paths.agents, name);
-    const record = PidFile.safeParse(parseJson(readText(path) ?? "")).data;
+    const record = PidFile.safeParse(readJson(path)).data;
     if (!record || (record.pid !== undefined && !exists(record.pid))) removePath(path);
   }
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { writeFileAtomically, writeJsonAtomically } from "../platform/atomic_file.ts";
 import { timestamp } from "../platform/clock.ts";
-import { listFolder, parseJson, pathExists, readText } from "../platform/files.ts";
+import { listFolder, pathExists, readJson, readText } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { isLocked } from "../platform/lock.ts";
 import { isFinal, oldestFirst, type Run, runSchema } from "./run.ts";
@@ -59,7 +59,7 @@ export function readRun(host: Host, runId: string): Run | null {
 }
 
 export function readStoredRun(host: Host, runId: string): Run | null {
-  return runSchema.safeParse(parseJson(readText(runFile(host, runId, "run.json")) ?? "")).data ?? null;
+  return runSchema.safeParse(readJson(runFile(host, runId, "run.json"))).data ?? null;
 }
 
 /** Every run that is still on disk, oldest first. */

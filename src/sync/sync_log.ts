@@ -2,7 +2,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { writeFileAtomically, writeJsonAtomically } from "../platform/atomic_file.ts";
 import { SECOND_MS, timestamp } from "../platform/clock.ts";
-import { normaliseText, parseJson, readText } from "../platform/files.ts";
+import { normaliseText, parseJson, readJson, readText } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { acquireLock, type Lock } from "../platform/lock.ts";
 import { reportSchema, type SyncAction, type SyncReport } from "./report.ts";
@@ -33,7 +33,7 @@ interface Source {
 
 /** Null before the first sync, and when the file cannot be decoded. */
 export function readLastSync(host: Host, project: string): SyncLog | null {
-  return logSchema.safeParse(parseJson(normaliseText(readText(lastPath(host, project)) ?? ""))).data ?? null;
+  return logSchema.safeParse(readJson(lastPath(host, project))).data ?? null;
 }
 
 /** Past runs, newest first. */

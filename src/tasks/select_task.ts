@@ -1,12 +1,10 @@
-import { resolve } from "node:path";
 import type { Config } from "../config/config.ts";
 import { didYouMean } from "../config/did_you_mean.ts";
 import type { Project } from "../config/project.ts";
 import { findCheckout } from "../git/refs.ts";
 import { PabloError, UsageError } from "../platform/errors.ts";
 import { realPath } from "../platform/files.ts";
-import type { Host } from "../platform/host.ts";
-import { expandHome } from "../platform/paths.ts";
+import { absolutePath, type Host } from "../platform/host.ts";
 import { type ProjectContext, projectContext } from "./project_context.ts";
 import type { Task } from "./task.ts";
 import { listTasks, readTask } from "./task_store.ts";
@@ -36,7 +34,7 @@ export async function selectTask(host: Host, config: Config, selector: TaskSelec
     throw new UsageError("--project needs a branch", "Name the task's branch as the last argument.");
   }
   const task = branch === undefined
-    ? await taskAt(host, resolve(host.cwd, expandHome(worktree ?? ".", host.env)))
+    ? await taskAt(host, absolutePath(host, worktree ?? "."))
     : await taskNamed(host, config, branch, project);
   return { task, context: projectContext(host, config, config.project(task.project)) };
 }

@@ -1,7 +1,7 @@
 import { loadProfile } from "../../compiler/load_profile.ts";
 import { scopeOf } from "../../git/scope_of.ts";
 import { EXIT_FAILURE, UsageError } from "../../platform/errors.ts";
-import { unlessAbsent } from "../../platform/files.ts";
+import { isDirectory } from "../../platform/files.ts";
 import { absolutePath, type Host } from "../../platform/host.ts";
 import { printable } from "../../platform/printable.ts";
 import { judge } from "../../policy/judge.ts";
@@ -32,6 +32,6 @@ function commandOf(words: readonly string[]): string {
 
 function folderOf(host: Host, typed: string): string {
   const folder = absolutePath(host, typed);
-  if (unlessAbsent(() => Deno.statSync(folder).isDirectory)) return folder;
+  if (isDirectory(folder)) return folder;
   throw new UsageError(`Cannot check in "${typed}": it is not a folder`, "Give --cwd a folder that exists.");
 }

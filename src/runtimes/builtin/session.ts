@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { scopeOf } from "../../git/scope_of.ts";
-import { unlessAbsent } from "../../platform/files.ts";
+import { isDirectory } from "../../platform/files.ts";
 import { absolutePath, type Host } from "../../platform/host.ts";
 import { judge } from "../../policy/judge.ts";
 import type { Rule } from "../../policy/rule.ts";
@@ -59,7 +59,7 @@ export interface Session extends SessionSettings {
 
 export function existingWorkspace(host: Host, given: string): string {
   const path = absolutePath(host, given);
-  if (unlessAbsent(() => Deno.statSync(path).isDirectory)) return path;
+  if (isDirectory(path)) return path;
   throw new SetupError("invalid_arguments", `Cannot use the workspace "${given}": there is no such folder`);
 }
 

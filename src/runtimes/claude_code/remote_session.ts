@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { fileTail } from "../../platform/file_tail.ts";
-import { parseJson, readText } from "../../platform/files.ts";
+import { parseJson, readJson } from "../../platform/files.ts";
 import { lineSplitter } from "../../platform/process_group.ts";
 import type { SessionObserver } from "../runtime.ts";
 import type { Totals } from "../shared/session.ts";
@@ -83,6 +83,6 @@ export class RemoteSession {
   }
 
   #hookInput<Input>(file: string, shape: z.ZodType<Input>): Input | undefined {
-    return shape.safeParse(parseJson(readText(join(this.runDir, file)) ?? "")).data;
+    return shape.safeParse(readJson(join(this.runDir, file))).data;
   }
 }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { parseJson, readText } from "../../platform/files.ts";
+import { readJson } from "../../platform/files.ts";
 import type { Totals } from "../shared/session.ts";
 import { sumUsage } from "../shared/sum_usage.ts";
 import type { Transcript } from "../shared/transcript.ts";
@@ -83,7 +83,7 @@ export class CopilotEvents {
 
 /** Reads `--usage-output-file`, which after a resume covers the whole session. Copilot reports no cost in money. */
 export function readCopilotTotals(path: string): Totals {
-  const byModel = UsageFile.safeParse(parseJson(readText(path) ?? "")).data?.modelMetrics ?? {};
+  const byModel = UsageFile.safeParse(readJson(path)).data?.modelMetrics ?? {};
   const usage = sumUsage(
     Object.values(byModel).map(({ usage: used }) => ({
       input: Math.max(0, used.inputTokens - used.cacheReadTokens - used.cacheWriteTokens),

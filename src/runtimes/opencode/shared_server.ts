@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { MINUTE_MS } from "../../platform/clock.ts";
 import { PabloError } from "../../platform/errors.ts";
-import { parseJson, readText, removePath } from "../../platform/files.ts";
+import { readJson, readText, removePath } from "../../platform/files.ts";
 import { createHost, type Host } from "../../platform/host.ts";
 import { homeFolder } from "../../platform/paths.ts";
 import { runInGroup } from "../../platform/process_group.ts";
@@ -39,7 +39,7 @@ export async function checkInstalledAgent(host: Host, request: SessionRequest): 
     generatedFolder(createHost({ ...host, env: { HOME: home } }), OPENCODE),
     generatedPolicyPath(agent),
   );
-  const installedRules = z.object({ rules: z.unknown() }).safeParse(parseJson(readText(policy) ?? "")).data?.rules;
+  const installedRules = z.object({ rules: z.unknown() }).safeParse(readJson(policy)).data?.rules;
   if (JSON.stringify(installedRules) !== JSON.stringify(compileRules(request.agent.rules))) {
     throw new PabloError(
       `The server's guard would read "${policy}", which does not hold this run's rules ` +
@@ -127,7 +127,7 @@ async function exportSession(
       env: LAUNCH_ENVIRONMENT,
       timeoutMs: 2 * MINUTE_MS,
     });
-    const exported = Exported.safeParse(parseJson(readText(file) ?? "")).data;
+    const exported = Exported.safeParse(readJson(file)).data;
     if (!exported) throw new PabloError(`Cannot export session ${sessionId}: ${complaintOf(output)}`);
     return exported;
   } finally {

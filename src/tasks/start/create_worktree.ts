@@ -4,7 +4,7 @@ import { git, runGit, tryGit } from "../../git/git.ts";
 import { commitOf } from "../../git/refs.ts";
 import { writeJsonAtomically } from "../../platform/atomic_file.ts";
 import { messageOf, PabloError } from "../../platform/errors.ts";
-import { isInside, parseJson, pathExists, readText, removePath } from "../../platform/files.ts";
+import { isInside, pathExists, readJson, removePath } from "../../platform/files.ts";
 import { shellQuote } from "../../platform/shell_quote.ts";
 import type { ProjectContext } from "../project_context.ts";
 import { readTask } from "../task_store.ts";
@@ -49,7 +49,7 @@ export async function createWorktree<T>(
 /** Clears up after a start that was killed. A worktree that holds anything of the user's is left, with advice. */
 export async function recoverInterruptedStart(context: ProjectContext): Promise<void> {
   const { host, project } = context;
-  const intent = intentSchema.safeParse(parseJson(readText(intentFile(context)) ?? "")).data;
+  const intent = intentSchema.safeParse(readJson(intentFile(context))).data;
   if (!intent) return;
   if (readTask(host, { project: project.name, branch: intent.branch })) return removePath(intentFile(context));
   if (await isUntouched(context, intent)) return await undo(context, intent);
