@@ -54,6 +54,16 @@ export async function git(host: Host, cwd: string, args: string[], options: GitO
   return result.stdout.replace(/\n$/, "");
 }
 
+/** The lines of git's output, without empty ones. */
+export async function gitLines(host: Host, cwd: string, args: string[], options: GitOptions = {}): Promise<string[]> {
+  return (await git(host, cwd, args, options)).split("\n").filter(Boolean);
+}
+
+/** The entries of a command that was given `-z`, which may hold any other character. */
+export async function gitEntries(host: Host, cwd: string, args: string[]): Promise<string[]> {
+  return (await git(host, cwd, args)).split("\0").filter(Boolean);
+}
+
 /** For questions that git answers by its exit code: null when that is not zero. */
 export async function tryGit(host: Host, cwd: string, args: string[]): Promise<string | null> {
   const { code, stdout } = await runGit(host, cwd, args);

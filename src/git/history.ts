@@ -1,5 +1,5 @@
 import type { Host } from "../platform/host.ts";
-import { git, GitError, runGit } from "./git.ts";
+import { GitError, gitLines, runGit } from "./git.ts";
 
 export interface ReflogEntry {
   sha: string;
@@ -22,13 +22,13 @@ export async function commitsBeyond(
   others: readonly (string | null)[],
 ): Promise<string[]> {
   const stdin = [tip, ...others.flatMap((other) => other ? `^${other}` : [])].join("\n");
-  return (await git(host, cwd, ["rev-list", "--stdin"], { stdin: `${stdin}\n` })).split("\n").filter(Boolean);
+  return await gitLines(host, cwd, ["rev-list", "--stdin"], { stdin: `${stdin}\n` });
 }
 
 /** Newest first. */
 export async function reflogOf(host: Host, cwd: string, ref: string): Promise<ReflogEntry[]> {
   const format = ["--no-show-signature", "--date=unix", "--format=%H %gd %gs"];
-  const lines = (await git(host, cwd, ["log", "--walk-reflogs", ...format, ref, "--"])).split("\n").filter(Boolean);
+  const lines = await gitLines(host, cwd, ["log", "--walk-reflogs", ...format, ref, "--"]);
   return lines.map((text) => ({ sha: text.slice(0, text.indexOf(" ")), text }));
 }
 

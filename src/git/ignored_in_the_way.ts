@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { unlessAbsent } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
-import { git } from "./git.ts";
+import { gitEntries } from "./git.ts";
 
 /** How the worktree is about to take in a commit. */
 export interface Move {
@@ -11,8 +11,7 @@ export interface Move {
 
 /** The ignored files of a clean worktree that the moves would replace. Git overwrites those without a word. */
 export async function ignoredInTheWay(host: Host, worktree: string, moves: readonly Move[]): Promise<string[]> {
-  const list = async (...args: string[]): Promise<string[]> =>
-    (await git(host, worktree, args)).split("\0").filter(Boolean);
+  const list = async (...args: string[]): Promise<string[]> => await gitEntries(host, worktree, args);
   const names = ["-z", "--name-only", "--no-renames"];
   const written: string[][] = [];
   for (const { kind, commit } of moves) {

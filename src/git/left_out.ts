@@ -1,5 +1,5 @@
 import type { Host } from "../platform/host.ts";
-import { git } from "./git.ts";
+import { gitLines } from "./git.ts";
 import { shortSha } from "./history.ts";
 
 export interface Commit {
@@ -20,7 +20,7 @@ export async function commitsLeftOut(
 ): Promise<Commit[]> {
   const log = async (tip: string, not: readonly string[]): Promise<Commit[]> => {
     const format = ["--no-merges", "--no-show-signature", "--reverse", "--format=%H%x00%an%x00%at%x00%s"];
-    const lines = (await git(host, cwd, ["log", ...format, tip, "--not", ...not, "--"])).split("\n").filter(Boolean);
+    const lines = await gitLines(host, cwd, ["log", ...format, tip, "--not", ...not, "--"]);
     return lines.map((line) => {
       const [sha = "", author = "", time = "", subject = ""] = line.split("\0");
       return { sha, author, subject, identity: [author, time, subject].join("\0") };

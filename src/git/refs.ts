@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { realPath } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
-import { git, tryGit } from "./git.ts";
+import { gitEntries, gitLines, tryGit } from "./git.ts";
 
 /** The commit that a ref names, or null when there is none. */
 export function commitOf(host: Host, cwd: string, ref: string): Promise<string | null> {
@@ -14,19 +14,19 @@ export async function currentBranch(host: Host, cwd: string): Promise<string | n
 }
 
 export async function listRemotes(host: Host, cwd: string): Promise<string[]> {
-  return (await git(host, cwd, ["remote"])).split("\n").filter(Boolean);
+  return await gitLines(host, cwd, ["remote"]);
 }
 
 /** The names of the local branches, and of those last seen on the given remotes. */
 export async function listBranchNames(host: Host, cwd: string, remotes: readonly string[]): Promise<string[]> {
   const prefixes = ["refs/heads/", ...remotes.map((remote) => `refs/remotes/${remote}/`)];
-  const refs = (await git(host, cwd, ["for-each-ref", "--format=%(refname)", ...prefixes])).split("\n");
+  const refs = await gitLines(host, cwd, ["for-each-ref", "--format=%(refname)", ...prefixes]);
   return prefixes.flatMap((prefix) => refs.filter((ref) => ref.startsWith(prefix)).map((r) => r.slice(prefix.length)));
 }
 
 /** The remote that a branch is pushed to. An upstream counts only if it has the branch's own name. */
 export async function pushRemoteOf(host: Host, cwd: string, branch: string): Promise<string> {
-  const entries = (await git(host, cwd, ["config", "--null", "--list"])).split("\0");
+  const entries = await gitEntries(host, cwd, ["config", "--null", "--list"]);
   const setting = (key: string): string | undefined =>
     entries.findLast((entry) => entry.startsWith(`${key}\n`))?.slice(key.length + 1);
   const tracksItself = setting(`branch.${branch}.merge`) === `refs/heads/${branch}`;

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { pathExists, realPath, unlessAbsent } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
-import { git } from "./git.ts";
-import { findCheckout } from "./refs.ts";
+import { git, gitEntries } from "./git.ts";
+import { currentBranch, findCheckout } from "./refs.ts";
 
 export interface ChangedFile {
   /** Ends in a slash for an untracked nested repository. */
@@ -24,7 +24,7 @@ export type Operation = typeof OPERATION_MARKERS[keyof typeof OPERATION_MARKERS]
 /** Every uncommitted change, whatever the user's git settings would hide. A dirty submodule is one modified file. */
 export async function changedFiles(host: Host, worktree: string): Promise<ChangedFile[]> {
   const flags = ["--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"];
-  const entries = (await git(host, worktree, ["status", ...flags])).split("\0").filter(Boolean);
+  const entries = await gitEntries(host, worktree, ["status", ...flags]);
   const listed = entries.map((entry): ChangedFile => ({
     path: entry.slice(3),
     kind: entry.startsWith("??") ? "untracked" : "modified",
@@ -42,6 +42,15 @@ export async function operationInProgress(host: Host, worktree: string): Promise
   return Object.entries(OPERATION_MARKERS).find(([marker]) => pathExists(join(gitDir, marker)))?.[1] ?? null;
 }
 
+/** Why the worktree is not simply sitting on the branch; null when it is. */
+export async function whyNotOnBranch(host: Host, worktree: string, branch: string): Promise<string | null> {
+  const operation = await operationInProgress(host, worktree);
+  if (operation) return `a ${operation} is in progress`;
+  const checkedOut = await currentBranch(host, worktree);
+  if (checkedOut === branch) return null;
+  return checkedOut === null ? "HEAD is detached" : `the worktree is on branch "${checkedOut}"`;
+}
+
 /** Whether the folder is itself the top of one of that repository's worktrees. */
 export async function isWorktreeOf(host: Host, folder: string, repoPath: string): Promise<boolean> {
   const [checkout, repository] = await Promise.all([findCheckout(host, folder), findCheckout(host, repoPath)]);
@@ -50,9 +59,7 @@ export async function isWorktreeOf(host: Host, folder: string, repoPath: string)
 
 /** The submodules that are checked out, and the untracked repositories, directly inside a worktree. */
 export async function innerRepositories(host: Host, worktree: string): Promise<string[]> {
-  const entries = (await git(host, worktree, ["ls-files", "-z", "--stage", "--others", "--exclude-standard"])).split(
-    "\0",
-  );
+  const entries = await gitEntries(host, worktree, ["ls-files", "-z", "--stage", "--others", "--exclude-standard"]);
   const paths = entries.flatMap((entry) =>
     entry.startsWith("160000 ") ? entry.slice(entry.indexOf("\t") + 1) : entry.endsWith("/") ? entry.slice(0, -1) : []
   );
@@ -61,7 +68,7 @@ export async function innerRepositories(host: Host, worktree: string): Promise<s
 
 /** Edits to files marked assume-unchanged or skip-worktree, which `git status` never shows. */
 async function hiddenEdits(host: Host, worktree: string): Promise<string[]> {
-  const entries = (await git(host, worktree, ["ls-files", "-z", "-v", "--stage"])).split("\0");
+  const entries = await gitEntries(host, worktree, ["ls-files", "-z", "-v", "--stage"]);
   const edited: string[] = [];
   for (const entry of entries) {
     const [, sha, path] = entry.match(/^[a-zS] 100\d+ (\w+) \d\t(.*)$/s) ?? [];

@@ -1,4 +1,4 @@
-import { git, runGit } from "../git/git.ts";
+import { git, gitEntries, runGit } from "../git/git.ts";
 import { pushWithLease } from "../git/push_with_lease.ts";
 import { updateSubmodules } from "../git/update_submodules.ts";
 import { operationInProgress } from "../git/worktree_status.ts";
@@ -102,6 +102,6 @@ async function wouldAbortLoseEdits(host: Host, { worktree_path: worktree }: Task
 async function unstaged(host: Host, worktree: string, status: "U" | "M"): Promise<string[]> {
   const args = ["diff", "-z", "--name-only", `--diff-filter=${status}`];
   // A submodule lags behind its new commit until it is updated, which is no edit.
-  const output = await git(host, worktree, status === "M" ? [...args, "--ignore-submodules"] : args);
-  return [...new Set(output.split("\0").filter(Boolean))];
+  const paths = await gitEntries(host, worktree, status === "M" ? [...args, "--ignore-submodules"] : args);
+  return [...new Set(paths)];
 }

@@ -1,6 +1,5 @@
 import { ignoredInTheWay, type Move } from "../git/ignored_in_the_way.ts";
-import { currentBranch } from "../git/refs.ts";
-import { changedFiles, isWorktreeOf, operationInProgress } from "../git/worktree_status.ts";
+import { changedFiles, isWorktreeOf, whyNotOnBranch } from "../git/worktree_status.ts";
 import type { PullRequest } from "../github/pull_request.ts";
 import type { Host } from "../platform/host.ts";
 import { hasBusySession } from "../tasks/ade_sessions.ts";
@@ -25,15 +24,10 @@ export async function sessionObstacle(context: ProjectContext, task: Task): Prom
   return await hasBusySession(context, task) ? "a session is at work in its worktree" : null;
 }
 
-/** Why the worktree is not simply sitting on its branch. */
 export async function worktreeObstacle({ host, repoPath }: ProjectContext, task: Task): Promise<string | null> {
   const worktree = task.worktree_path;
   if (!await isWorktreeOf(host, worktree, repoPath)) return "its worktree is missing";
-  const operation = await operationInProgress(host, worktree);
-  if (operation) return `a ${operation} is in progress`;
-  const branch = await currentBranch(host, worktree);
-  if (branch === task.branch) return null;
-  return branch === null ? "HEAD is detached" : `the worktree is on branch "${branch}"`;
+  return await whyNotOnBranch(host, worktree, task.branch);
 }
 
 /** Why a push would do harm. */

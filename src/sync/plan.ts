@@ -1,4 +1,4 @@
-import { git, tryGit } from "../git/git.ts";
+import { git, gitLines, tryGit } from "../git/git.ts";
 import { commitsBeyond, isAncestor, reflogOf, shortSha } from "../git/history.ts";
 import { commitsLeftOut, nameCommits } from "../git/left_out.ts";
 import { leasePushArguments } from "../git/push_with_lease.ts";
@@ -112,8 +112,8 @@ async function describeLocalRewrite(host: Host, task: Task, plan: Plan, copy: st
 
 /** A merge commit that holds work of its own, such as resolved conflicts. A rebase leaves merge commits out. */
 async function editedMerge(host: Host, worktree: string, tips: string[], target: Target): Promise<string | null> {
-  const merges = await git(host, worktree, ["rev-list", "--merges", ...tips, "--not", target.sha, "--"]);
-  for (const merge of merges.split("\n").filter(Boolean)) {
+  const merges = await gitLines(host, worktree, ["rev-list", "--merges", ...tips, "--not", target.sha, "--"]);
+  for (const merge of merges) {
     const show = ["show", "--remerge-diff", "--no-ext-diff", "--no-show-signature", "--format=", merge];
     // Git before 2.36 cannot tell, and then every merge is kept.
     if ((await tryGit(host, worktree, show))?.trim() !== "") return merge;

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { git, tryGit } from "../../git/git.ts";
+import { gitEntries, tryGit } from "../../git/git.ts";
 import { commitOf } from "../../git/refs.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { pathExists } from "../../platform/files.ts";
@@ -20,7 +20,7 @@ export async function refuseBranchFiles(
   // With the folders above them, since one of those could be a link or a submodule.
   const roots = [...new Set(present.map((path) => `:(icase)${path.split("/")[0]}`))];
   const list = async (...args: string[]): Promise<string[]> =>
-    (await git(host, worktree, [...args, "-z", "--", ...roots])).split("\0").filter(Boolean);
+    await gitEntries(host, worktree, [...args, "-z", "--", ...roots]);
   const differingFrom = (commit: string): Promise<string[]> =>
     list("diff", "--name-only", "--no-renames", "--ignore-submodules=none", "--diff-filter=d", commit);
 

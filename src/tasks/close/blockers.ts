@@ -1,7 +1,7 @@
 import { relative } from "node:path";
-import { git, runGit } from "../../git/git.ts";
-import { commitOf, currentBranch, findCheckout } from "../../git/refs.ts";
-import { changedFiles, isWorktreeOf, operationInProgress } from "../../git/worktree_status.ts";
+import { git, gitLines, runGit } from "../../git/git.ts";
+import { commitOf, findCheckout } from "../../git/refs.ts";
+import { changedFiles, isWorktreeOf, whyNotOnBranch } from "../../git/worktree_status.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { isInside, realPath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
@@ -53,11 +53,9 @@ export function summariseBlockers(blockers: readonly string[]): string {
 }
 
 async function worktreeBlockers(host: Host, worktree: string, branch: string): Promise<string[]> {
-  const operation = await operationInProgress(host, worktree);
-  const checkedOut = await currentBranch(host, worktree);
-  const elsewhere = checkedOut === null ? "HEAD is detached" : `the worktree is on branch "${checkedOut}"`;
+  const offBranch = await whyNotOnBranch(host, worktree, branch);
   return [
-    ...(operation ? [`a ${operation} is in progress`] : checkedOut === branch ? [] : [elsewhere]),
+    ...(offBranch ? [offBranch] : []),
     ...(await changedFiles(host, worktree)).map(({ path, kind }) => `${path} is ${kind}`),
     ...await submoduleBlockers(host, worktree),
   ];
@@ -68,8 +66,7 @@ async function unsavedCommits(context: ProjectContext, task: Task, tip: string, 
   const { primary_branch: primary, primary_remote: remote } = project.repo;
   const beyond = async (...safe: string[]): Promise<string[]> => {
     const range = ["--ignore-missing", tip, "--not", "--remotes", `refs/heads/${primary}`, ...safe, "--"];
-    const log = await git(host, repoPath, ["log", "--no-show-signature", '--format=%h "%s"', ...range]);
-    return log.split("\n").filter(Boolean);
+    return await gitLines(host, repoPath, ["log", "--no-show-signature", '--format=%h "%s"', ...range]);
   };
   const commits = await beyond();
   if (commits.length === 0) return [];
@@ -87,7 +84,7 @@ async function unsavedCommits(context: ProjectContext, task: Task, tip: string, 
 /** No flag overrides these: what would be removed is not the task's. */
 async function refuseOtherWorktrees({ host, repoPath }: ProjectContext, task: Task): Promise<void> {
   const own = realPath(task.worktree_path);
-  const lines = (await git(host, repoPath, ["worktree", "list", "--porcelain"])).split("\n");
+  const lines = await gitLines(host, repoPath, ["worktree", "list", "--porcelain"]);
   const all = lines.filter((line) => line.startsWith("worktree ")).map((line) =>
     realPath(line.slice("worktree ".length))
   );

@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { git } from "../../git/git.ts";
+import { gitEntries } from "../../git/git.ts";
 import { innerRepositories } from "../../git/worktree_status.ts";
 import { compactTimestamp } from "../../platform/clock.ts";
 import { unlessAbsent } from "../../platform/files.ts";
@@ -32,7 +32,7 @@ export async function trashIgnoredFiles(host: Host, task: Task): Promise<string 
 async function environmentFiles(host: Host, worktree: string, below: string): Promise<string[]> {
   const folder = join(worktree, below);
   const ignored = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ":(glob)**/.env*"];
-  const names = (await git(host, folder, ignored)).split("\0").filter((name) => /(^|\/)\.env[^/]*$/.test(name));
+  const names = (await gitEntries(host, folder, ignored)).filter((name) => /(^|\/)\.env[^/]*$/.test(name));
   const paths = names.map((name) => join(below, name));
   for (const inner of await innerRepositories(host, folder)) {
     paths.push(...await environmentFiles(host, worktree, join(below, inner)));

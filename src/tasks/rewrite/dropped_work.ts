@@ -1,4 +1,4 @@
-import { git } from "../../git/git.ts";
+import { gitEntries } from "../../git/git.ts";
 import { type Commit, commitsLeftOut } from "../../git/left_out.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Rewrite } from "../task.ts";
@@ -19,7 +19,7 @@ export async function droppedWork(host: Host, worktree: string, rewrite: Rewrite
       "--no-renames",
       ...(command === "log" ? ["--no-show-signature", "--format="] : []),
     ];
-    return new Set((await git(host, worktree, [command, ...names, ...range, "--"])).split("\0").filter(Boolean));
+    return new Set(await gitEntries(host, worktree, [command, ...names, ...range, "--"]));
   };
   const sides = [...new Set([rewrite.old_sha, rewrite.remote_sha])].filter((sha) => sha !== null);
   const excused = rewrite.superseded_sha ? [rewrite.superseded_sha] : [];

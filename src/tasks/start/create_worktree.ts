@@ -2,6 +2,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { git, runGit, tryGit } from "../../git/git.ts";
 import { commitOf } from "../../git/refs.ts";
+import { updateSubmodules } from "../../git/update_submodules.ts";
 import { writeJsonAtomically } from "../../platform/atomic_file.ts";
 import { messageOf, PabloError } from "../../platform/errors.ts";
 import { isInside, pathExists, readJson, removePath } from "../../platform/files.ts";
@@ -33,7 +34,7 @@ export async function createWorktree<T>(
   let result: T;
   try {
     await git(host, repoPath, ["worktree", "add", "--quiet", ...(isNewBranch ? newBranch : ["--", path, branch])]);
-    if (pathExists(join(path, ".gitmodules"))) await git(host, path, ["submodule", "update", "--init", "--recursive"]);
+    await updateSubmodules(host, path);
     result = await finish(path);
   } catch (error) {
     await undo(context, intent);
