@@ -1,4 +1,4 @@
-import { DAY_MS, SECOND_MS } from "../platform/clock.ts";
+import { DAY_MS, isoDay, SECOND_MS } from "../platform/clock.ts";
 import type { TaskLog } from "./read_log.ts";
 
 export interface DailyCount {
@@ -19,7 +19,7 @@ export function dailyCounts(tasks: readonly TaskLog[], since: Date | undefined, 
     const ofDay = byDay.get(first + offset) ?? [];
     const opened = ofDay.filter((event) => event.type === "task_opened").length;
     return {
-      day: new Date((first + offset) * DAY_MS).toISOString().slice(0, 10),
+      day: isoDay(new Date((first + offset) * DAY_MS)),
       opened,
       closed: ofDay.length - opened,
     };

@@ -1,3 +1,4 @@
+import { plural } from "../platform/wording.ts";
 import { formatCost, formatCount, formatDuration } from "./figures.ts";
 import type { HistoryEntry, TaskHistory } from "./task_history.ts";
 
@@ -39,8 +40,7 @@ export function describeEntry(entry: HistoryEntry): EntryDescription {
 
 export function describeTotals({ totals }: TaskHistory): string {
   if (totals.runs === 0) return "no agent runs";
-  const runs = `${totals.runs} ${totals.runs === 1 ? "run" : "runs"}`;
-  return [runs, formatDuration(totals.duration_s), describeUsage(totals)].join(" · ");
+  return [plural(totals.runs, "run"), formatDuration(totals.duration_s), describeUsage(totals)].join(" · ");
 }
 
 type Spending = Record<"tokens_in" | "tokens_out" | "cache_read" | "cache_write" | "cost", number | null>;

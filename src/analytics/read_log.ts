@@ -3,6 +3,7 @@ import { SECOND_MS } from "../platform/clock.ts";
 import { messageOf, PabloError } from "../platform/errors.ts";
 import { listFolder } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
+import { plural } from "../platform/wording.ts";
 import { LineParser, type Logged, type LoggedLine, type LoggedRun } from "./logged_line.ts";
 
 /** All that was logged under one branch name, in time order and without repeats. */
@@ -58,7 +59,7 @@ export function readLog(host: Host, scope: LogScope = {}): Log {
 }
 
 export function describeSkipped(count: number): string {
-  return `Skipped ${count} unreadable ${count === 1 ? "line" : "lines"} of the analytics log`;
+  return `Skipped ${plural(count, "unreadable line")} of the analytics log`;
 }
 
 function monthFiles(folder: string, since: Date | undefined): string[] {

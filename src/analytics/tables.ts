@@ -1,3 +1,4 @@
+import { capitalise } from "../platform/wording.ts";
 import type { AgentStats } from "./agent_stats.ts";
 import type { Group } from "./breakdown.ts";
 import { formatCost, formatCount, formatDuration, formatPercentage } from "./figures.ts";
@@ -44,7 +45,7 @@ export const STATE_FIGURES: readonly Figure<StateStats>[] = [
 
 export function groupFigures(by: Grouping): Figure<Group>[] {
   return [
-    { title: by.charAt(0).toUpperCase() + by.slice(1), cell: (row) => row.name },
+    { title: capitalise(by), cell: (row) => row.name },
     { title: "Runs", cell: (row) => String(row.runs) },
     { title: "Run time", cell: (row) => formatDuration(row.duration_s), dropOrder: 3 },
     { title: "Avg run", cell: (row) => formatDuration(row.avg_run_s), dropOrder: 4 },

@@ -2,7 +2,7 @@ import { basename, dirname, join } from "node:path";
 import type { Config } from "../config/config.ts";
 import { git, tryGit } from "../git/git.ts";
 import { TRASH_REFS } from "../git/trash_ref.ts";
-import { DAY_MS } from "../platform/clock.ts";
+import { DAY_MS, isoDay } from "../platform/clock.ts";
 import { appendText, listFolder, readText, removePath, unlessAbsent } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { isSupervised, readRun, runFolder } from "../runs/run_store.ts";
@@ -52,7 +52,7 @@ function oldRunsAndLogs(host: Host, cutoff: number): PruneStep[] {
 /** launchd keeps its log files open, so they are emptied in place instead of moved. */
 function serviceLogs(host: Host, cutoff: number): PruneStep[] {
   const archive = join(host.paths.logs, "archive");
-  const today = host.now().toISOString().slice(0, 10);
+  const today = isoDay(host.now());
   const rotations = pathsIn(host.paths.logs).filter((path) => SERVICE_LOG.test(basename(path)) && sizeOf(path) > 0)
     .map((path): PruneStep => ({
       verb: "archive",

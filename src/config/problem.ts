@@ -18,9 +18,11 @@ export function describeProblem(problem: Problem): string {
   return [placeOf(problem), problem.key, problem.message].filter(Boolean).join(": ");
 }
 
+export const CORRECT_IT = "Correct it, then check with: pablo config validate";
+
 export class ConfigError extends PabloError {
   constructor(readonly problem: Problem) {
-    super(describeProblem(problem), { hint: "Correct it, then check with: pablo config validate" });
+    super(describeProblem(problem), { hint: CORRECT_IT });
   }
 }
 

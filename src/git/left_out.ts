@@ -1,4 +1,5 @@
 import type { Host } from "../platform/host.ts";
+import { abridged } from "../platform/wording.ts";
 import { gitLines } from "./git.ts";
 import { shortSha } from "./history.ts";
 
@@ -33,9 +34,6 @@ export async function commitsLeftOut(
 }
 
 export function nameCommits(commits: readonly Commit[]): string {
-  const named = commits.slice(0, NAMED_COMMITS).map(({ sha, subject, author }) =>
-    `${shortSha(sha)} "${subject}" by ${author}`
-  );
-  const others = commits.length - NAMED_COMMITS;
-  return named.join(", ") + (others > 0 ? ` and ${others} more` : "");
+  const names = commits.map(({ sha, subject, author }) => `${shortSha(sha)} "${subject}" by ${author}`);
+  return abridged(names, NAMED_COMMITS);
 }

@@ -1,5 +1,7 @@
 import type { Repository } from "./pull_request.ts";
 
+export const DEFAULT_HOST = "github.com";
+
 export interface Link {
   repository: Repository;
   kind: "issue" | "pull";

@@ -1,8 +1,7 @@
 import type { ToolProbe } from "../domain/tool_probe.ts";
 import { complaintOf } from "../platform/program.ts";
 import { EXIT_LOGGED_OUT, UNATTENDED } from "./gh.ts";
-
-export const DEFAULT_HOST = "github.com";
+import { DEFAULT_HOST } from "./links.ts";
 
 /** One request. `gh auth status` makes more, and blames the token for an outage or a rate limit. */
 export function githubProbe(hostname: string): ToolProbe {

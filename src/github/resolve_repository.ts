@@ -7,10 +7,9 @@ import { readText } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { homeFolder } from "../platform/paths.ts";
 import { findProgram, runProgram } from "../platform/program.ts";
-import { canonicalHost } from "./links.ts";
+import { canonicalHost, DEFAULT_HOST } from "./links.ts";
 import type { Repository } from "./pull_request.ts";
 
-const GITHUB = "github.com";
 const SLUG = /^(?:(\w[\w.-]*)\/)?([\w.-]+)\/([\w.-]+?)(?:\.git)?$/;
 const URL_REMOTE = /^([a-z+]+):\/\/(?:[^/]*@)?(\w[\w.-]*)(?::\d*)?\/(.*)$/i;
 const SCP_REMOTE = /^(?:[^/@]+@)?(\w[\w.-]*):(?!\/\/)(.*)$/;
@@ -33,8 +32,8 @@ export async function resolveRepository(host: Host, source: RepositorySource): P
   }
   if (slugHost) return { host: canonicalHost(slugHost), owner, name };
   // The remote may be a mirror, which must not be taken for an Enterprise server.
-  const remoteHost = (await locateRemote(host, source))?.host ?? GITHUB;
-  return { host: isGitHubHost(host, remoteHost) ? remoteHost : GITHUB, owner, name };
+  const remoteHost = (await locateRemote(host, source))?.host ?? DEFAULT_HOST;
+  return { host: isGitHubHost(host, remoteHost) ? remoteHost : DEFAULT_HOST, owner, name };
 }
 
 async function fromRemote(host: Host, source: RepositorySource): Promise<Repository> {
@@ -68,7 +67,7 @@ async function resolveSshAlias(host: Host, alias: string): Promise<string> {
 /** Whether this is github.com or a host that gh is set up for. */
 function isGitHubHost(host: Host, name: string): boolean {
   const { env } = host;
-  if (name === GITHUB || name === env.GH_HOST?.toLowerCase()) return true;
+  if (name === DEFAULT_HOST || name === env.GH_HOST?.toLowerCase()) return true;
   const folder = env.GH_CONFIG_DIR || join(env.XDG_CONFIG_HOME || join(homeFolder(env), ".config"), "gh");
   const hosts = readText(join(folder, "hosts.yml"));
   if (hosts === null) return false;

@@ -13,6 +13,11 @@ export function compactTimestamp(date: Date): string {
   return date.toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
 }
 
+/** The day in UTC: `2026-03-02`. */
+export function isoDay(date: Date): string {
+  return date.toISOString().slice(0, 10);
+}
+
 export function secondsBetween(earlier: string | Date, later: string | Date): number {
   return (new Date(later).getTime() - new Date(earlier).getTime()) / SECOND_MS;
 }

@@ -1,6 +1,6 @@
 import { summaryOf } from "../platform/errors.ts";
 import { LockTimeoutError } from "../platform/lock.ts";
-import { plural } from "../platform/plural.ts";
+import { plural } from "../platform/wording.ts";
 import { removeOldPidFiles } from "../runs/old_pid_files.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";

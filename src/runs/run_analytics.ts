@@ -1,5 +1,6 @@
 import { logEvent } from "../analytics/log_event.ts";
 import { STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { totalTokens } from "../domain/usage.ts";
 import { secondsBetween } from "../platform/clock.ts";
 import { readText } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
@@ -44,7 +45,7 @@ export function logRunFinished(host: Host, run: Run & { finished_at: string }): 
     reasoning: usage?.reasoning ?? null,
     cache_read: usage?.cache_read ?? null,
     cache_write: usage?.cache_write ?? null,
-    tokens_total: usage && usage.input + usage.output + usage.reasoning + usage.cache_read + usage.cache_write,
+    tokens_total: usage && totalTokens(usage),
     cost,
     models,
     session_id: run.handle,

@@ -2,6 +2,7 @@ import { ignoredInTheWay, type Move } from "../git/ignored_in_the_way.ts";
 import { changedFiles, isWorktreeOf, whyNotOnBranch } from "../git/worktree_status.ts";
 import type { PullRequest } from "../github/pull_request.ts";
 import type { Host } from "../platform/host.ts";
+import { abridged } from "../platform/wording.ts";
 import { hasBusySession } from "../tasks/ade_sessions.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { reviewAnchor, reviewVerdict } from "../tasks/review_verdict.ts";
@@ -43,12 +44,7 @@ export function pullRequestObstacle({ project }: ProjectContext, task: Task, pr:
 /** Names the uncommitted files, or else the ignored ones that the moves would overwrite. */
 export async function filesAtRisk(host: Host, worktree: string, moves: readonly Move[]): Promise<string | null> {
   const changed = (await changedFiles(host, worktree)).map(({ path }) => path);
-  if (changed.length > 0) return `uncommitted: ${nameFiles(changed)}`;
+  if (changed.length > 0) return `uncommitted: ${abridged(changed, NAMED_FILES)}`;
   const ignored = moves.length > 0 ? await ignoredInTheWay(host, worktree, moves) : [];
-  return ignored.length > 0 ? `ignored, and would be overwritten: ${nameFiles(ignored)}` : null;
-}
-
-function nameFiles(paths: readonly string[]): string {
-  const others = paths.length - NAMED_FILES;
-  return paths.slice(0, NAMED_FILES).join(", ") + (others > 0 ? ` and ${others} more` : "");
+  return ignored.length > 0 ? `ignored, and would be overwritten: ${abridged(ignored, NAMED_FILES)}` : null;
 }

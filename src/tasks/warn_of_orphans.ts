@@ -2,7 +2,7 @@ import { parse } from "node:path";
 import type { Config } from "../config/config.ts";
 import { listFolder } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
-import { plural } from "../platform/plural.ts";
+import { plural } from "../platform/wording.ts";
 import { listTasks } from "./task_store.ts";
 
 /** The tasks of a project that was renamed, or whose file was deleted, are neither listed nor polled. */

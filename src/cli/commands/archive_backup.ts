@@ -1,5 +1,5 @@
 import { createBackup } from "../../backup/create_backup.ts";
-import { plural } from "../../platform/plural.ts";
+import { plural } from "../../platform/wording.ts";
 import type { Call } from "../command.ts";
 import { withProgress } from "../questions.ts";
 

@@ -4,8 +4,8 @@ import { type Part, planRestore, restoreFiles } from "../../backup/restore_files
 import { restoreWorktrees } from "../../backup/restore_worktrees.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { absolutePath } from "../../platform/host.ts";
-import { plural } from "../../platform/plural.ts";
 import { printable } from "../../platform/printable.ts";
+import { plural } from "../../platform/wording.ts";
 import type { Call } from "../command.ts";
 import { answerOf, confirm } from "../questions.ts";
 

@@ -3,6 +3,7 @@ import { validateConfig } from "../../config/validate_config.ts";
 import { EXIT_FAILURE } from "../../platform/errors.ts";
 import { collapseHome } from "../../platform/paths.ts";
 import { printable } from "../../platform/printable.ts";
+import { plural } from "../../platform/wording.ts";
 import type { Call } from "../command.ts";
 
 export async function run({ host, terminal, wantsJson }: Call): Promise<number> {
@@ -24,10 +25,6 @@ export async function run({ host, terminal, wantsJson }: Call): Promise<number> 
     for (const warning of report.warnings) printProblem(terminal.paint("yellow", "warning"), warning);
   }
   if (files.length === 0) terminal.print("No configuration yet. Add a project with: pablo project:new");
-  terminal.print([counted(files.length, "file"), counted(errors, "error"), counted(warnings, "warning")].join(", "));
+  terminal.print([plural(files.length, "file"), plural(errors, "error"), plural(warnings, "warning")].join(", "));
   return exitCode;
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

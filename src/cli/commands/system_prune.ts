@@ -1,6 +1,6 @@
 import { planPrune } from "../../backup/prune.ts";
 import { loadConfig } from "../../config/load_config.ts";
-import { plural } from "../../platform/plural.ts";
+import { plural } from "../../platform/wording.ts";
 import type { Call } from "../command.ts";
 
 const DONE = { remove: "removed", archive: "archived" };

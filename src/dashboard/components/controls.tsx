@@ -3,6 +3,7 @@ import { PROJECT_TYPES, type ProjectType } from "../../config/project.ts";
 import type { Host } from "../../platform/host.ts";
 import { collapseHome } from "../../platform/paths.ts";
 import { shellQuote } from "../../platform/shell_quote.ts";
+import { capitalise } from "../../platform/wording.ts";
 import { isWebAddress } from "../links.ts";
 import { Icon, type IconName } from "./icon.tsx";
 
@@ -68,7 +69,3 @@ export const TypeFilter: FC<TypeFilterProps> = ({ type, linkTo }) => (
     }))}
   />
 );
-
-export function capitalise(word: string): string {
-  return word.charAt(0).toUpperCase() + word.slice(1);
-}

@@ -1,5 +1,5 @@
 import type { Child, FC, PropsWithChildren } from "hono/jsx";
-import { messageOf, PabloError } from "../../platform/errors.ts";
+import { hintOf, messageOf } from "../../platform/errors.ts";
 import { Icon, type IconName } from "./icon.tsx";
 import type { Tone } from "./tone.ts";
 
@@ -27,7 +27,7 @@ export const Notice: FC<PropsWithChildren<{ tone: Tone }>> = ({ tone, children }
 export const ErrorNotice: FC<{ error: unknown }> = ({ error }) => (
   <Notice tone="bad">
     <p>{messageOf(error)}</p>
-    {error instanceof PabloError && error.hint && <p class="muted">{error.hint}</p>}
+    {hintOf(error) && <p class="muted">{hintOf(error)}</p>}
   </Notice>
 );
 

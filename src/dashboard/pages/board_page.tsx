@@ -1,6 +1,7 @@
 import type { FC } from "hono/jsx";
 import { sum } from "../../analytics/figures.ts";
 import { PROJECT_TYPES, type ProjectType } from "../../config/project.ts";
+import { plural } from "../../platform/wording.ts";
 import { buildInbox, type InboxRow, projectsMatching, splitInbox } from "../../tasks/inbox.ts";
 import { Banners } from "../board/banners.tsx";
 import { PollerCard } from "../board/poller_card.tsx";
@@ -56,8 +57,8 @@ function headline(waiting: number): string {
 
 function summarise(rows: readonly InboxRow[]): string {
   const running = sum(rows.map(({ entry }) => entry.agents.running));
-  const open = `${rows.length} open ${rows.length === 1 ? "task" : "tasks"}`;
-  return running === 0 ? open : `${open} · ${running} ${running === 1 ? "agent" : "agents"} running`;
+  const open = plural(rows.length, "open task");
+  return running === 0 ? open : `${open} · ${plural(running, "agent")} running`;
 }
 
 const NoTasks: FC<{ hasProjects: boolean; type: ProjectType | undefined }> = ({ hasProjects, type }) =>

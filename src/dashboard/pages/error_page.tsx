@@ -1,5 +1,5 @@
 import type { FC } from "hono/jsx";
-import { messageOf, PabloError } from "../../platform/errors.ts";
+import { hintOf, messageOf } from "../../platform/errors.ts";
 import { Layout } from "../components/layout.tsx";
 import { EmptyState } from "../components/panels.tsx";
 import { NotFoundError } from "../visit.ts";
@@ -11,7 +11,7 @@ export const ErrorPage: FC<{ error: unknown }> = ({ error }) => {
     <Layout title={title} live={!isMissing}>
       <EmptyState icon={isMissing ? "inbox" : "alert"} title={title}>
         <p role="alert">{messageOf(error)}</p>
-        {error instanceof PabloError && error.hint && <p>{error.hint}</p>}
+        {hintOf(error) && <p>{hintOf(error)}</p>}
         <a class="button" href="/">Go to the board</a>
       </EmptyState>
     </Layout>

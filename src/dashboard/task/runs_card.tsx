@@ -1,5 +1,6 @@
 import type { FC } from "hono/jsx";
 import { formatCost, formatCount, formatDuration } from "../../analytics/figures.ts";
+import { totalTokens } from "../../domain/usage.ts";
 import { secondsBetween } from "../../platform/clock.ts";
 import { ownResumeCommand, resumeCommand } from "../../runs/resume_command.ts";
 import { isFinal, type Run } from "../../runs/run.ts";
@@ -35,7 +36,7 @@ export const RunsCard: FC<{ runs: readonly Run[]; now: Date }> = ({ runs, now })
 
 function figuresOf({ status, started_at: start, finished_at, usage, cost }: Run, now: Date): string[] {
   const end = isFinal(status) ? finished_at : now;
-  const tokens = usage && usage.input + usage.output + usage.reasoning + usage.cache_read + usage.cache_write;
+  const tokens = usage && totalTokens(usage);
   return [
     start && end && formatDuration(secondsBetween(start, end)),
     tokens !== null && `${formatCount(tokens)} tokens`,

@@ -4,9 +4,11 @@ import { PROBE_LIMIT_MS } from "../../dispatch/tool_probes.ts";
 import { AGENT_NAMES } from "../../domain/agent_name.ts";
 import type { Host } from "../../platform/host.ts";
 import { collapseHome } from "../../platform/paths.ts";
+import { abridged } from "../../platform/wording.ts";
 import { RUNTIMES } from "../../runtimes/registry.ts";
+import { runtimeAgentName } from "../../runtimes/shared/guard_contract.ts";
 import { type Link, linkState, wantedLinks } from "../links.ts";
-import { fail, type Finding, hasFailed, ok, REINSTALL, warn } from "./check.ts";
+import { fail, type Finding, hasFailed, MOVE_AND_REINSTALL, ok, REINSTALL, warn } from "./check.ts";
 import type { Examination } from "./examination.ts";
 
 const SHOWN_PATHS = 3;
@@ -36,7 +38,7 @@ function checkLinks(host: Host, links: readonly Link[]): Finding[] {
   const findings = [
     missing && fail(name, `missing: ${listed(host, missing)}`, REINSTALL),
     outdated && fail(name, `leading elsewhere: ${listed(host, outdated)}`, REINSTALL),
-    foreign && fail(name, `not PABLO's: ${listed(host, foreign)}`, "Move that away, then run: pablo system:install"),
+    foreign && fail(name, `not PABLO's: ${listed(host, foreign)}`, MOVE_AND_REINSTALL),
   ].filter((finding) => finding !== undefined);
   return findings.length > 0 ? findings : [ok(name, `${links.length} in place`)];
 }
@@ -51,13 +53,12 @@ async function checkLoaded({ host, config, runtimeVersion }: Examination): Promi
   const loaded = await installation.loadedAgents(host, { cwd, timeoutMs: PROBE_LIMIT_MS }, version).catch(() => null);
   await Deno.remove(cwd, { recursive: true });
   if (!loaded) return [warn(name, `${label} did not list its agents`, `Start ${label} once, then run: pablo doctor`)];
-  const absent = AGENT_NAMES.map((agent) => `pablo-${agent}`).filter((agent) => !loaded.includes(agent));
+  const absent = AGENT_NAMES.map(runtimeAgentName).filter((agent) => !loaded.includes(agent));
   return absent.length === 0
     ? [ok(name, `${label} lists all ${AGENT_NAMES.length}`)]
     : [fail(name, `${label} does not list ${absent.join(", ")}`, `${REINSTALL}, and check ${label}'s own settings`)];
 }
 
 function listed(host: Host, items: readonly { path: string }[]): string {
-  const shown = items.slice(0, SHOWN_PATHS).map(({ path }) => collapseHome(path, host.env)).join(", ");
-  return items.length > SHOWN_PATHS ? `${shown} and ${items.length - SHOWN_PATHS} more` : shown;
+  return abridged(items.map(({ path }) => collapseHome(path, host.env)), SHOWN_PATHS);
 }

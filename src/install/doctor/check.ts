@@ -10,6 +10,8 @@ export interface Check {
 export type Finding = Omit<Check, "group">;
 
 export const REINSTALL = "Run: pablo system:install";
+export const MOVE_AND_REINSTALL = "Move that away, then run: pablo system:install";
+export const MEND_AND_RECHECK = "Mend that, then run: pablo doctor";
 
 export function ok(name: string, message: string): Finding {
   return { name, status: "ok", message, hint: null };

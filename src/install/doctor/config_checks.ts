@@ -1,14 +1,12 @@
 import { basename } from "node:path";
 import { backendProblem, BACKENDS, FALLBACK_BACKEND } from "../../backends/registry.ts";
 import { fatalProblem, globalSetting, readGlobalFile } from "../../config/global_file.ts";
-import { affects, describeProblem } from "../../config/problem.ts";
+import { affects, CORRECT_IT, describeProblem } from "../../config/problem.ts";
 import type { SettingsFile } from "../../config/settings_file.ts";
 import { type FileReport, validateConfig } from "../../config/validate_config.ts";
 import type { Host } from "../../platform/host.ts";
 import { RUNTIMES } from "../../runtimes/registry.ts";
 import { fail, type Finding, ok, warn } from "./check.ts";
-
-const CORRECT_IT = "Correct it, then check with: pablo config validate";
 
 /** `isUsable`: whether the global file is sound enough for the other checks to go by. */
 export async function checkConfig(host: Host): Promise<{ findings: Finding[]; isUsable: boolean }> {

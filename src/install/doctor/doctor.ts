@@ -2,7 +2,7 @@ import { loadConfig } from "../../config/load_config.ts";
 import { hintOf, summaryOf } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import { checkAgents } from "./agent_checks.ts";
-import { type Check, fail, type Finding } from "./check.ts";
+import { type Check, fail, type Finding, MEND_AND_RECHECK } from "./check.ts";
 import { checkConfig } from "./config_checks.ts";
 import type { DoctorOptions, Examination } from "./examination.ts";
 import { checkGuard } from "./guard_checks.ts";
@@ -35,7 +35,7 @@ export async function runDoctor(host: Host, options: DoctorOptions): Promise<Che
 
 function asFailure(name: string, error: unknown): Finding {
   const hint = hintOf(error);
-  return fail(name, summaryOf(error), hint ?? "Mend that, then run: pablo doctor");
+  return fail(name, summaryOf(error), hint ?? MEND_AND_RECHECK);
 }
 
 /** Whether what installing is there to set up has failed, as opposed to a tool, a login or a project. */

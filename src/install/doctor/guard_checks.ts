@@ -12,6 +12,7 @@ import { runInGroup } from "../../platform/process_group.ts";
 import { complaintOf, findProgram } from "../../platform/program.ts";
 import { judge } from "../../policy/judge.ts";
 import { RUNTIMES } from "../../runtimes/registry.ts";
+import { runtimeAgentName } from "../../runtimes/shared/guard_contract.ts";
 import { installedExecutable } from "../locations.ts";
 import { fail, type Finding, ok, REINSTALL, warn } from "./check.ts";
 import type { Examination } from "./examination.ts";
@@ -40,7 +41,7 @@ export async function checkGuard({ host, config }: Examination): Promise<Finding
   if (!pathExists(cwd)) return [found];
   const throughHook: Ask = async (command) => {
     const stdin = JSON.stringify(installation.hookInput(command, cwd));
-    const argv = [program, "internal:guard", runtime, `pablo-${ANALYST}`] as const;
+    const argv = [program, "internal:guard", runtime, runtimeAgentName(ANALYST)] as const;
     const result = await runInGroup(host, argv, { cwd, stdin, timeoutMs: PROBE_LIMIT_MS });
     return { approved: installation.hookApproves(result.stdout), said: summaryOf(complaintOf(result)) };
   };

@@ -4,7 +4,7 @@ import { isForeign } from "../changes.ts";
 import { readInstallRecord } from "../install_record.ts";
 import { SERVICE_NAMES, type ServiceName } from "../services/scheduler.ts";
 import { isJobInstalled, schedulerOf } from "../services/services.ts";
-import { type Finding, ok, REINSTALL, warn } from "./check.ts";
+import { type Finding, MOVE_AND_REINSTALL, ok, REINSTALL, warn } from "./check.ts";
 import { checkDispatcher } from "./dispatcher_checks.ts";
 import type { Examination } from "./examination.ts";
 
@@ -37,7 +37,7 @@ async function checkJob({ host, config, platform }: Examination, job: ServiceNam
   const foreign = scheduler.paths(host, job).find(isForeign);
   if (foreign) {
     const path = collapseHome(foreign.path, host.env);
-    return warn(name, `${path} is not PABLO's`, "Move that away, then run: pablo system:install");
+    return warn(name, `${path} is not PABLO's`, MOVE_AND_REINSTALL);
   }
   if (!isJobInstalled(host, scheduler, job)) return warn(name, "not installed", REINSTALL);
   if (!await scheduler.isActive(host, job)) return warn(name, "installed, but not active", REINSTALL);

@@ -7,7 +7,7 @@ import type { Host } from "../../platform/host.ts";
 import { runInGroup } from "../../platform/process_group.ts";
 import { findProgram } from "../../platform/program.ts";
 import { RUNTIMES } from "../../runtimes/registry.ts";
-import { fail, type Finding, ok, warn } from "./check.ts";
+import { fail, type Finding, MEND_AND_RECHECK, ok, warn } from "./check.ts";
 import type { Examination } from "./examination.ts";
 
 export async function checkTools(examination: Examination): Promise<Finding[]> {
@@ -34,7 +34,7 @@ export async function readRuntimeVersion(host: Host, config: Config): Promise<st
 
 function toFinding({ host, config }: Examination, { name, ok: isOk, message, hint, projects }: Probe): Finding {
   if (isOk) return ok(name, message);
-  const advice = hint ?? "Mend that, then run: pablo doctor";
+  const advice = hint ?? MEND_AND_RECHECK;
   const isBackend = name === BACKENDS[config.setting("agent_backend")].probe(host.env)?.name;
   // Nobody asked for the default backend, so doing without it is no fault.
   if (isBackend && !readGlobalFile(host).settings.get("agent_backend")?.file) {

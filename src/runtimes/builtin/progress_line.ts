@@ -1,3 +1,4 @@
+import { totalTokens } from "../../domain/usage.ts";
 import { summaryOf } from "../../platform/errors.ts";
 import { printable } from "../../platform/printable.ts";
 import type { TaskEvent, TaskResult, ToolResult } from "./task.ts";
@@ -21,7 +22,7 @@ export function accountLine({ modelCalls, toolCalls, usage, cost }: TaskResult):
   return [
     counted(modelCalls, "model call"),
     counted(toolCalls, "tool call"),
-    ...(usage ? [counted(Object.values(usage).reduce((a, b) => a + b), "token")] : []),
+    ...(usage ? [counted(totalTokens(usage), "token")] : []),
     ...(cost === null ? [] : [`$${cost.toFixed(4)}`]),
   ].join(", ");
 }

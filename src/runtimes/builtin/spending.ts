@@ -1,5 +1,5 @@
 import type { LanguageModelUsage } from "ai";
-import { sumUsage } from "../shared/sum_usage.ts";
+import { sumUsage } from "../../domain/usage.ts";
 import type { Spending } from "./task.ts";
 
 export function spendingOf(

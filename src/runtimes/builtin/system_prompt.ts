@@ -1,3 +1,4 @@
+import { isoDay } from "../../platform/clock.ts";
 import { withRepositoryInstructions } from "../shared/launch_prompt.ts";
 import type { OutputSchema } from "./output_schema.ts";
 
@@ -19,7 +20,7 @@ export function systemPrompt({ role, workspace, readsFiles, outputSchema }: Ingr
   const agent = { name: "", description: "", prompt: role, steps: null, rules: [] };
   return [
     readsFiles ? withRepositoryInstructions(agent, workspace).prompt : role,
-    `Workspace: ${workspace}\nDate: ${now.toISOString().slice(0, 10)}`,
+    `Workspace: ${workspace}\nDate: ${isoDay(now)}`,
     outputSchema && `Your final answer is one JSON value, alone, that matches this schema:\n${outputSchema.text}`,
   ].filter(Boolean).join("\n\n");
 }

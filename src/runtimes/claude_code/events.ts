@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { sumUsage } from "../../domain/usage.ts";
 import type { Totals } from "../shared/session.ts";
-import { sumUsage } from "../shared/sum_usage.ts";
 import type { Transcript } from "../shared/transcript.ts";
 
 const Block = z.object({

@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { sumUsage } from "../../domain/usage.ts";
 import { readJson } from "../../platform/files.ts";
 import type { Totals } from "../shared/session.ts";
-import { sumUsage } from "../shared/sum_usage.ts";
 import type { Transcript } from "../shared/transcript.ts";
 
 const Message = z.object({

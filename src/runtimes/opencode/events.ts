@@ -1,7 +1,6 @@
 import * as z from "zod";
-import type { Usage } from "../../domain/usage.ts";
+import { sumUsage, type Usage } from "../../domain/usage.ts";
 import type { Totals } from "../shared/session.ts";
-import { sumUsage } from "../shared/sum_usage.ts";
 import type { Transcript } from "../shared/transcript.ts";
 
 const count = z.number().default(0);
