@@ -8,6 +8,7 @@ import { complaintOf, runProgram } from "../platform/program.ts";
 import { ownExecutable } from "../platform/self.ts";
 import { listRuns } from "../runs/run_store.ts";
 import { toolProblem } from "../runtimes/builtin/progress_line.ts";
+import { RUNTIMES } from "../runtimes/registry.ts";
 import type { Task } from "../tasks/task.ts";
 import { listTasks } from "../tasks/task_store.ts";
 import type { Narrator } from "./narrator.ts";
@@ -84,11 +85,14 @@ export class Tour {
   async #compile(): Promise<void> {
     const { narrator } = this;
     narrator.chapter("One template, every runtime");
-    narrator.say("That analyst is one template, which also compiles for OpenCode, Claude Code and Copilot CLI.");
+    const labels = Object.values(RUNTIMES).filter(({ program }) => program !== null).map(({ label }) => label);
+    narrator.say(
+      `That analyst is one template, which also compiles for ${new Intl.ListFormat("en-GB").format(labels)}.`,
+    );
     const command = ["system:generate-agents", "--runtime", "all"];
     const wanted = "agents/pablo-ci-analyst";
     const files = (await this.#run(command)).split("\n").filter((line) => line.includes(wanted));
-    check(files.length >= 3, "the analyst was not compiled for every runtime");
+    check(files.length >= labels.length, "the analyst was not compiled for every runtime");
     narrator.show(`pablo ${command.join(" ")} | grep ${wanted}`, files.join("\n"));
     narrator.remark("Each runtime gets the prompt, and the permissions translated into its own rules.");
   }

@@ -52,3 +52,13 @@ Deno.test("only the platform starts programs or reads the process's environment"
     [],
   );
 });
+
+Deno.test("an outside runtime's or a backend's folder is entered only through its registry", () => {
+  const folderOf = (module) => /^(runtimes|backends)\/(?!shared\/|builtin\/)\w+(?=\/)/.exec(module)?.[0];
+  const entries = modules.filter((module) => !module.endsWith("/registry.ts")).flatMap((module) =>
+    importsOf(module).map(folderOf).filter((folder) => folder && folder !== folderOf(module))
+      .map((folder) => `${dirname(module)} -> ${folder}`)
+  );
+  // OpenChamber's sessions are OpenCode's.
+  assert.deepEqual([...new Set(entries)], ["backends/openchamber -> runtimes/opencode"]);
+});

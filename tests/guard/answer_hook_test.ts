@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { generateAgents } from "../../src/compiler/generate.ts";
 import { answerHook } from "../../src/guard/answer_hook.ts";
-import { armGuard, readRefusals } from "../../src/runtimes/shared/session.ts";
+import { armGuard, readRefusals } from "../../src/runtimes/shared/run_guard.ts";
 import { sessionRequest } from "../runtimes/session_request.ts";
 import { Sandbox } from "../support/sandbox.ts";
 

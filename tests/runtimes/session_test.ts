@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { shellQuote } from "../../src/platform/shell_quote.ts";
 import { driver } from "../../src/runtimes/opencode/driver.ts";
-import { firstMessage } from "../../src/runtimes/shared/session.ts";
+import { firstMessage } from "../../src/runtimes/shared/launch_arguments.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { sessionRequest } from "./session_request.ts";
 

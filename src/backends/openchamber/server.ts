@@ -2,11 +2,12 @@ import * as z from "zod";
 import { MINUTE_MS, SECOND_MS, sleep } from "../../platform/clock.ts";
 import { messageOf, PabloError } from "../../platform/errors.ts";
 import { createHost, type Host } from "../../platform/host.ts";
-import { checkInstalledAgent, readSharedSession } from "../../runtimes/opencode/shared_server.ts";
+import { checkInstalledAgent } from "../../runtimes/opencode/shared_server.ts";
+import { readSharedSession } from "../../runtimes/opencode/shared_session.ts";
 import type { SessionObserver, SessionOutcome, SessionRequest } from "../../runtimes/runtime.ts";
 import { runtimeAgentName } from "../../runtimes/shared/guard_contract.ts";
+import { fitsInArgument } from "../../runtimes/shared/launch_arguments.ts";
 import { withBudgetNotice } from "../../runtimes/shared/launch_prompt.ts";
-import { fitsInArgument } from "../../runtimes/shared/session.ts";
 import { NotStartedError, type Server } from "../backend.ts";
 import { callSession, isBusy, PATIENCE_MS, RejectedError, Status } from "./call_session.ts";
 

@@ -12,7 +12,7 @@ export const BUILTIN: RuntimeInfo = {
   ownResumeCommand: () => null,
   // It takes each agent straight from the compiler, so there are no files and no second layer of rules.
   loadEmitter: () => Promise.resolve({ emit: () => [], explain: () => "the guard, in process" }),
-  loadDriver: async () => (await import("./driver.ts")).DRIVER,
+  loadDriver: async () => (await import("./driver.ts")).driver,
   serviceVariables: ["PABLO_ENV_FILE", "PABLO_PROVIDER", "PABLO_BASE_URL", "PABLO_MODEL"],
   async checkProvider(host, { contact, provider, ...rest }) {
     const { inspectProvider, probeProvider } = await import("./probe_provider.ts");

@@ -5,8 +5,8 @@ import { removePath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { callbackExecutable } from "../../platform/self.ts";
 import type { Driver, InteractiveCommand, SessionObserver, SessionOutcome, SessionRequest } from "../runtime.ts";
+import { firstMessage, modelFlag } from "../shared/launch_arguments.ts";
 import { withBudgetNotice } from "../shared/launch_prompt.ts";
-import { firstMessage, modelFlag } from "../shared/session.ts";
 import { resolveEndpoint } from "./endpoint.ts";
 import { progressLine } from "./progress_line.ts";
 import { runTask } from "./run_task.ts";
@@ -18,7 +18,7 @@ import { openTrace, RUN_TRACE_FILE } from "./trace_file.ts";
 /** Long enough for a test suite from `agents.allow_commands`. The supervisor holds the limit on the whole run. */
 const TOOL_TIMEOUT_MS = 10 * MINUTE_MS;
 
-export const DRIVER: Driver = {
+export const driver: Driver = {
   run,
   resume: (host, { agent, runDir, worktree }) =>
     Promise.try(() => {

@@ -1,5 +1,6 @@
 import type { Driver, SessionOutcome } from "../runtime.ts";
-import { firstMessage, modelFlag, runSession, withoutTools, WRITE_UP_STEPS } from "../shared/session.ts";
+import { firstMessage, modelFlag } from "../shared/launch_arguments.ts";
+import { runSession, withoutTools, WRITE_UP_STEPS } from "../shared/session.ts";
 import { CLAUDE_CODE } from "./about.ts";
 import { ClaudeEvents } from "./events.ts";
 import { claudeLaunch } from "./launch.ts";

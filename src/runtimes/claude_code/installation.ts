@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { homeFolder } from "../../platform/paths.ts";
 import { runInGroup } from "../../platform/process_group.ts";
 import { agentsListedIn, type Installation, NO_SUCH_AGENT, permissionDecisionIn } from "../installation.ts";
+import { stateFile } from "./state_file.ts";
 
 export const INSTALLATION: Installation = {
   probe: {
@@ -18,7 +19,7 @@ export const INSTALLATION: Installation = {
   configFolder: ({ env }) => env.CLAUDE_CONFIG_DIR || join(homeFolder(env), ".claude"),
   linkedFolders: ["agents", "commands", "skills"],
   mcpFiles: ({ env }) => [{
-    path: join(env.CLAUDE_CONFIG_DIR || homeFolder(env), ".claude.json"),
+    path: stateFile(env),
     tables: [["mcpServers"], ["projects", "*", "mcpServers"]],
   }],
   hookInput: (command, cwd) => ({ hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command }, cwd }),

@@ -6,7 +6,7 @@ import { PabloError } from "../../platform/errors.ts";
 import { parseJson, readText, realPath, removePath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { acquireLock } from "../../platform/lock.ts";
-import { homeFolder } from "../../platform/paths.ts";
+import { stateFile } from "./state_file.ts";
 
 const CLAUDE_LOCK_WAIT_MS = 10 * SECOND_MS;
 
@@ -14,7 +14,7 @@ const State = z.looseObject({ projects: z.record(z.string(), z.looseObject({})).
 
 /** Answers Claude Code's trust dialog ahead of time. All else in its state file stays, and a damaged one is left alone. */
 export async function trustWorktree(host: Host, worktree: string): Promise<void> {
-  const path = join(host.env.CLAUDE_CONFIG_DIR || homeFolder(host.env), ".claude.json");
+  const path = stateFile(host.env);
   using _otherLaunches = await acquireLock(join(host.paths.agents, "trust.lock"), 60 * SECOND_MS);
   using _claudeCode = await lockLikeClaudeCode(path);
   const text = readText(path);

@@ -10,6 +10,9 @@ export const LAUNCH_ENVIRONMENT = {
   OPENCODE_PURE: undefined,
 };
 
+/** Where a project keeps its own configuration and plugins. */
+export const PROJECT_PATHS = [".opencode", "opencode.json", "opencode.jsonc"];
+
 export interface OpenCodeAgent {
   description: string;
   /** OpenCode 1 answers `--agent` for any other mode by running its writing agent. */

@@ -1,26 +1,20 @@
 import * as z from "zod";
-import { PabloError } from "../../platform/errors.ts";
 import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
-import { complaintOf, runProgram } from "../../platform/program.ts";
+import { runProgram } from "../../platform/program.ts";
 import type { Driver, InteractiveCommand, SessionOutcome, SessionRequest } from "../runtime.ts";
 import { refuseBranchFiles } from "../shared/branch_files.ts";
-import { firstMessage, type Launch, modelFlag, runSession, withoutTools } from "../shared/session.ts";
+import { firstMessage, modelFlag } from "../shared/launch_arguments.ts";
+import { type Launch, runSession, withoutTools } from "../shared/session.ts";
 import { OPENCODE } from "./about.ts";
-import { LAUNCH_ENVIRONMENT, openCodeFlags } from "./definition.ts";
+import { LAUNCH_ENVIRONMENT, openCodeFlags, PROJECT_PATHS } from "./definition.ts";
 import { OpenCodeEvents } from "./events.ts";
+import { exportArguments, type Generation, generationOf, OWN_SERVER } from "./generation.ts";
 import { guardedEnvironment, modelEnvironment } from "./launch_environment.ts";
-
-type Generation = 1 | 2;
-
-/** OpenCode 1 runs a project's plugins even with project configuration switched off. */
-const ALWAYS_LOADED = { runtime: "OpenCode 1", paths: [".opencode", "opencode.json", "opencode.jsonc"] };
-
-/** Otherwise OpenCode 2 hands the session to a shared service, which ignores our variables and outlives a stop. */
-const OWN_SERVER: Record<Generation, string[]> = { 1: [], 2: ["--standalone"] };
+import { ModelId } from "./session_fields.ts";
 
 /** OpenCode 1 names the model on the session, OpenCode 2 on each reply. */
-const WithModel = z.object({ model: z.object({ providerID: z.string(), id: z.string() }).optional().catch(undefined) });
+const WithModel = z.object({ model: ModelId });
 const ExportedSession = z.object({ info: WithModel, messages: z.array(WithModel) });
 
 export const driver: Driver = {
@@ -66,17 +60,9 @@ export const driver: Driver = {
 
 async function checkLaunch(host: Host, request: SessionRequest): Promise<Generation> {
   const generation = await generationOf(host);
-  if (generation === 1) await refuseBranchFiles(host, request, ALWAYS_LOADED);
+  // OpenCode 1 runs a project's plugins even with project configuration switched off.
+  if (generation === 1) await refuseBranchFiles(host, request, { runtime: "OpenCode 1", paths: PROJECT_PATHS });
   return generation;
-}
-
-export async function generationOf(host: Host): Promise<Generation> {
-  const result = await runProgram(host, ["opencode", "--version"], { cwd: "/" });
-  const major = result.code === 0 ? /(\d+)\.\d+\.\d+/.exec(result.stdout)?.[1] : undefined;
-  if (major !== undefined) return Number(major) >= 2 ? 2 : 1;
-  throw new PabloError(`Cannot tell the version of "opencode": ${complaintOf(result)}`, {
-    hint: "Check the installation with: pablo doctor",
-  });
 }
 
 /** The events name no model. OpenCode runs the one that it is given or fails, so only its default is looked up. */
@@ -87,11 +73,10 @@ async function modelsOf(
 ): Promise<string[]> {
   if (handle === null) return [];
   if (model !== null) return [model];
-  const command = generation === 1 ? ["export"] : ["session", "export", ...OWN_SERVER[2]];
+  const argv = ["opencode", ...exportArguments(generation, handle)] as const;
   const options = { cwd: worktree, env: LAUNCH_ENVIRONMENT };
   // A statistic is not worth failing a finished run for.
-  const exported = await runProgram(host, ["opencode", ...command, handle], options).catch(() => null);
+  const exported = await runProgram(host, argv, options).catch(() => null);
   const session = ExportedSession.safeParse(parseJson(exported?.stdout ?? "")).data;
-  const used = session ? [session.info, ...session.messages].flatMap((part) => part.model ?? []) : [];
-  return [...new Set(used.map(({ providerID, id }) => `${providerID}/${id}`))];
+  return session ? [...new Set([session.info, ...session.messages].flatMap((part) => part.model ?? []))] : [];
 }

@@ -2,26 +2,15 @@ import * as z from "zod";
 import { sumUsage, type Usage } from "../../domain/usage.ts";
 import type { Totals } from "../shared/session.ts";
 import type { Transcript } from "../shared/transcript.ts";
-
-const count = z.number().default(0);
+import { CUT_OFF, ErrorMessage, Tokens } from "./session_fields.ts";
 
 const Step = z.object({
   reason: z.string().optional(),
   cost: z.number().optional(),
-  tokens: z.object({
-    input: count,
-    output: count,
-    reasoning: count,
-    cache: z.object({ read: count, write: count }).default({ read: 0, write: 0 }),
-  }).optional(),
+  tokens: Tokens.optional(),
 });
 
-/** OpenCode 1 nests the message; OpenCode 2 does not. */
-const Failure = z.union([
-  z.object({ data: z.object({ message: z.string() }) }).transform(({ data }) => data.message),
-  z.object({ message: z.string() }).transform(({ message }) => message),
-  z.unknown().transform((error) => JSON.stringify(error) ?? "unknown error"),
-]);
+const Failure = ErrorMessage.or(z.unknown().transform((error) => JSON.stringify(error) ?? "unknown error"));
 
 const Event = z.discriminatedUnion("type", [
   z.object({ type: z.literal("text"), part: z.object({ text: z.string() }) }),
@@ -50,9 +39,9 @@ export class OpenCodeEvents {
     if (event?.type !== "step_finish") return;
     const { reason, cost, tokens } = event.part;
     if (cost !== undefined) this.#cost = (this.#cost ?? 0) + cost;
-    if (tokens) this.#usage.push({ ...tokens, cache_read: tokens.cache.read, cache_write: tokens.cache.write });
+    if (tokens) this.#usage.push(tokens);
     transcript.endTurn();
-    if (reason === "length" && transcript.answer) transcript.fail("The answer was cut off at the model's output limit");
+    if (reason === "length" && transcript.answer) transcript.fail(CUT_OFF);
   }
 
   totals(): Omit<Totals, "models"> {

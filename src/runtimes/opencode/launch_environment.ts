@@ -7,7 +7,7 @@ import type { Environment } from "../../platform/paths.ts";
 import type { SessionRequest } from "../runtime.ts";
 import { runtimeAgentName } from "../shared/guard_contract.ts";
 import { withBudgetNotice, withRepositoryInstructions } from "../shared/launch_prompt.ts";
-import { armGuard } from "../shared/session.ts";
+import { armGuard } from "../shared/run_guard.ts";
 import { guardPlugin, LAUNCH_ENVIRONMENT, openCodeAgent } from "./definition.ts";
 
 const InlineConfig = z.looseObject({

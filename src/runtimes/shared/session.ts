@@ -1,23 +1,11 @@
-import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import * as z from "zod";
-import { writeFileAtomically, writeJsonAtomically } from "../../platform/atomic_file.ts";
-import { parseJson, pathExists, readText } from "../../platform/files.ts";
+import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Environment } from "../../platform/paths.ts";
 import { lineSplitter } from "../../platform/process_group.ts";
 import type { Argv } from "../../platform/program.ts";
-import { callbackExecutable } from "../../platform/self.ts";
-import type { Refusal } from "../../policy/tool_call.ts";
 import type { SessionObserver, SessionOutcome, SessionRequest } from "../runtime.ts";
-import {
-  type CompiledPolicy,
-  compileRules,
-  REFUSALS_FILE,
-  RUN_POLICY_FILE,
-  runtimeAgentName,
-} from "./guard_contract.ts";
-import { offers } from "./native_rules.ts";
+import { readRefusals, showingRefusals, silentGuardError } from "./run_guard.ts";
 import { runWithDescendants } from "./run_with_descendants.ts";
 import { Transcript } from "./transcript.ts";
 
@@ -29,11 +17,6 @@ export const WRITE_UP_PROMPT =
 export const WRITE_UP_STEPS = 2;
 
 const COMPLAINT_LINES = 5;
-
-/** Linux takes 128 KiB in one argument. */
-const ARGUMENT_BYTES = 120_000;
-
-const RefusalLine = z.object({ command: z.string(), reason: z.string() });
 
 export interface Launch {
   argv: Argv;
@@ -60,19 +43,6 @@ interface Attempt {
   exitCode: number;
   /** The end of what the program printed beside its events. */
   complaint: string;
-}
-
-/** Compiles the run's policy into its folder, and returns the variables that lead the hooks to it. */
-export function armGuard(host: Host, { agent, worktree, push, runDir }: SessionRequest): Environment {
-  const rules = compileRules(agent.rules);
-  const policy: CompiledPolicy = { agent: runtimeAgentName(agent.name), worktree, push, rules };
-  writeJsonAtomically(join(runDir, RUN_POLICY_FILE), policy);
-  return { PABLO_SHIM: callbackExecutable(host), PABLO_RUN_DIR: runDir };
-}
-
-export function readRefusals(runDir: string): Refusal[] {
-  const lines = (readText(join(runDir, REFUSALS_FILE)) ?? "").split("\n");
-  return lines.flatMap((line) => RefusalLine.safeParse(parseJson(line)).data ?? []);
 }
 
 /** Runs a session to its answer, stopping it at its step budget and then asking for the write-up. */
@@ -102,18 +72,6 @@ export async function runSession(
     ...await dialect.totals(handle),
     denied: readRefusals(runDir),
   };
-}
-
-/** Without the guard the runtime's own rules refuse every command, so whatever the agent concluded, it did so blind. */
-export function silentGuardError(
-  host: Host,
-  { agent, runDir }: SessionRequest,
-  { usedShell }: Transcript,
-  label: string,
-): string | null {
-  if (!usedShell || !offers(agent.rules, "shell") || pathExists(join(runDir, REFUSALS_FILE))) return null;
-  return `The guard gave no verdict, so every command was refused: check that "${callbackExecutable(host)}" runs ` +
-    `and that hooks are not switched off in ${label}`;
 }
 
 async function attempt(
@@ -160,40 +118,6 @@ function failureOf({ transcript, exitCode, complaint }: Attempt, label: string):
   if (transcript.outOfSteps) return "The agent spent its step budget and gave no write-up";
   if (exitCode !== 0) return `${label} exited with code ${exitCode}${cause}`;
   return transcript.answer.trim() === "" ? `${label} ended without an answer${cause}` : null;
-}
-
-/** The guard runs in another process, so its refusals are picked up from its file and shown before the next line. */
-export function showingRefusals(observer: SessionObserver, runDir: string): SessionObserver {
-  let shown = 0;
-  return {
-    signal: observer.signal,
-    onHandle: (handle) => observer.onHandle(handle),
-    onProgress(text: string): void {
-      const fresh = readRefusals(runDir).slice(shown);
-      shown += fresh.length;
-      for (const { command, reason } of fresh) observer.onProgress(`Refused: ${command}\n  ${reason}`);
-      observer.onProgress(text);
-    },
-  };
-}
-
-/** Whether the text can reach a program whole as one argument. */
-export function fitsInArgument(text: string): boolean {
-  return !text.includes("\0") && new TextEncoder().encode(text).length <= ARGUMENT_BYTES;
-}
-
-/** An interactive session takes its first message as an argument. One too long for that is handed over in a file. */
-export function firstMessage(host: Host, prompt: string): string {
-  const text = prompt.replaceAll("\0", "");
-  if (fitsInArgument(text)) return text;
-  const path = join(host.env.TMPDIR || "/tmp", `pablo-message-${crypto.randomUUID()}.md`);
-  writeFileAtomically(path, text, { mode: 0o600 });
-  return `My message is too long to pass on a command line. Read all of it in ${path}, then act on it.`;
-}
-
-/** Without a model, the runtime uses its own default. */
-export function modelFlag(model: string | null): string[] {
-  return model === null ? [] : [`--model=${model}`];
 }
 
 /** The same session, for an agent whom no rule allows anything. */
