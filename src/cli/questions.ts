@@ -1,6 +1,5 @@
 import { EXIT_INTERRUPTED, PabloError } from "../platform/errors.ts";
 import type { Call } from "./command.ts";
-import type { Terminal } from "./terminal.ts";
 
 /** Asks a yes/no question whose default is no. `--yes` answers it; without a terminal it is an error. */
 export async function confirm(call: Call, question: string): Promise<boolean> {
@@ -16,10 +15,4 @@ export async function confirm(call: Call, question: string): Promise<boolean> {
 export function answerOf<T>(answer: T): Exclude<T, symbol> {
   if (typeof answer === "symbol") throw new PabloError("Cancelled", { exitCode: EXIT_INTERRUPTED });
   return answer as Exclude<T, symbol>;
-}
-
-/** Shows a spinner on a terminal while slow work goes on. */
-export async function withProgress<T>(terminal: Terminal, label: string, work: () => Promise<T>): Promise<T> {
-  using _spinner = terminal.interactive ? terminal.spin?.(label) : undefined;
-  return await work();
 }

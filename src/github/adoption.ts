@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { isLater } from "../platform/clock.ts";
-import { PAGE_INFO } from "./answer.ts";
+import { PAGE_INFO } from "./pages.ts";
 import { Account, PullRequestState } from "./pull_request_fields.ts";
 
 export const Candidate = z.object({

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { PabloError } from "../platform/errors.ts";
-import { allNodes } from "./answer.ts";
 import type { GraphqlClient } from "./graphql.ts";
+import { allNodes } from "./pages.ts";
 import type { Check, PullRequest, Review } from "./pull_request.ts";
 import { type CheckNode, LISTS, PollNode, type ReviewNode, type ThreadNode } from "./pull_request_fields.ts";
 

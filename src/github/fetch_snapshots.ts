@@ -2,11 +2,11 @@ import * as z from "zod";
 import type { Host } from "../platform/host.ts";
 import { type Known, known, unknownBecause } from "../platform/known.ts";
 import { Candidate, candidatesField, choosePullRequest } from "./adoption.ts";
-import { allNodes, pageOf } from "./answer.ts";
 import { BatchClient, type FieldReader } from "./batches.ts";
 import { completePullRequest } from "./complete_pull_request.ts";
 import type { Request } from "./graphql.ts";
 import { IssueState } from "./issues.ts";
+import { allNodes, pageOf } from "./pages.ts";
 import type { PullRequest, Repository } from "./pull_request.ts";
 import { POLL_FRAGMENT, PollNode } from "./pull_request_fields.ts";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { PAGE_INFO, pageOf } from "./answer.ts";
+import { PAGE_INFO, pageOf } from "./pages.ts";
 
 /** The lists of a pull request that can run to several pages. `paging` is empty, or `after: $after`. */
 export const LISTS = {

@@ -2,7 +2,7 @@ import { secondsBetween, timestamp } from "../platform/clock.ts";
 import { LockTimeoutError } from "../platform/lock.ts";
 import type { Run } from "../runs/run.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
-import { cacheSessions } from "../tasks/ade_sessions.ts";
+import { cacheSessions } from "../tasks/backend_sessions.ts";
 import { NO_REVIEWS, updateCache } from "../tasks/cells.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { reviewAnchor, type ReviewVerdict, reviewVerdict } from "../tasks/review_verdict.ts";

@@ -3,7 +3,7 @@ import { changedFiles, isWorktreeOf, whyNotOnBranch } from "../git/worktree_stat
 import type { PullRequest } from "../github/pull_request.ts";
 import type { Host } from "../platform/host.ts";
 import { abridged } from "../platform/wording.ts";
-import { hasBusySession } from "../tasks/ade_sessions.ts";
+import { hasBusySession } from "../tasks/backend_sessions.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { reviewAnchor, reviewVerdict } from "../tasks/review_verdict.ts";
 import type { Task } from "../tasks/task.ts";

@@ -1,16 +1,12 @@
 import { type AgentName, type LaunchName, RESOLVER } from "../domain/agent_name.ts";
-import { sleep } from "../platform/clock.ts";
-import { messageOf, PabloError } from "../platform/errors.ts";
+import { PabloError } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
 import { shellQuote } from "../platform/shell_quote.ts";
 import type { Refusal } from "../policy/tool_call.ts";
 import { isFinal, type RunStatus } from "../runs/run.ts";
-import { isSupervised, readPlan, readRun } from "../runs/run_store.ts";
-import type { ProjectContext } from "./project_context.ts";
-import { settleRuns } from "./settle_runs.ts";
+import { readPlan, readRun } from "../runs/run_store.ts";
 import type { Task } from "./task.ts";
 import { latestAgentRun, runsOf, type TaskRun } from "./task_runs.ts";
-import { readTask, type TaskId, withTask } from "./task_store.ts";
 
 export interface Plan {
   project: string;
@@ -23,9 +19,6 @@ export interface Plan {
   error: string | null;
   denied: Refusal[];
 }
-
-const RECHECK_MS = 200;
-const SETTLE_EVERY = 25;
 
 /** The deliverable of the task's latest agent run, or of that agent's latest. Null when there was no such run. */
 export function planOf(host: Host, task: Task, agent?: AgentName): Plan | null {
@@ -72,19 +65,4 @@ function relaunchCommand(branch: string, agent: LaunchName): string {
   return agent === RESOLVER
     ? "pablo sync:run --apply"
     : shellQuote("pablo", "task:relaunch", `--only=${agent}`, branch);
-}
-
-/** Waits until none of the task's runs is queued or running, and their supervisors have reported. */
-export async function waitForRuns(context: ProjectContext, id: TaskId): Promise<Task> {
-  const { host } = context;
-  const settle = (): Promise<void> =>
-    withTask(host, id, (task) => settleRuns(context, task)).catch((error) => host.warn(messageOf(error)));
-  const isBusy = (run: TaskRun): boolean => !isFinal(run.status) || isSupervised(host, run.run_id);
-  for (let round = 0;; round++) {
-    if (round % SETTLE_EVERY === 0) await settle();
-    const task = readTask(host, id);
-    if (!task) throw new PabloError(`Task "${id.branch}" was closed during the wait`);
-    if (!runsOf(host, task).some(isBusy)) return task;
-    await sleep(RECHECK_MS);
-  }
 }

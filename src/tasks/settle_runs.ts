@@ -5,7 +5,7 @@ import { secondsBetween, timestamp } from "../platform/clock.ts";
 import { isFinal, newRunId, type Run, runSchema } from "../runs/run.ts";
 import { isClaimed, readRun, saveRun } from "../runs/run_store.ts";
 import { endUnstartedRun } from "../runs/stop_run.ts";
-import { askForSessions } from "./ade_sessions.ts";
+import { askForSessions } from "./backend_sessions.ts";
 import { fireLaunch, noteLaunch } from "./launch.ts";
 import { nameWorkspaceLater } from "./name_workspace.ts";
 import type { ProjectContext } from "./project_context.ts";

@@ -4,7 +4,8 @@ import { stopRuns } from "../../tasks/stop_runs.ts";
 import { LAUNCH_NAMES, liveRunsOf } from "../../tasks/task_runs.ts";
 import { chosenTask } from "../chosen_task.ts";
 import type { Call } from "../command.ts";
-import { confirm, withProgress } from "../questions.ts";
+import { confirm } from "../questions.ts";
+import { withProgress } from "../with_progress.ts";
 
 export async function run(call: Call): Promise<number | void> {
   const { host, terminal } = call;

@@ -1,7 +1,7 @@
 import { createBackup } from "../../backup/create_backup.ts";
 import { plural } from "../../platform/wording.ts";
 import type { Call } from "../command.ts";
-import { withProgress } from "../questions.ts";
+import { withProgress } from "../with_progress.ts";
 
 export async function run({ host, terminal, text }: Call): Promise<void> {
   const { path, manifest } = await withProgress(terminal, "Backing up", () => createBackup(host, text("destination")));

@@ -1,5 +1,5 @@
 import { runDemo } from "../../demo/run_demo.ts";
-import { catchStopSignals } from "../../runtimes/builtin/stop_signals.ts";
+import { catchStopSignals } from "../../platform/stop_signals.ts";
 import type { Call } from "../command.ts";
 import { tracePath } from "../trace_path.ts";
 

@@ -6,7 +6,7 @@ import { describeMainUpdate, updateMain } from "../../sync/update_main.ts";
 import { type ProjectContext, projectContext } from "../../tasks/project_context.ts";
 import { chosenProjects } from "../chosen_projects.ts";
 import type { Call } from "../command.ts";
-import { withProgress } from "../questions.ts";
+import { withProgress } from "../with_progress.ts";
 
 export async function run(call: Call): Promise<void> {
   const { host, terminal } = call;

@@ -4,7 +4,7 @@ import { printable } from "../../platform/printable.ts";
 import type { SyncRun } from "../../sync/sync_project.ts";
 import { chosenProjects } from "../chosen_projects.ts";
 import type { Call } from "../command.ts";
-import { withProgress } from "../questions.ts";
+import { withProgress } from "../with_progress.ts";
 
 export async function run(call: Call): Promise<void> {
   const { host, terminal } = call;

@@ -3,7 +3,7 @@ import { runDoctor } from "../../install/doctor/doctor.ts";
 import { EXIT_FAILURE } from "../../platform/errors.ts";
 import type { Call } from "../command.ts";
 import { printChecks } from "../install_output.ts";
-import { withProgress } from "../questions.ts";
+import { withProgress } from "../with_progress.ts";
 
 export async function run(call: Call): Promise<number> {
   const { host, terminal } = call;

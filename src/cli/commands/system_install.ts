@@ -10,7 +10,7 @@ import { RUNTIME_NAMES } from "../../runtimes/registry.ts";
 import type { Call } from "../command.ts";
 import { printChanges, printChecks } from "../install_output.ts";
 import { completeChoices } from "../install_questions.ts";
-import { withProgress } from "../questions.ts";
+import { withProgress } from "../with_progress.ts";
 
 export async function run(call: Call): Promise<void> {
   const { host, terminal } = call;

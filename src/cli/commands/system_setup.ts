@@ -2,7 +2,7 @@ import { runDoctor } from "../../install/doctor/doctor.ts";
 import { EXIT_FAILURE } from "../../platform/errors.ts";
 import type { Call } from "../command.ts";
 import { printChecks } from "../install_output.ts";
-import { withProgress } from "../questions.ts";
+import { withProgress } from "../with_progress.ts";
 
 export async function run({ host, terminal }: Call): Promise<number> {
   const checks = await withProgress(terminal, "Checking", () => runDoctor(host, { platform: Deno.build.os }));

@@ -5,7 +5,8 @@ import { recoverRewrite } from "../../tasks/rewrite/settle_rewrite.ts";
 import { withTask } from "../../tasks/task_store.ts";
 import { chosenTask } from "../chosen_task.ts";
 import type { Call } from "../command.ts";
-import { confirm, withProgress } from "../questions.ts";
+import { confirm } from "../questions.ts";
+import { withProgress } from "../with_progress.ts";
 
 export async function run(call: Call): Promise<number | void> {
   const { terminal } = call;

@@ -46,7 +46,7 @@ async function freshen(
   mode: "poll" | "all" | "uncached",
 ): Promise<boolean> {
   const { freshenProjects } = await import("../../dispatch/freshen_projects.ts");
-  const { withProgress } = await import("../questions.ts");
+  const { withProgress } = await import("../with_progress.ts");
   const errors = await withProgress(terminal, "Asking GitHub", () => freshenProjects(host, config, projects, mode));
   // A failed poll is reported from its health record, below.
   if (mode !== "poll") errors.forEach(host.warn);

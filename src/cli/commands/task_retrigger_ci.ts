@@ -2,7 +2,7 @@ import { retriggerCi } from "../../tasks/change_state.ts";
 import { chosenTask } from "../chosen_task.ts";
 import type { Call } from "../command.ts";
 import { printMove } from "../print_move.ts";
-import { withProgress } from "../questions.ts";
+import { withProgress } from "../with_progress.ts";
 
 export async function run(call: Call): Promise<void> {
   const { context, task } = await chosenTask(call);

@@ -5,7 +5,7 @@ import { STATES } from "../../tasks/states.ts";
 import { encodeTask } from "../../tasks/task_codec.ts";
 import type { Call } from "../command.ts";
 import { printLaunches } from "../print_move.ts";
-import { withProgress } from "../questions.ts";
+import { withProgress } from "../with_progress.ts";
 
 export async function run(call: Call): Promise<void> {
   const { host, terminal } = call;

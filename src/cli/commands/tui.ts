@@ -1,7 +1,7 @@
 import { EXIT_INTERRUPTED, UsageError } from "../../platform/errors.ts";
+import { catchStopSignals } from "../../platform/stop_signals.ts";
 import { loadSession, saveSession } from "../../runtimes/builtin/saved_session.ts";
 import { openSession } from "../../runtimes/builtin/session.ts";
-import { catchStopSignals } from "../../runtimes/builtin/stop_signals.ts";
 import { runScreen } from "../../runtimes/builtin/tui/run_screen.ts";
 import type { Call } from "../command.ts";
 import { runSettings } from "../run_settings.ts";
