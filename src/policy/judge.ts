@@ -1,7 +1,7 @@
 import { summaryOf } from "../platform/errors.ts";
 import { Denial, deny } from "./denial.ts";
 import { checkListing, checkRead, checkWrite, isSink, type Place, ruleForPath } from "./paths.ts";
-import { decidingRule, type Rule } from "./rule.ts";
+import { allowsSomeEdit, decidingRule, type Rule } from "./rule.ts";
 import { judgeShell } from "./shell/judge_shell.ts";
 import type { Scope, ToolCall, Verdict } from "./tool_call.ts";
 import { shown } from "./unknown.ts";
@@ -39,7 +39,7 @@ function check(place: Place, call: ToolCall): string {
 }
 
 function checkEdit(place: Place, path: string): Rule {
-  if (!place.rules.some((rule) => rule.action === "edit" && rule.effect === "allow")) {
+  if (!allowsSomeEdit(place.rules)) {
     deny("This agent may not edit files", "Describe the change in your answer");
   }
   checkWrite(place, path);

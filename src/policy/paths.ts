@@ -1,7 +1,7 @@
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import { isInside } from "../platform/files.ts";
 import { deny } from "./denial.ts";
-import { type Action, decidingRule, type Rule } from "./rule.ts";
+import { type Action, allowsSomeEdit, decidingRule, type Rule } from "./rule.ts";
 import type { Scope } from "./tool_call.ts";
 import { ANY, FILE, FOUND, isKnown, shown } from "./unknown.ts";
 
@@ -79,7 +79,7 @@ export function checkWrite(place: Place, path: string): void {
   if (isSink(path)) return;
   const refuse = (): never =>
     deny(`This agent may not write to ${shown(path)}`, "Let the output print, and pipe it to head, tail or grep");
-  if (!place.rules.some((rule) => rule.action === "edit" && rule.effect === "allow")) refuse();
+  if (!allowsSomeEdit(place.rules)) refuse();
   const located = locate(place, path);
   if (!isInside(located, place.scope.worktree)) {
     deny(`${shown(path)} is outside the worktree`, `Change only files under ${place.scope.worktree}`);

@@ -23,6 +23,10 @@ export function decidingRule(rules: readonly Rule[], action: Action, text: strin
   return rules.findLast((rule) => rule.action === action && matchesResource(rule.resource, text));
 }
 
+export function allowsSomeEdit(rules: readonly Rule[]): boolean {
+  return rules.some((rule) => rule.action === "edit" && rule.effect === "allow");
+}
+
 /** Adds a project's `agents.allow_commands`. They go first, so that the profile's explicit denies still beat them. */
 export function withAllowedCommands(rules: readonly Rule[], prefixes: readonly string[]): Rule[] {
   const allowed = prefixes.map((prefix): Rule => ({ action: "shell", resource: `${prefix} *`, effect: "allow" }));

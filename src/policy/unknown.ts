@@ -56,6 +56,11 @@ export function lineOf(output: string): string {
   return isList(output) ? LINE_OF[output] ?? ANY : ANY;
 }
 
+/** Unlike a number or a ref's name, these can bring syntax into a filter or a format. */
+export function mayHoldAnyCharacter(text: string): boolean {
+  return [ANY, FILE, FOUND].some((marker) => text.includes(marker));
+}
+
 export function mayBeOption(word: string): boolean {
   return word.startsWith(ANY) || word.startsWith(FILE);
 }

@@ -1,6 +1,6 @@
 import { deny } from "../denial.ts";
 import { checkRead } from "../paths.ts";
-import { ANY, FILE, FOUND, shown } from "../unknown.ts";
+import { mayHoldAnyCharacter, shown } from "../unknown.ts";
 import { has, parseOptions } from "./options.ts";
 import type { Call } from "./program.ts";
 
@@ -13,7 +13,7 @@ const YQ_UNSAFE = /(?<![\w.$])(str_?env|env_?subst|load\w*|str_?load|xml_?load|e
 
 /** A filter cannot write, but it can read the environment and load files. */
 export function checkFilter(filter: string, unsafe: RegExp = JQ_UNSAFE): void {
-  if ([ANY, FILE, FOUND].some((marker) => filter.includes(marker))) {
+  if (mayHoldAnyCharacter(filter)) {
     deny("The filter is not known until the command runs", "Write it literally, and pass values with --arg");
   }
   if (unsafe.test(codeOf(filter))) {

@@ -7,13 +7,13 @@ import { normalise } from "./normalise.ts";
 import { parseOptions } from "./options.ts";
 import { outputOf } from "./outputs.ts";
 import type { Call, Program, Surroundings } from "./program.ts";
-import { findProgram } from "./table.ts";
+import { tableEntryFor } from "./table.ts";
 
 /** Judges one program: first by the rules, then by its entry in the table, if it has one. */
 export function judgeProgram(typed: string[], at: Place, surroundings: Surroundings): { rule: Rule; output: string } {
   const { words, place } = normalise(typed, at);
   const rule = allowingRule(place.rules, words.join(" "));
-  const found = findProgram(words);
+  const found = tableEntryFor(words);
   if (!found) return { rule, output: ANY };
   const { name, program, args } = found;
   try {

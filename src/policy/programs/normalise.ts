@@ -4,7 +4,7 @@ import { deny } from "../denial.ts";
 import { locate, moveTo, type Place } from "../paths.ts";
 import { isKnown, shown } from "../unknown.ts";
 import { parseOptions, valuesOf } from "./options.ts";
-import { findProgram } from "./table.ts";
+import { tableEntryFor } from "./table.ts";
 
 /** A command as rules see it, and where it acts. */
 interface Normalised {
@@ -85,7 +85,7 @@ function checkNotEmbeddedRepository(place: Place): void {
 function normaliseService(name: string, args: string[]): string[] {
   const path: string[] = [];
   const rest = [...args];
-  while (rest.length > 0 && !findProgram([name, ...path])) {
+  while (rest.length > 0 && !tableEntryFor([name, ...path])) {
     const word = rest.shift() ?? "";
     const global = name === "gh" ? /^(-R|--repo)(=.*)?$|^-R./ : /^--workspace(=.*)?$/;
     if (global.test(word)) {

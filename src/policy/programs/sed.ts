@@ -1,5 +1,6 @@
 import { deny, denyForm } from "../denial.ts";
 import { checkRead, checkWrite } from "../paths.ts";
+import { allowsSomeEdit } from "../rule.ts";
 import { isKnown, NUMBER, shown } from "../unknown.ts";
 import { has, valuesOf } from "./options.ts";
 import type { Call } from "./program.ts";
@@ -19,7 +20,7 @@ export function checkSed(call: Call): void {
   for (const file of operands) checkRead(call.place, file);
   for (const suffix of valuesOf(call, "i")) {
     if (!/^[\w.~-]*$/.test(suffix)) deny(`The backup suffix ${shown(suffix)} names another place`, INSTEAD);
-    if (!call.place.rules.some((rule) => rule.action === "edit" && rule.effect === "allow")) {
+    if (!allowsSomeEdit(call.place.rules)) {
       denyForm("-i", "`sed -i` changes files", "Leave out -i, so that it prints the result");
     }
     for (const file of operands) for (const path of [file, file + suffix]) checkWrite(call.place, path);

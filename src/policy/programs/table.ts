@@ -9,7 +9,7 @@ const PROGRAMS: ProgramTable = { ...TEXT_TOOLS, ...GIT_READS, ...GIT_CHANGES, ..
 const LONGEST_NAME = 5;
 
 /** The entry for a normalised command, and the arguments that follow its name. */
-export function findProgram(words: string[]): { name: string; program: Program; args: string[] } | null {
+export function tableEntryFor(words: string[]): { name: string; program: Program; args: string[] } | null {
   for (let length = Math.min(words.length, LONGEST_NAME); length > 0; length--) {
     const name = words.slice(0, length).join(" ");
     const program = Object.hasOwn(PROGRAMS, name) ? PROGRAMS[name] : undefined;

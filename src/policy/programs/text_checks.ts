@@ -1,6 +1,6 @@
 import { deny, denyForm, denySyntax } from "../denial.ts";
 import { checkRead, checkWrite } from "../paths.ts";
-import { ANY, FILE, FOUND, isKnown, isNumeric, mayBeOption, shown } from "../unknown.ts";
+import { isKnown, isNumeric, mayBeOption, mayHoldAnyCharacter, shown } from "../unknown.ts";
 import { has, parseOptions } from "./options.ts";
 import type { Call } from "./program.ts";
 
@@ -46,7 +46,7 @@ export function checkDate({ operands }: Call): void {
 export function checkPrintf({ args }: Call): void {
   const [format = "", ...values] = args[0] === "--" ? args.slice(1) : args;
   if (/^-[^-]/.test(format) && args[0] !== "--") denySyntax("`printf` with an option");
-  if (mayBeOption(format) || [ANY, FILE, FOUND].some((marker) => format.includes(marker))) {
+  if (mayBeOption(format) || mayHoldAnyCharacter(format)) {
     deny("The format of `printf` is not known until the command runs", `Pass the value apart: printf '%s\\n' "$value"`);
   }
   const conversions = format.replaceAll("%%", "").match(/%[-+ #\d.]{0,20}[^]?/g) ?? [];
