@@ -116,6 +116,18 @@ Deno.test("with its folder gone, a task still cannot take unpushed commits with 
   await assertClosed(scene);
 });
 
+Deno.test("closing a task whose folder is no longer a worktree forgets no other worktree", async () => {
+  await using scene = await openScene();
+  await scene.inCheckout(`git worktree add -q --detach ../other; (cd ../other; save detached.txt)
+    mv ../other ../unplugged; rm ../work/.git`);
+  const { notes } = await close(scene);
+  assert.match(notes.join("\n"), /^Left .* in place: it is no longer a worktree.$/);
+  assert.deepEqual([scene.task(), pathExists(join(scene.worktree, "mine.txt"))], [null, true]);
+  assert.equal(await scene.inCheckout("git branch --list work"), "");
+  const subject = await scene.inCheckout("mv ../unplugged ../other; git -C ../other log -1 --format=%s");
+  assert.equal(subject, "Save detached.txt");
+});
+
 Deno.test("an unmerged branch is kept in the trash, since its remote copy may be gone by now", async () => {
   await using scene = await openScene();
   const tip = await scene.tip();

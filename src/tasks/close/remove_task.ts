@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { logEvent } from "../../analytics/log_event.ts";
+import { forgetWorktree } from "../../git/forget_worktree.ts";
 import { git, runGit } from "../../git/git.ts";
 import { commitOf } from "../../git/refs.ts";
 import { backupRef, saveToTrash } from "../../git/trash_ref.ts";
@@ -41,10 +42,8 @@ async function removeWorktree(
 ): Promise<string[]> {
   const path = task.worktree_path;
   if (!inspection.worktree) {
-    const isLeft = pathExists(path);
-    // Naming a missing worktree forgets that one alone; a prune would also forget one on an unplugged disk.
-    await runGit(host, repoPath, isLeft ? ["worktree", "prune"] : ["worktree", "remove", "--force", "--", path]);
-    return isLeft ? [`Left "${path}" in place: it is no longer a worktree.`] : [];
+    await forgetWorktree(host, repoPath, path);
+    return pathExists(path) ? [`Left "${path}" in place: it is no longer a worktree.`] : [];
   }
   const trashFolder = await trashIgnoredFiles(host, task);
   const notes = trashFolder ? [`Kept the ignored .env and included files of "${task.branch}" in ${trashFolder}`] : [];
