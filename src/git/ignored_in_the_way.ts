@@ -11,7 +11,7 @@ export interface Move {
 
 /** The ignored files of a clean worktree that the moves would replace. Git overwrites those without a word. */
 export async function ignoredInTheWay(host: Host, worktree: string, moves: readonly Move[]): Promise<string[]> {
-  const list = async (...args: string[]): Promise<string[]> => await gitEntries(host, worktree, args);
+  const list = (...args: string[]): Promise<string[]> => gitEntries(host, worktree, args);
   const names = ["-z", "--name-only", "--no-renames"];
   const written: string[][] = [];
   for (const { kind, commit } of moves) {

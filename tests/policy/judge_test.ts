@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { judge } from "../../src/policy/judge.ts";
-import { findProgram } from "../../src/policy/programs/table.ts";
+import { tableEntryFor } from "../../src/policy/programs/table.ts";
 import { withAllowedCommands } from "../../src/policy/rule.ts";
 import { ANALYSTS, assertAllowed, assertDenied, COMMIT, judgeCommand, RESOLVER, scopeWith } from "./profiles.ts";
 
@@ -16,7 +16,7 @@ Deno.test("an option before git's subcommand does not hide it", () => {
 
 Deno.test("every command that a built-in profile allows has an entry in the table", () => {
   const allowed = [...ANALYSTS, ...RESOLVER, ...COMMIT].filter((r) => r.action === "shell" && r.effect === "allow");
-  assert.deepEqual(allowed.filter(({ resource }) => !findProgram(resource.split(" "))), []);
+  assert.deepEqual(allowed.filter(({ resource }) => !tableEntryFor(resource.split(" "))), []);
 });
 
 Deno.test("the resolver can resolve, continue and push its own branch with a lease", () => {

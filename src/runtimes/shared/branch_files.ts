@@ -19,8 +19,7 @@ export async function refuseBranchFiles(
   if (present.length === 0) return;
   // With the folders above them, since one of those could be a link or a submodule.
   const roots = [...new Set(present.map((path) => `:(icase)${path.split("/")[0]}`))];
-  const list = async (...args: string[]): Promise<string[]> =>
-    await gitEntries(host, worktree, [...args, "-z", "--", ...roots]);
+  const list = (...args: string[]): Promise<string[]> => gitEntries(host, worktree, [...args, "-z", "--", ...roots]);
   const differingFrom = (commit: string): Promise<string[]> =>
     list("diff", "--name-only", "--no-renames", "--ignore-submodules=none", "--diff-filter=d", commit);
 

@@ -45,7 +45,7 @@ export function silentGuardError(
     `and that hooks are not switched off in ${label}`;
 }
 
-/** The guard runs in another process, so its refusals are picked up from its file and shown before the next line. */
+/** Picks the guard's refusals up from its file, and shows them before the next line. */
 export function showingRefusals(observer: SessionObserver, runDir: string): SessionObserver {
   let shown = 0;
   return {
