@@ -10,6 +10,7 @@ export interface GroupOptions extends ProgramOptions {
   /** Takes the output as it comes, which is then not collected. */
   onStdout?(text: string): void;
   onStderr?(text: string): void;
+  /** From this call on, the group ends if PABLO is killed. For a few milliseconds before it, the group would live on. */
   onStart?(pid: number): void;
   /** Leaves alone what the program started in the background, such as a credential cache or a dev server. */
   keepChildren?: boolean;
