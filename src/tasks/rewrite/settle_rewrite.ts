@@ -9,11 +9,10 @@ import { isFinal } from "../../runs/run.ts";
 import { readRun } from "../../runs/run_store.ts";
 import type { ProjectContext } from "../project_context.ts";
 import type { Rewrite, Task } from "../task.ts";
-import { droppedWork } from "./dropped_work.ts";
 import { completeRewrite, forgetRewrite } from "./record_rewrite.ts";
 import { rollBack } from "./roll_back.ts";
 import { hasUserEdited, hasUserMoved } from "./user_activity.ts";
-import { failedCheck } from "./verify_rewrite.ts";
+import { verifyRewrite } from "./verify_rewrite.ts";
 
 export interface Settlement {
   rewrite: Rewrite;
@@ -37,13 +36,14 @@ export async function settleRewrite(context: ProjectContext, task: Task, rewrite
   if (await hasUserMoved(host, task, rewrite)) return failed(await leaveToUser(context, task, rewrite));
 
   const head = await git(host, worktree, ["rev-parse", "HEAD"]);
-  const problem = await failedCheck(host, task, rewrite, head);
-  if (problem === null) {
+  const verification = await verifyRewrite(host, task, rewrite, head);
+  if ("leftOut" in verification) {
+    const { leftOut } = verification;
     await updateSubmodules(host, worktree).catch((error) => host.warn(`In "${worktree}": ${summaryOf(error)}`));
-    const { commits } = await droppedWork(host, worktree, rewrite, head);
     completeRewrite(host, task, rewrite, head);
-    return { rewrite, isSynced: true, detail: commits.length > 0 ? `it left out ${nameCommits(commits)}` : "" };
+    return { rewrite, isSynced: true, detail: leftOut.length > 0 ? `it left out ${nameCommits(leftOut)}` : "" };
   }
+  const { problem } = verification;
   if (await hasUserEdited(host, task, rewrite)) return failed(problem, await leaveToUser(context, task, rewrite));
   const isUntouched = head === rewrite.old_sha && !await operationInProgress(host, worktree) &&
     (await changedFiles(host, worktree)).length === 0;

@@ -1,7 +1,7 @@
 import { filesWithAddedMarkers } from "../../git/added_markers.ts";
 import { runGit } from "../../git/git.ts";
 import { isAncestor } from "../../git/history.ts";
-import { nameCommits } from "../../git/left_out.ts";
+import { type Commit, nameCommits } from "../../git/left_out.ts";
 import { commitOf } from "../../git/refs.ts";
 import { operationInProgress } from "../../git/worktree_status.ts";
 import { SECOND_MS } from "../../platform/clock.ts";
@@ -12,19 +12,25 @@ import { droppedWork } from "./dropped_work.ts";
 /** Short, since a stop waits for it. */
 const LOOK_AGAIN_MS = 30 * SECOND_MS;
 
-/** The first check that the worktree at `head` fails, or null when the rewrite is whole. It takes nobody's word. */
-export async function failedCheck(host: Host, task: Task, rewrite: Rewrite, head: string): Promise<string | null> {
+/** The first check that a rewrite fails or, for one that is whole, the commits that it rightly left out. */
+export type Verification = { problem: string } | { leftOut: Commit[] };
+
+/** Checks the worktree at `head`. It takes nobody's word. */
+export async function verifyRewrite(host: Host, task: Task, rewrite: Rewrite, head: string): Promise<Verification> {
   const worktree = task.worktree_path;
   const operation = await operationInProgress(host, worktree);
-  if (operation) return `a ${operation} was left in progress`;
-  if (head === rewrite.old_sha) return "the branch was left as it was";
+  if (operation) return { problem: `a ${operation} was left in progress` };
+  if (head === rewrite.old_sha) return { problem: "the branch was left as it was" };
   const sides = [rewrite.old_sha, rewrite.target_sha, rewrite.remote_sha].filter((sha) => sha !== null);
   const marked = await filesWithAddedMarkers(host, worktree, head, sides);
-  if (marked.length > 0) return `conflict markers were left in ${marked.join(", ")}`;
-  if (!await isAncestor(host, worktree, rewrite.target_sha, head)) return `the branch lacks ${rewrite.target}`;
-  const { lost } = await droppedWork(host, worktree, rewrite, head);
-  if (lost.length > 0) return `the work of ${nameCommits(lost)} was dropped`;
-  return rewrite.remote_sha === null || await isPushed(host, task, rewrite, head) ? null : "the branch was not pushed";
+  if (marked.length > 0) return { problem: `conflict markers were left in ${marked.join(", ")}` };
+  if (!await isAncestor(host, worktree, rewrite.target_sha, head)) {
+    return { problem: `the branch lacks ${rewrite.target}` };
+  }
+  const { commits, lost } = await droppedWork(host, worktree, rewrite, head);
+  if (lost.length > 0) return { problem: `the work of ${nameCommits(lost)} was dropped` };
+  const isWhole = rewrite.remote_sha === null || await isPushed(host, task, rewrite, head);
+  return isWhole ? { leftOut: commits } : { problem: "the branch was not pushed" };
 }
 
 /** Whether the remote copy holds `head`. A push can land although git never hears so, hence the second look. */
