@@ -3,7 +3,7 @@ import { compactTimestamp } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
 import { readText, removePath } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
-import { git, tryGit } from "./git.ts";
+import { git, gitLines, tryGit } from "./git.ts";
 import { reflogOf } from "./history.ts";
 import { commitOf } from "./refs.ts";
 import { gitDirOf, innerRepositories } from "./worktree_status.ts";
@@ -60,9 +60,9 @@ export async function saveToTrash(
     for (const inner of (await innerRepositories(host, join(root, path))).map((name) => join(path, name))) {
       // Its own refs and objects are removed with the worktree, so they are brought into the main repository.
       const folder = join(root, inner);
-      const branches = await git(host, folder, ["for-each-ref", "--format=%(objectname)", "refs/heads"]);
+      const branches = await gitLines(host, folder, ["for-each-ref", "--format=%(objectname)", "refs/heads"]);
       const stashes = await commitOf(host, folder, "refs/stash") ? await reflogOf(host, folder, "refs/stash") : [];
-      const sha = await snapshot(host, folder, [...branches.split("\n"), ...stashes.map((stash) => stash.sha)]);
+      const sha = await snapshot(host, folder, [...branches, ...stashes.map((stash) => stash.sha)]);
       await git(host, repoPath, ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", folder, sha]);
       if (await tryGit(host, repoPath, ["rev-list", "--quiet", "--objects", sha, "--not", "--all"]) === null) {
         throw new PabloError(`Cannot save "${folder}": its history is incomplete`, { hint: "Move it away first." });

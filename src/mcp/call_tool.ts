@@ -1,7 +1,7 @@
 // @ts-types="@modelcontextprotocol/sdk/types"
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { hintOf, messageOf, PabloError } from "../platform/errors.ts";
-import { pathExists } from "../platform/files.ts";
+import { isDirectory, pathExists } from "../platform/files.ts";
 import { absolutePath, createHost, type Host } from "../platform/host.ts";
 import type { Tool } from "./tools.ts";
 
@@ -47,7 +47,7 @@ function workingFolder(host: Host, folder: unknown): string {
   // The server may outlive the worktree that it was started in.
   if (typeof folder !== "string") return pathExists(host.cwd) ? host.cwd : "/";
   const path = absolutePath(host, folder);
-  if (pathExists(`${path}/.`)) return path;
+  if (isDirectory(path)) return path;
   throw new PabloError(`Cannot work in "${folder}": there is no such folder`, { hint: "Give its absolute path." });
 }
 

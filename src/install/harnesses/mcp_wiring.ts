@@ -1,7 +1,7 @@
 import type { Config } from "../../config/config.ts";
 import { writeFileAtomically } from "../../platform/atomic_file.ts";
 import { messageOf, PabloError } from "../../platform/errors.ts";
-import { pathExists, removePath } from "../../platform/files.ts";
+import { isSymlink, pathExists, removePath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { findProgram } from "../../platform/program.ts";
 import { ownExecutable } from "../../platform/self.ts";
@@ -56,7 +56,7 @@ export function removeServers(host: Host, harness: McpHarness, dryRun: boolean):
   if (text === null || ours.length === 0) return [];
   const edited = ours.reduce((rest, { name }) => removeJsonValue(rest, [key, name]), text);
   const isBare = edited.replace(/\s/g, "") === JSON.stringify({ [key]: {} });
-  const removesFile = isBare && readInstallRecord(host).created.includes(path) && !Deno.lstatSync(path).isSymlink;
+  const removesFile = isBare && readInstallRecord(host).created.includes(path) && !isSymlink(path);
   if (!dryRun) removesFile ? removePath(path) : writeFileAtomically(path, edited);
   return [{ path, kind: removesFile ? "removed" : "updated" }];
 }
