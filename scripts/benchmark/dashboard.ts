@@ -9,8 +9,8 @@ export async function measurePage(
   env: Environment,
   path: string,
 ): Promise<{ ms: number; mb: number }> {
-  const options = { args: ["web", "--port=0"], env, clearEnv: true, stdout: "piped", stderr: "null" } as const;
-  await using server = new Deno.Command(executable, { ...options, args: [...options.args] }).spawn();
+  const options = { env, clearEnv: true, stdout: "piped", stderr: "null" } as const;
+  await using server = new Deno.Command(executable, { ...options, args: ["web", "--port=0"] }).spawn();
   const address = (await firstLine(server.stdout)).match(/http:\S+/)?.[0];
   const times: number[] = [];
   for (let round = 0; round < ROUNDS; round++) {

@@ -4,7 +4,8 @@ import { builtInAgentSet } from "../../src/compiler/built_in_agent_set.ts";
 import { writeFileAtomically } from "../../src/platform/atomic_file.ts";
 import { listFolder, pathExists, removePath } from "../../src/platform/files.ts";
 import { TRACKER_NAMES } from "../../src/trackers/tracker_name.ts";
-import { inCheckout, runStep, say } from "../checkout.ts";
+import { say } from "../checkout.ts";
+import { installFromConda, installFromNpm, npmPrefix, TOOLS_FOLDER } from "../testing/tools.ts";
 import type { Environment, Workload } from "./measure.ts";
 
 const VERSION = "17.0.0";
@@ -12,12 +13,10 @@ const OLDEST_NODE = 22;
 
 /** `rulesync generate` on PABLO's own five agents, command and skill, for the same three runtimes, into an empty folder. */
 export async function rulesyncWorkload(folder: string, env: Environment): Promise<Workload> {
-  const prefix = inCheckout(".cache/tools", `rulesync-${VERSION}`);
-  const program = join(prefix, "node_modules/rulesync/dist/cli/index.js");
+  const program = join(npmPrefix("rulesync", VERSION), "node_modules/rulesync/dist/cli/index.js");
   if (!pathExists(program)) {
     say("Installing rulesync");
-    await Deno.mkdir(prefix, { recursive: true });
-    await runStep("npm", ["install", "--ignore-scripts", "--prefix", prefix, `rulesync@${VERSION}`]);
+    await installFromNpm("rulesync", { npm: "rulesync", version: VERSION });
   }
   const { agents, commands, skills } = builtInAgentSet(TRACKER_NAMES);
   const write = (path: string, { name, description, prompt }: typeof skills[number]): void =>
@@ -47,10 +46,11 @@ async function recentNode(): Promise<string> {
   const own = new TextDecoder().decode((await new Deno.Command("node", { args: ["-p", script] }).output()).stdout)
     .trim();
   if (own) return own;
-  const prefix = inCheckout(".cache/tools", `node${OLDEST_NODE}`);
-  if (!pathExists(join(prefix, "bin/node"))) {
+  const name = `node${OLDEST_NODE}`;
+  const node = join(TOOLS_FOLDER, name, "bin/node");
+  if (!pathExists(node)) {
     say(`rulesync needs Node ${OLDEST_NODE} or later; installing it with micromamba`);
-    await runStep("micromamba", ["create", "-y", "-p", prefix, "-c", "conda-forge", `nodejs>=${OLDEST_NODE}`]);
+    await installFromConda(name, `nodejs>=${OLDEST_NODE}`);
   }
-  return join(prefix, "bin/node");
+  return node;
 }

@@ -3,6 +3,7 @@ import { writeFileAtomically } from "../../src/platform/atomic_file.ts";
 import { listFolder, pathExists } from "../../src/platform/files.ts";
 import { inCheckout } from "../checkout.ts";
 import { editChunks } from "./bundle.ts";
+import { HEAP_LIMITS } from "./compile.ts";
 import headerTemplate from "./portable_header.sh" with { type: "text" };
 import { packTar, type TarEntry } from "modern-tar";
 
@@ -13,6 +14,7 @@ export async function packPortable(bundleFolder: string, output: string): Promis
   const code = await archive(listFolder(bundleFolder).map(({ name }) => [name, `${bundleFolder}/${name}`]));
   const header = renderHeader({
     HASH: createHash("sha256").update(deno).update(code).digest("hex").slice(0, 16),
+    HEAP_LIMITS,
     DENO_SIZE: String(deno.length),
     CODE_SIZE: String(code.length),
   });

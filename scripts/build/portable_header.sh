@@ -22,6 +22,5 @@ fi
 # Deno cannot start in a folder that is gone, as a worktree is once its task has closed.
 [ -d "$PWD" ] || cd /
 export PABLO_PORTABLE_PATH="$self" PABLO_USER_DENO_DIR="${PABLO_USER_DENO_DIR-${DENO_DIR-}}" DENO_DIR="$folder/deno"
-# The heap's limits are those of compile.ts.
 exec "$folder/app/deno" run --allow-all --quiet --no-config --no-lock --no-npm --no-remote \
-  --v8-flags=--max-semi-space-size=8,--heap-growing-percent=50 "$folder/app/main.js" "$@"
+  @HEAP_LIMITS@ "$folder/app/main.js" "$@"

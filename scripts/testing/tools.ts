@@ -3,7 +3,7 @@ import { pathExists } from "../../src/platform/files.ts";
 import { inCheckout, runStep, say } from "../checkout.ts";
 
 const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
-const TOOLS_FOLDER = inCheckout(".cache/tools");
+export const TOOLS_FOLDER = inCheckout(".cache/tools");
 
 type Source =
   | { npm: string; version: string; file: string }
@@ -66,17 +66,17 @@ async function attempt(what: string, install: () => Promise<void>): Promise<void
   await install().catch((error: Error) => say(`Could not install ${what}: ${error.message}`));
 }
 
-function npmPrefix(name: ToolName, version: string): string {
+export function npmPrefix(name: string, version: string): string {
   return join(TOOLS_FOLDER, `${name}-${version}`);
 }
 
-async function installFromNpm(name: ToolName, source: { npm: string; version: string }): Promise<void> {
+export async function installFromNpm(name: string, source: { npm: string; version: string }): Promise<void> {
   const prefix = npmPrefix(name, source.version);
   await Deno.mkdir(prefix, { recursive: true });
   await runStep("npm", ["install", "--ignore-scripts", "--prefix", prefix, `${source.npm}@${source.version}`]);
 }
 
-async function installFromConda(name: ToolName, packageName: string): Promise<void> {
+export async function installFromConda(name: string, packageName: string): Promise<void> {
   if (!onPath("micromamba")) throw new Error("put it, or micromamba, on PATH");
   await runStep("micromamba", ["create", "-y", "-p", join(TOOLS_FOLDER, name), "-c", "conda-forge", packageName]);
 }
