@@ -25,6 +25,12 @@ function check(place: Place, call: ToolCall): string {
       return deny(`The tool ${shown(call.tool)} is not available to this agent`, "Do the work with your other tools");
     case "skill":
       return allowedBy([required(decidingRule(place.rules, "skill", call.name), `the skill ${shown(call.name)}`)]);
+    case "websearch":
+    case "subagent":
+    case "mcp":
+      return allowedBy([
+        required(decidingRule(place.rules, call.action, call.name), `${call.action} ${shown(call.name)}`),
+      ]);
     case "webfetch":
       if (!/^https?:\/\//i.test(call.url)) deny(`${shown(call.url)} is not a web page`, "Give an http or https URL");
       return allowedBy([required(decidingRule(place.rules, "webfetch", call.url), `fetching ${shown(call.url)}`)]);

@@ -1,5 +1,18 @@
-export const ACTIONS = ["read", "grep", "glob", "webfetch", "edit", "skill", "shell"] as const;
-export const EFFECTS = ["allow", "deny"] as const;
+export const ACTIONS = [
+  "read",
+  "grep",
+  "glob",
+  "webfetch",
+  "edit",
+  "skill",
+  "shell",
+  "websearch",
+  "subagent",
+  "mcp",
+] as const;
+
+/** `ask` offers the tool and leaves each call to the program's own prompt. A launch by PABLO has nobody to ask. */
+export const EFFECTS = ["allow", "ask", "deny"] as const;
 
 export type Action = typeof ACTIONS[number];
 export type Effect = typeof EFFECTS[number];
@@ -7,7 +20,10 @@ export type Effect = typeof EFFECTS[number];
 /** One line of a profile. In a list the last match wins, and what no rule allows is denied. */
 export interface Rule {
   action: Action;
-  /** `*` matches anything, and a trailing ` *` also matches no arguments at all. */
+  /**
+   * A command, path, URL, skill, sub-agent, or MCP tool as `server/tool`.
+   * `*` matches anything, and a trailing ` *` also matches no arguments at all.
+   */
   resource: string;
   effect: Effect;
   /** Where it was written, as `file:line`, for errors that name a rule. */

@@ -3,8 +3,9 @@ export type ToolCall =
   | { action: "shell"; command: string }
   | { action: "read" | "grep" | "glob" | "edit"; paths: string[] }
   | { action: "webfetch"; url: string }
-  | { action: "skill"; name: string }
-  /** Sub-agents, MCP tools and whatever else no rule can allow. */
+  /** For a search the name is its query, and for an MCP tool it is `server/tool`. */
+  | { action: "skill" | "websearch" | "subagent" | "mcp"; name: string }
+  /** A tool that PABLO does not know, which no rule can allow. */
   | { action: "other"; tool: string };
 
 /** Read-only questions about the disk. They are passed in, which keeps the guard itself pure. */
@@ -31,8 +32,11 @@ export interface Scope {
   scopeAt?(folder: string): Scope | null;
 }
 
-/** A refusal's reason says why, and what to run instead. */
-export type Verdict = { allowed: true; reason: string } | { allowed: false; reason: string };
+/**
+ * A refusal's reason says why, and what to run instead. With `asks`, the rules leave the call to the program's own
+ * prompt; where there is nobody to ask, that is a refusal like any other.
+ */
+export type Verdict = { allowed: true; reason: string } | { allowed: false; reason: string; asks?: true };
 
 export interface Refusal {
   command: string;

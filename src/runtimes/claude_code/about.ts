@@ -1,6 +1,7 @@
 import type { RuntimeInfo } from "../runtime.ts";
+import type { TargetInfo } from "../target.ts";
 
-export const CLAUDE_CODE: RuntimeInfo = {
+export const CLAUDE_CODE: RuntimeInfo & TargetInfo = {
   label: "Claude Code",
   program: "claude",
   minimumVersion: "2.1.295",
@@ -16,6 +17,7 @@ export const CLAUDE_CODE: RuntimeInfo = {
   folderVariable: "PABLO_CLAUDE_DIR",
   ownResumeCommand: (handle) => /^[0-9a-f-]{36}$/.test(handle) ? `claude --resume ${handle}` : null,
   loadEmitter: async () => (await import("./emitter.ts")).emitter,
+  loadLayout: async () => (await import("./layout.ts")).layout,
   loadDriver: async () => (await import("./driver.ts")).driver,
   loadHook: async () => (await import("./hook.ts")).hook,
 };

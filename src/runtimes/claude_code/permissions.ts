@@ -16,6 +16,9 @@ const TOOLS: Record<Action, string[]> = {
   edit: ["Edit", "Write", "NotebookEdit"],
   skill: ["Skill"],
   shell: ["Bash"],
+  websearch: ["WebSearch"],
+  subagent: ["Agent"],
+  mcp: [],
 };
 
 /** Claude Code skips a rule that it cannot parse, with no more than a warning. */

@@ -1,4 +1,5 @@
 import type { RuntimeInfo } from "../runtime.ts";
+import type { TargetInfo } from "../target.ts";
 
 const OFFERED_MODELS = ["claude-sonnet-5.5", "claude-opus-5.5", "gpt-5.3-codex", "claude-haiku-5.5"] as const;
 
@@ -10,7 +11,7 @@ function modelProblem(model: string): string | null {
   return dotted === model ? null : `Copilot takes its own dotted ids; did you mean "${dotted}"?`;
 }
 
-export const COPILOT: RuntimeInfo = {
+export const COPILOT: RuntimeInfo & TargetInfo = {
   label: "Copilot CLI",
   program: "copilot",
   minimumVersion: "1.0.70",
@@ -23,6 +24,7 @@ export const COPILOT: RuntimeInfo = {
   ownResumeCommand: (handle) =>
     /^copilot:[0-9a-f-]{36}$/.test(handle) ? `copilot --resume=${handle.slice("copilot:".length)}` : null,
   loadEmitter: async () => (await import("./emitter.ts")).emitter,
+  loadLayout: async () => (await import("./layout.ts")).layout,
   loadDriver: async () => (await import("./driver.ts")).driver,
   loadHook: async () => (await import("./hook.ts")).hook,
 };

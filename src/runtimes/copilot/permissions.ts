@@ -18,6 +18,9 @@ const TOOLS: Record<Action, { alias: string; tools: string[] }> = {
   skill: { alias: "skill", tools: ["skill"] },
   // A slow command moves to the background, where only the other three reach it.
   shell: { alias: "execute", tools: ["bash", "read_bash", "stop_bash", "list_bash"] },
+  websearch: { alias: "web_search", tools: ["web_search"] },
+  subagent: { alias: "agent", tools: ["task"] },
+  mcp: { alias: "", tools: [] },
 };
 
 export interface CopilotPermissions {

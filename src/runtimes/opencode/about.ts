@@ -1,6 +1,7 @@
 import type { RuntimeInfo } from "../runtime.ts";
+import type { TargetInfo } from "../target.ts";
 
-export const OPENCODE: RuntimeInfo = {
+export const OPENCODE: RuntimeInfo & TargetInfo = {
   label: "OpenCode",
   program: "opencode",
   minimumVersion: "1.18.29",
@@ -15,6 +16,7 @@ export const OPENCODE: RuntimeInfo = {
   loadInstallation: async () => (await import("./installation.ts")).INSTALLATION,
   ownResumeCommand: (handle) => /^ses_\w+$/.test(handle) ? `opencode -s ${handle}` : null,
   loadEmitter: async () => (await import("./emitter.ts")).emitter,
+  loadLayout: async () => (await import("./layout.ts")).layout,
   loadDriver: async () => (await import("./driver.ts")).driver,
   loadHook: async () => (await import("./hook.ts")).hook,
 };

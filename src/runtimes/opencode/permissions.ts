@@ -1,4 +1,4 @@
-import { type Action, ACTIONS, type Rule } from "../../policy/rule.ts";
+import { type Action, type Rule } from "../../policy/rule.ts";
 import {
   explainRule,
   firmShellDenies,
@@ -14,11 +14,13 @@ type NativeEffect = "allow" | "ask" | "deny";
 /** The `permission:` map, which both generations enforce. The last matching key wins, so order matters. */
 export type OpenCodePermission = Record<string, NativeEffect | Record<string, NativeEffect>>;
 
+const SPELT_OUT: readonly Action[] = ["read", "grep", "glob", "webfetch", "edit", "skill", "shell"];
+
 export function openCodePermission(rules: readonly Rule[]): OpenCodePermission {
   return {
     "*": "deny",
-    // Every action is spelt out, so that no key of an installed agent of the same name survives a merge.
-    ...Object.fromEntries(ACTIONS.map((action) => [keyOf(action), settingOf(action, rules)])),
+    // These are spelt out, so that no key of an installed agent of the same name survives a merge.
+    ...Object.fromEntries(SPELT_OUT.map((action) => [keyOf(action), settingOf(action, rules)])),
     // The guard knows which folders outside the worktree may be read.
     "external_directory": "ask",
   };

@@ -14,6 +14,16 @@ export const GUARD_TIMEOUT_SECONDS = 20;
 export interface CompiledPolicy extends Omit<ScopeOptions, "readable"> {
   agent: string;
   rules: Rule[];
+  /** Tools unknown to PABLO that the source's block for this target lists. The program's own prompt decides on them. */
+  ownTools?: string[];
+}
+
+/** In a repository: what `pablo compile` writes for PABLO itself to read. */
+export const COMPILED_FOLDER = ".pablo/compiled";
+
+/** From the repository's top. `pablo internal:guard <target> <agent> --repository` walks up to it. */
+export function repositoryPolicyPath(target: string, agent: string): string {
+  return `${COMPILED_FOLDER}/${target}/${agent}.json`;
 }
 
 export function runtimeAgentName(name: string): string {

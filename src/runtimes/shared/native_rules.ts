@@ -12,6 +12,11 @@ export function offers(rules: readonly Rule[], action: Action): boolean {
   return liveRules(rules, action).some((rule) => rule.effect === "allow");
 }
 
+/** The same where a person may be asked, as for an agent that is picked by hand. */
+export function offersOrAsks(rules: readonly Rule[], action: Action): boolean {
+  return liveRules(rules, action).some((rule) => rule.effect !== "deny");
+}
+
 /**
  * The explicit shell denies that no later rule makes an exception to. Only these can be native denies, which know no
  * exceptions. The others need none to stay closed, since no command runs without the guard's approval.

@@ -1,0 +1,6 @@
+import type { TargetInfo } from "../target.ts";
+
+export const GEMINI: TargetInfo = {
+  label: "Gemini CLI",
+  loadLayout: async () => (await import("./layout.ts")).layout,
+};
