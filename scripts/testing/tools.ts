@@ -3,6 +3,7 @@ import { pathExists } from "../../src/platform/files.ts";
 import { inCheckout, runStep, say } from "../checkout.ts";
 
 const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
+const RUST_TARGET = Deno.build.target.replace("-gnu", "-musl");
 export const TOOLS_FOLDER = inCheckout(".cache/tools");
 
 type Source =
@@ -13,7 +14,10 @@ type Source =
 /** The real programs that tests drive. The agent runtimes are pinned, since conformance holds per version. */
 const TOOLS = {
   claude: { npm: `@anthropic-ai/claude-code-${PLATFORM}`, version: "2.1.358", file: "claude" },
+  codex: { npm: "@openai/codex", version: `0.177.3-${PLATFORM}`, file: `vendor/${RUST_TARGET}/bin/codex` },
   copilot: { npm: `@github/copilot-${PLATFORM}`, version: "1.0.102", file: "copilot" },
+  // A script for Node 20 or later.
+  gemini: { npm: "@google/gemini-cli", version: "0.72.0", file: "bundle/gemini.js" },
   opencode1: { npm: `opencode-${PLATFORM}`, version: "1.19.5", file: "bin/opencode" },
   opencode2: { npm: `@opencode/cli-${PLATFORM}`, version: "2.2.5", file: "bin/opencode" },
   actionlint: { conda: "actionlint" },
@@ -24,6 +28,7 @@ const TOOLS = {
   gh: { system: "gh" },
   ip: { system: "iproute2" },
   jq: { system: "jq" },
+  node: { system: "nodejs" },
   python3: { system: "python3" },
   rg: { system: "ripgrep" },
   script: { system: "bsdutils" },
