@@ -4,11 +4,13 @@ import { messageOf, UsageError } from "../platform/errors.ts";
 import { appendText } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { judge } from "../policy/judge.ts";
+import { matchesResource } from "../policy/rule.ts";
 import type { Refusal, ToolCall, Verdict } from "../policy/tool_call.ts";
-import { RUNTIME_NAMES, RUNTIMES } from "../runtimes/registry.ts";
+import { RUNTIME_NAMES, RUNTIMES, TARGET_NAMES, TARGETS } from "../runtimes/registry.ts";
 import type { Hook, RuntimeInfo } from "../runtimes/runtime.ts";
-import { REFUSALS_FILE } from "../runtimes/shared/guard_contract.ts";
-import { loadPolicy } from "./load_policy.ts";
+import { type CompiledPolicy, REFUSALS_FILE } from "../runtimes/shared/guard_contract.ts";
+import type { TargetInfo } from "../runtimes/target.ts";
+import { loadPolicy, loadRepositoryPolicy } from "./load_policy.ts";
 
 const RECORDED_LENGTH = 2000;
 
@@ -18,39 +20,60 @@ interface Judgement {
   verdict: Verdict;
 }
 
-/**
- * `pablo internal:guard <runtime> <agent>`: the verdict on the tool call in the payload, in the runtime's own format.
- * Whatever keeps the guard from judging a call refuses it.
- */
-export async function answerHook(
-  host: Host,
-  [runtimeName, agent]: string[],
-  readPayload: () => Promise<string>,
-): Promise<string> {
-  const name = RUNTIME_NAMES.find((known) => known === runtimeName);
-  const runtime: RuntimeInfo | undefined = name && RUNTIMES[name];
-  if (!runtime?.loadHook || !agent) {
-    throw new UsageError(
-      "Cannot judge a tool call: internal:guard takes a runtime and an agent, and is run by their hooks",
-      "To try a command yourself, run: pablo policy:check <agent> -- '<command>'",
-    );
-  }
-  const hook = await runtime.loadHook();
-  const { command, verdict } = decide(host, { runtime, hook, agent }, await readPayload());
-  if (host.env.PABLO_RUN_DIR) {
-    const refusal: Refusal = { command: command.slice(0, RECORDED_LENGTH), reason: verdict.reason };
-    appendText(join(host.env.PABLO_RUN_DIR, REFUSALS_FILE), verdict.allowed ? "" : `${JSON.stringify(refusal)}\n`);
-  }
-  return JSON.stringify(hook.answer(verdict));
+/** Whose calls are judged. */
+interface Caller {
+  loadHook(): Promise<Hook>;
+  loadPolicy(): CompiledPolicy;
+  inRepository: boolean;
 }
 
-function decide(host: Host, caller: { runtime: RuntimeInfo; hook: Hook; agent: string }, payload: string): Judgement {
+/**
+ * `pablo internal:guard <runtime> <agent> [--repository]`: the verdict on the tool call in the payload, in the
+ * runtime's own format. Whatever keeps the guard from judging a call refuses it.
+ */
+export async function answerHook(host: Host, args: string[], readPayload: () => Promise<string>): Promise<string> {
+  const caller = callerOf(host, args);
+  const hook = await caller.loadHook();
+  const { command, verdict } = decide(host, caller, hook, await readPayload());
+  const runDir = host.env.PABLO_RUN_DIR;
+  if (runDir) {
+    const refusal: Refusal = { command: command.slice(0, RECORDED_LENGTH), reason: verdict.reason };
+    appendText(join(runDir, REFUSALS_FILE), verdict.allowed ? "" : `${JSON.stringify(refusal)}\n`);
+  }
+  const canAsk = caller.inRepository && !runDir;
+  return JSON.stringify(
+    hook.answer(canAsk ? verdict : { allowed: verdict.allowed, reason: verdict.reason }, { canAsk }),
+  );
+}
+
+function callerOf(host: Host, [name = "", agent, flag]: string[]): Caller {
+  const inRepository = flag === "--repository";
+  const targetName = TARGET_NAMES.find((known) => known === name);
+  const runtimeName = RUNTIME_NAMES.find((known) => known === name);
+  const target: TargetInfo | undefined = targetName && TARGETS[targetName];
+  const runtime: RuntimeInfo | undefined = runtimeName && RUNTIMES[runtimeName];
+  if (agent && inRepository && target?.loadHook) {
+    return { inRepository, loadHook: target.loadHook, loadPolicy: () => loadRepositoryPolicy(host, name, agent) };
+  }
+  if (agent && !inRepository && runtime?.loadHook) {
+    return { inRepository, loadHook: runtime.loadHook, loadPolicy: () => loadPolicy(host, runtime, agent) };
+  }
+  throw new UsageError(
+    "Cannot judge a tool call: internal:guard takes a runtime and an agent, and is run by their hooks",
+    "To try a command yourself, run: pablo policy:check <agent> -- '<command>'",
+  );
+}
+
+function decide(host: Host, caller: Caller, hook: Hook, payload: string): Judgement {
   let command = payload;
   try {
-    const { cwd, call, savedOutput } = caller.hook.parse(JSON.parse(payload), host.env);
+    const { cwd, call, savedOutput } = hook.parse(JSON.parse(payload), host.env);
     if (call === null) return { command, verdict: { allowed: true, reason: "It starts nothing new." } };
     command = describe(call);
-    const { rules, worktree, push, roams } = loadPolicy(host, caller.runtime, caller.agent);
+    const { rules, worktree, push, roams, ownTools } = caller.loadPolicy();
+    if (call.action === "other" && ownTools?.some((own) => matchesResource(own, call.tool))) {
+      return { command, verdict: { allowed: false, asks: true, reason: `The agent's file lists ${call.tool}.` } };
+    }
     return {
       command,
       verdict: judge(rules, call, scopeOf(host, cwd, { worktree, push, roams, readable: savedOutput })),

@@ -56,10 +56,10 @@ export interface HookQuestion {
 
 /** One runtime's side of `pablo internal:guard`. */
 export interface Hook {
-  /** Throws when the payload is not of the expected shape. */
+  /** Throws when the payload is not of the expected shape. The environment may have no `HOME`. */
   parse(payload: unknown, env: Environment): HookQuestion;
-  /** What to print, as JSON. */
-  answer(verdict: Verdict): unknown;
+  /** What to print, as a JSON object. Without `canAsk` nobody is there to ask, and a verdict that asks is a refusal. */
+  answer(verdict: Verdict, options: { canAsk: boolean }): unknown;
 }
 
 export interface GeneratedFile {
