@@ -12,6 +12,7 @@ export interface ScopeOptions {
   readable?: readonly string[];
   /** Lets `cd` and `git -C` carry a command into another linked worktree, for a session that began outside it. */
   roams?: boolean;
+  isRepositoryAgent?: boolean;
 }
 
 interface GitFolders {
@@ -37,6 +38,7 @@ export function scopeOf(host: Host, cwd: string, options: ScopeOptions = {}): Sc
     home: host.env.HOME || null,
     push: options.push === undefined ? folders && pushTarget(folders) : options.push,
     files: DISK,
+    ...(options.isRepositoryAgent ? { isRepositoryAgent: true } : {}),
     ...(options.roams ? { scopeAt: (folder: string) => linkedScope(host, folder, options) } : {}),
   };
 }

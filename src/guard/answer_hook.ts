@@ -74,10 +74,8 @@ function decide(host: Host, caller: Caller, hook: Hook, payload: string): Judgem
     if (call.action === "other" && ownTools?.some((own) => matchesResource(own, call.tool))) {
       return { command, verdict: { allowed: false, asks: true, reason: `The agent's file lists ${call.tool}.` } };
     }
-    return {
-      command,
-      verdict: judge(rules, call, scopeOf(host, cwd, { worktree, push, roams, readable: savedOutput })),
-    };
+    const options = { worktree, push, roams, readable: savedOutput, isRepositoryAgent: caller.inRepository };
+    return { command, verdict: judge(rules, call, scopeOf(host, cwd, options)) };
   } catch (error) {
     return {
       command,

@@ -1,19 +1,58 @@
 import { summaryOf } from "../platform/errors.ts";
-import { Denial, deny } from "./denial.ts";
+import { Denial, deny, FirmDenial } from "./denial.ts";
 import { checkListing, checkRead, checkWrite, isSink, type Place, ruleForPath } from "./paths.ts";
-import { allowsSomeEdit, decidingRule, type Rule } from "./rule.ts";
+import { allowsEditsAtLarge, allowsSomeEdit, decidingRule, type Rule, withAsksAs } from "./rule.ts";
 import { judgeShell } from "./shell/judge_shell.ts";
+import { searchForDenied } from "./shell/search_for_denied.ts";
 import type { Scope, ToolCall, Verdict } from "./tool_call.ts";
 import { shown } from "./unknown.ts";
 
-/** Decides whether a profile permits a tool call. It never throws: what cannot be judged is denied. */
+const NAMED = { skill: "the skill", websearch: "searching for", subagent: "the sub-agent", mcp: "the MCP tool" };
+
+/**
+ * Decides whether a profile permits a tool call. It never throws: what cannot be judged is denied, or put to the user
+ * where a repository's agent has an open shell.
+ */
 export function judge(rules: readonly Rule[], call: ToolCall, scope: Scope): Verdict {
   try {
-    return { allowed: true, reason: check({ rules, scope, cwd: scope.cwd }, call) };
+    return weigh(rules, call, scope);
   } catch (error) {
     if (error instanceof Denial) return { allowed: false, reason: error.message };
     return { allowed: false, reason: `The guard could not judge this call (${summaryOf(error)}). Try a simpler one.` };
   }
+}
+
+/** A call is allowed if it passes with every question answered no, and asks if it passes with every one answered yes. */
+function weigh(rules: readonly Rule[], call: ToolCall, scope: Scope): Verdict {
+  const unasked = attempt(withAsksAs(rules, "deny"), call, scope);
+  if (!(unasked instanceof Denial) && !unasked.doubt) return { allowed: true, reason: unasked.reason };
+  const granted = withAsksAs(rules, "allow");
+  const asked = rules.some(({ effect }) => effect === "ask") ? attempt(granted, call, scope) : unasked;
+  const mayDoubt = call.action === "shell" && scope.isRepositoryAgent;
+  if (asked instanceof Denial && (asked instanceof FirmDenial || !mayDoubt || !hasOpenShell(granted))) throw asked;
+  const doubt = asked instanceof Denial ? asked.why : asked.doubt;
+  if (doubt && mayDoubt) searchForDenied({ rules: granted, scope, cwd: scope.cwd }, call.command);
+  return {
+    allowed: false,
+    asks: true,
+    reason: `${doubt ?? "The agent's rules say to ask"}, so it needs the user's approval.`,
+  };
+}
+
+function attempt(rules: Rule[], call: ToolCall, scope: Scope): { reason: string; doubt?: string } | Denial {
+  const doubts: string[] = [];
+  try {
+    return { reason: check({ rules, scope, cwd: scope.cwd, doubts }, call), doubt: doubts[0] };
+  } catch (error) {
+    if (error instanceof Denial) return error;
+    throw error;
+  }
+}
+
+/** Not so for an agent with a list of reading commands, which stays read-only even if a prompt approves everything. */
+function hasOpenShell(rules: readonly Rule[]): boolean {
+  const allows = (command: string): boolean => decidingRule(rules, "shell", command)?.effect === "allow";
+  return allows("*") || allows("git push origin topic") || allowsEditsAtLarge(rules);
 }
 
 /** Throws a `Denial`, or returns why the call is allowed. */
@@ -24,12 +63,11 @@ function check(place: Place, call: ToolCall): string {
     case "other":
       return deny(`The tool ${shown(call.tool)} is not available to this agent`, "Do the work with your other tools");
     case "skill":
-      return allowedBy([required(decidingRule(place.rules, "skill", call.name), `the skill ${shown(call.name)}`)]);
     case "websearch":
     case "subagent":
     case "mcp":
       return allowedBy([
-        required(decidingRule(place.rules, call.action, call.name), `${call.action} ${shown(call.name)}`),
+        required(decidingRule(place.rules, call.action, call.name), `${NAMED[call.action]} ${shown(call.name)}`),
       ]);
     case "webfetch":
       if (!/^https?:\/\//i.test(call.url)) deny(`${shown(call.url)} is not a web page`, "Give an http or https URL");

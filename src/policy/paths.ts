@@ -1,6 +1,6 @@
-import { basename, dirname, isAbsolute, join, relative } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { isInside } from "../platform/files.ts";
-import { deny } from "./denial.ts";
+import { deny, denyFirmly } from "./denial.ts";
 import { type Action, allowsSomeEdit, decidingRule, type Rule } from "./rule.ts";
 import type { Scope } from "./tool_call.ts";
 import { ANY, FILE, FOUND, isKnown, shown } from "./unknown.ts";
@@ -12,6 +12,8 @@ export interface Place {
   cwd: string;
   /** Set once it is established that no name in the worktree could be taken for an option. */
   hasPlainNames?: boolean;
+  /** Shared by the whole call: the reasons to ask the user before it runs, although the rules allow it. */
+  doubts?: string[];
 }
 
 /** What the shell passes in place of `<(command)`. */
@@ -21,6 +23,14 @@ const SOURCES = ["/dev/null", "/dev/stdin", PIPE_PATH];
 const SINKS = ["/dev/null", "/dev/stdout", "/dev/stderr"];
 const CREDENTIALS = /^(\.env([.-].*)?|\.envrc|[._]netrc|\.git-credentials|\.pgpass|id_(rsa|dsa|ecdsa|ed25519))$/i;
 const SAMPLES = /[.-](example|sample|template|dist|defaults)$/i;
+
+/** Where the programs find a repository's agents, hooks and settings, and PABLO its sources and policies. */
+const AGENT_FILES = new RegExp(
+  "(^|/)(\\.(pablo|opencode|codex|gemini|agents|mcp\\.json)|opencode\\.jsonc?" +
+    "|\\.claude(?!/(worktrees|agent-memory|agent-memory-local)/)" +
+    "|\\.github/(agents|chatmodes|copilot|extensions|hooks|prompts|skills))(/|$)",
+  "i",
+);
 
 export function isCredential(path: string): boolean {
   return CREDENTIALS.test(basename(path)) && !SAMPLES.test(path);
@@ -66,21 +76,24 @@ export function checkRead(place: Place, path: string): void {
   checkNotCredential(located);
   // The shell must not be a way round a rule that closes a file to the read tool.
   const rule = ruleForPath(place, "read", located);
-  if (rule?.effect === "deny" && rule.resource !== "*") deny(`A rule denies reading ${shown(path)}`, "Do without it");
+  if (rule?.effect === "deny" && rule.resource !== "*") {
+    denyFirmly(`A rule denies reading ${shown(path)}`, "Do without it");
+  }
 }
 
 export function checkNotCredential(path: string): void {
   if (isCredential(path)) {
-    deny(`${shown(path)} may hold credentials`, "Read a sample such as .env.example, or the code that uses it");
+    denyFirmly(`${shown(path)} may hold credentials`, "Read a sample such as .env.example, or the code that uses it");
   }
 }
 
 export function checkWrite(place: Place, path: string): void {
   if (isSink(path)) return;
   const refuse = (): never =>
-    deny(`This agent may not write to ${shown(path)}`, "Let the output print, and pipe it to head, tail or grep");
+    denyFirmly(`This agent may not write to ${shown(path)}`, "Let the output print, and pipe it to head, tail or grep");
   if (!allowsSomeEdit(place.rules)) refuse();
   const located = locate(place, path);
+  checkNotAgentFile(place, path, located);
   if (!isInside(located, place.scope.worktree)) {
     deny(`${shown(path)} is outside the worktree`, `Change only files under ${place.scope.worktree}`);
   }
@@ -92,6 +105,14 @@ export function checkWrite(place: Place, path: string): void {
   }
   checkNotCredential(located);
   if (ruleForPath(place, "edit", located)?.effect !== "allow") refuse();
+}
+
+/** A program's trust covers the hook's text, not the policy that it reads, so an agent could lift its own limits. */
+export function checkNotAgentFile({ scope, cwd }: Place, path: string, located: string): void {
+  if (!scope.isRepositoryAgent) return;
+  if ([located, resolve(cwd, path)].some((whole) => AGENT_FILES.test(relative(scope.worktree, whole)))) {
+    denyFirmly(`${shown(path)} sets the limits of this repository's agents`, "Describe the change in your answer");
+  }
 }
 
 /** A rule may name a file from the worktree's top or in full. */

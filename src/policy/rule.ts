@@ -43,6 +43,15 @@ export function allowsSomeEdit(rules: readonly Rule[]): boolean {
   return rules.some((rule) => rule.action === "edit" && rule.effect === "allow");
 }
 
+export function allowsEditsAtLarge(rules: readonly Rule[]): boolean {
+  return decidingRule(rules, "edit", "*")?.effect === "allow";
+}
+
+/** The rules as they stand once every question has this answer. */
+export function withAsksAs(rules: readonly Rule[], effect: "allow" | "deny"): Rule[] {
+  return rules.map((rule) => rule.effect === "ask" ? { ...rule, effect } : rule);
+}
+
 /** Adds a project's `agents.allow_commands`. They go first, so that the profile's explicit denies still beat them. */
 export function withAllowedCommands(rules: readonly Rule[], prefixes: readonly string[]): Rule[] {
   const allowed = prefixes.map((prefix): Rule => ({ action: "shell", resource: `${prefix} *`, effect: "allow" }));

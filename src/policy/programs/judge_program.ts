@@ -1,8 +1,9 @@
-import { deny, FormDenial } from "../denial.ts";
+import { deny, denyFirmly, FormDenial } from "../denial.ts";
 import { checkListing, checkNotCredential, checkRead, checkWrite, type Place } from "../paths.ts";
-import { decidingRule, matchesResource, type Rule } from "../rule.ts";
+import { allowsEditsAtLarge, decidingRule, matchesResource, type Rule } from "../rule.ts";
 import { ANY, isKnown, knownStart, orNothing, shown } from "../unknown.ts";
 import { adviceFor } from "./advice.ts";
+import { noteChanges, noteLiftedForm } from "./changes.ts";
 import { normalise } from "./normalise.ts";
 import { parseOptions } from "./options.ts";
 import { outputOf } from "./outputs.ts";
@@ -14,6 +15,7 @@ export function judgeProgram(typed: string[], at: Place, surroundings: Surroundi
   const { words, place } = normalise(typed, at);
   const rule = allowingRule(place.rules, words.join(" "));
   const found = tableEntryFor(words);
+  noteChanges(words, rule, place, found?.name);
   if (!found) return { rule, output: ANY };
   const { name, program, args } = found;
   try {
@@ -23,17 +25,18 @@ export function judgeProgram(typed: string[], at: Place, surroundings: Surroundi
     return { rule, output: typed.length === words.length ? outputOf(call) : orNothing(outputOf(call)) };
   } catch (error) {
     if (error instanceof FormDenial && name !== "git push" && isLifted(error, name, words.join(" "), place.rules)) {
+      noteLiftedForm(words, place);
       return { rule, output: ANY };
     }
     throw error;
   }
 }
 
-function allowingRule(rules: readonly Rule[], text: string): Rule {
+export function allowingRule(rules: readonly Rule[], text: string): Rule {
   const rule = decidingRule(rules, "shell", text);
   if (rule?.effect !== "allow") {
     const why = rule && rule.resource !== "*" ? `is denied by the rule "${rule.resource}"` : "is not allowed";
-    deny(`${shown(text)} ${why} for this agent`, adviceFor(rules, text));
+    denyFirmly(`${shown(text)} ${why} for this agent`, adviceFor(rules, text));
   }
   if (isKnown(text)) return rule;
   const start = knownStart(text);
@@ -66,7 +69,7 @@ function checkCall(call: Call, program: Program): void {
 /** A rule means to allow a form if it spells it out, or if it opens more than this program to an agent that edits. */
 function isLifted({ word }: FormDenial, name: string, text: string, rules: readonly Rule[]): boolean {
   const matching = rules.filter((rule) => rule.action === "shell" && matchesResource(rule.resource, text));
-  const mayEdit = decidingRule(rules, "edit", "*")?.effect === "allow";
+  const mayEdit = allowsEditsAtLarge(rules);
   return matching.slice(matching.findLastIndex((rule) => rule.effect === "deny") + 1).some(({ resource }) =>
     (word !== "*" && resource.split(" ").slice(name.split(" ").length).includes(word)) ||
     (mayEdit && matchesResource(resource, `${name}-other`))

@@ -98,8 +98,8 @@ function checkUnknownWord(program: string, { options, open, inert }: OptionList,
   const isHarmless = inert || (open && !/[!>]/.test(options ?? ""));
   if (isHarmless && !(word.startsWith(ANY) && options?.includes("<"))) return;
   throw new (word.startsWith(ANY) ? Denial : FileNameDenial)(
-    `An argument of ${shown(program)} is not known until the command runs, and could be an option. ` +
-      "Put `--` before it, or print the value first and then write it literally.",
+    `An argument of ${shown(program)} is not known until the command runs, and could be an option`,
+    "Put `--` before it, or print the value first and then write it literally",
   );
 }
 

@@ -6,8 +6,8 @@ import { BUILTINS } from "./builtins.ts";
 import { type Context, nested, spend, type State } from "./context.ts";
 import { WRAPPERS } from "./wrappers.ts";
 
-const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew|\/home\/linuxbrew\/\.linuxbrew)?\/bin\/(?=[^/]+$)/;
-const SHELLS = ["sh", "dash", "bash", "zsh"];
+export const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew|\/home\/linuxbrew\/\.linuxbrew)?\/bin\/(?=[^/]+$)/;
+export const SHELLS = ["sh", "dash", "bash", "zsh"];
 
 /** Judges a program with its expanded arguments, through any wrappers, and returns what it prints. */
 export function judgeInvocation([path, ...args]: string[], state: State, context: Context): string {

@@ -21,11 +21,7 @@ const MAX_STEPS = 100_000;
  * allowed them. Throws a `Denial` at the first thing that is not allowed or not understood.
  */
 export function judgeShell(place: Place, command: string): Rule[] {
-  if (command.length > MAX_BYTES || new TextEncoder().encode(command).length > MAX_BYTES) {
-    deny("The command is over 64 KiB long", "Split it into shorter ones");
-  }
-  if (command.trim() === "") deny("The command is empty", "Name a program to run");
-  if (command.includes("\0") || !isKnown(command)) denySyntax("a command with characters that are not text");
+  checkIsText(command);
   try {
     return follow(place, command);
   } catch (error) {
@@ -33,6 +29,14 @@ export function judgeShell(place: Place, command: string): Rule[] {
     if (!(error instanceof FileNameDenial) || !hasOnlyPlainNames(place.scope)) throw error;
     return follow({ ...place, hasPlainNames: true }, command);
   }
+}
+
+export function checkIsText(command: string): void {
+  if (command.length > MAX_BYTES || new TextEncoder().encode(command).length > MAX_BYTES) {
+    deny("The command is over 64 KiB long", "Split it into shorter ones");
+  }
+  if (command.trim() === "") deny("The command is empty", "Name a program to run");
+  if (command.includes("\0") || !isKnown(command)) denySyntax("a command with characters that are not text");
 }
 
 function follow(place: Place, command: string): Rule[] {
@@ -43,14 +47,18 @@ function follow(place: Place, command: string): Rule[] {
 }
 
 function walkScript(source: ParsedScript | string, state: State, context: Context): Outcome {
-  const script = typeof source === "string" ? parseScript(source, context) : source;
-  const error = script.errors?.[0];
-  if (error) deny(`The command cannot be parsed: ${shown(error.message)}`, "Check its quotes and brackets");
+  if (typeof source === "string") spend(context, source.length / 10);
+  const script = typeof source === "string" ? parseScript(source) : source;
+  checkParsed(script);
   return walkList(script, [state], context);
 }
 
-function parseScript(source: string, context: Context): ParsedScript {
-  spend(context, source.length / 10);
+export function checkParsed({ errors }: ParsedScript): void {
+  const error = errors?.[0];
+  if (error) deny(`The command cannot be parsed: ${shown(error.message)}`, "Check its quotes and brackets");
+}
+
+export function parseScript(source: string): ParsedScript {
   // The parser takes seconds over thousands of unclosed substitutions, so they are counted first.
   let depth = 0;
   for (const [bracket] of source.matchAll(/[$<>]\(|\)/g)) {

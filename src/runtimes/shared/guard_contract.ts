@@ -12,7 +12,7 @@ export const REFUSALS_FILE = "denied.jsonl";
 export const GUARD_TIMEOUT_SECONDS = 20;
 
 /** Compiled ahead of time, so that a verdict costs one file read. What it leaves out is found from the call's folder. */
-export interface CompiledPolicy extends Omit<ScopeOptions, "readable"> {
+export interface CompiledPolicy extends Omit<ScopeOptions, "readable" | "isRepositoryAgent"> {
   agent: string;
   rules: Rule[];
   /** Tools unknown to PABLO that the source's block for this target lists. The program's own prompt decides on them. */

@@ -60,6 +60,7 @@ export function explainRule(rule: Rule, rules: readonly Rule[], { tools, closed,
   if (!liveRules(rules, rule.action).includes(rule)) return "overridden by a later rule";
   if (firmShellDenies(rules).includes(rule)) return `guard; ${nativeDeny(rule)}, with rtk twin`;
   if (!offers(rules, rule.action)) return `${tools} not offered`;
+  if (rule.effect === "ask") return "guard; refused, since a launch has nobody to ask";
   if (rule.effect === "allow") return `${tools} offered; the guard approves each call`;
   return rule.action === "shell" || rule.action === "edit" ? `guard; ${closed}` : "guard";
 }
