@@ -55,6 +55,7 @@ export function droppedGrants(rules: readonly Rule[]): string[] {
         : [];
     }
     if (isWhole(rules, action)) return [];
+    if (readsClosedFiles(rules, action)) return `no ${action}, since it could show a file that a read rule denies`;
     const granted = liveRules(rules, action).filter(({ effect }) => effect !== "deny");
     return `no ${action}, since Gemini CLI cannot hold an agent to patterns; dropped ${named(granted)}`;
   });
@@ -110,8 +111,14 @@ export function explainGeminiRule(rule: Rule, rules: readonly Rule[]): string {
 /** True where a rule for `*` grants the action, and no pattern after it is stricter. */
 function isWhole(rules: readonly Rule[], action: Action): boolean {
   const [base, ...exceptions] = liveRules(rules, action);
-  if (base?.resource !== "*" || base.effect === "deny") return false;
+  if (base?.resource !== "*" || base.effect === "deny" || readsClosedFiles(rules, action)) return false;
   return exceptions.every(({ effect }) => effect === "allow" || effect === base.effect);
+}
+
+/** A pattern that closes a file to reading closes it to searching and to the shell too, as it does in the guard. */
+function readsClosedFiles(rules: readonly Rule[], action: Action): boolean {
+  return (action === "grep" || action === "shell") &&
+    liveRules(rules, "read").some(({ effect, resource }) => effect === "deny" && resource !== "*");
 }
 
 function actionOf(tool: string): Action | undefined {
