@@ -31,7 +31,7 @@ for (const program of REAL_RUNTIMES) {
 
     assert.match(model.requests[0].system, /You are PABLO's task analyst/);
     assert.match(model.results[0], /A cart\./);
-    assert.equal(model.results[1].includes("Fix the empty cart"), program !== "copilot", "only Copilot has no shell");
+    assert.match(model.results[1], /Fix the empty cart/);
     assert.deepEqual(await changes(), []);
 
     // OpenCode merges an installed agent with the launch's own, and loads both plugins.

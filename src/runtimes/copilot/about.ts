@@ -14,7 +14,8 @@ function modelProblem(model: string): string | null {
 export const COPILOT: RuntimeInfo & TargetInfo = {
   label: "Copilot CLI",
   program: "copilot",
-  minimumVersion: "1.0.70",
+  // An older one ignores the hook in an agent file, and would give an agent that is picked by hand an unguarded shell.
+  minimumVersion: "1.0.97",
   defaultModel: OFFERED_MODELS[0],
   offeredModels: OFFERED_MODELS,
   modelProblem,
@@ -25,6 +26,8 @@ export const COPILOT: RuntimeInfo & TargetInfo = {
     /^copilot:[0-9a-f-]{36}$/.test(handle) ? `copilot --resume=${handle.slice("copilot:".length)}` : null,
   loadEmitter: async () => (await import("./emitter.ts")).emitter,
   loadLayout: async () => (await import("./layout.ts")).layout,
+  loadImporter: async () => (await import("./importer.ts")).importer,
+  loadTrust: async () => (await import("./trust.ts")).missingTrust,
   loadDriver: async () => (await import("./driver.ts")).driver,
   loadHook: async () => (await import("./hook.ts")).hook,
 };

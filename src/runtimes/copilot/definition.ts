@@ -6,6 +6,9 @@ import { copilotPermissions } from "./permissions.ts";
 
 const PLUGIN_NAME = "pablo";
 
+/** Copilot runs a call whose hook timed out. With no deny flag behind it, a stuck guard must keep the call waiting. */
+const WEEK_IN_SECONDS = 7 * 24 * 60 * 60;
+
 /** These would allow redirection into files, or load an untrusted folder's hooks, servers and extensions. */
 export const LAUNCH_ENVIRONMENT = {
   COPILOT_ALLOW_ALL: undefined,
@@ -15,9 +18,15 @@ export const LAUNCH_ENVIRONMENT = {
 };
 
 /** No `model`: it would override the one that a launch names. */
-export function copilotAgentFile(folder: string, agent: AgentDefinition, tools: string[]): GeneratedFile {
+export function copilotAgentFile(folder: string, agent: AgentDefinition, hooks?: unknown): GeneratedFile {
   const name = runtimeAgentName(agent.name);
-  return markdownFile(`${folder}/${name}.agent.md`, { name, description: agent.description, tools }, agent.prompt);
+  const frontmatter = { name, description: agent.description, tools: copilotPermissions(agent.rules).aliases, hooks };
+  return markdownFile(`${folder}/${name}.agent.md`, frontmatter, agent.prompt);
+}
+
+/** The `hooks` key of an agent file. On Windows Copilot runs `powershell` instead, and there is no guard to ask. */
+export function frontmatterHooks(bash: string, matcher?: string): { preToolUse: unknown[] } {
+  return { preToolUse: [{ type: "command", matcher, bash, powershell: "exit 2", timeoutSec: WEEK_IN_SECONDS }] };
 }
 
 /** A plugin for `--plugin-dir`. It holds one agent, since a hook is not told which agent is calling. */
@@ -27,7 +36,7 @@ export function copilotPlugin(folder: string, agent: AgentDefinition, name = PLU
   return [
     jsonFile(`${folder}/plugin.json`, { name }),
     jsonFile(`${folder}/hooks.json`, { version: 1, hooks: { preToolUse } }),
-    copilotAgentFile(`${folder}/agents`, agent, copilotPermissions(agent.rules).aliases),
+    copilotAgentFile(`${folder}/agents`, agent),
   ];
 }
 

@@ -1,9 +1,10 @@
 import type { AgentDefinition, CommandDefinition } from "../../domain/agent_set.ts";
 import type { Emitter, GeneratedFile } from "../runtime.ts";
 import { jsonFile, markdownFile, policyFiles, skillFile } from "../shared/generated_files.ts";
-import { runtimeAgentName } from "../shared/guard_contract.ts";
-import { copilotAgentFile, copilotFlags, copilotPlugin } from "./definition.ts";
-import { copilotPermissions, copilotSkillAllows, explainCopilotRule } from "./permissions.ts";
+import { guardCommand, runtimeAgentName } from "../shared/guard_contract.ts";
+import { commandBody, commandFrontmatter } from "./command_skill.ts";
+import { copilotAgentFile, copilotFlags, copilotPlugin, frontmatterHooks } from "./definition.ts";
+import { explainCopilotRule } from "./permissions.ts";
 
 export const emitter: Emitter = {
   emit: ({ agents, commands, skills }) => [
@@ -25,22 +26,10 @@ function launch(agent: AgentDefinition): unknown {
   return { flags: [...copilotFlags(agent), "--plugin-dir", pluginFolder(agent)] };
 }
 
-/** An agent file cannot carry a hook, so an agent that the user picks by hand gets no shell. */
 function handPickedAgentFile(agent: AgentDefinition): GeneratedFile {
-  const unguarded = agent.rules.filter((rule) => rule.action !== "shell");
-  return copilotAgentFile("agents", agent, copilotPermissions(unguarded).aliases);
+  return copilotAgentFile("agents", agent, frontmatterHooks(guardCommand("copilot", runtimeAgentName(agent.name))));
 }
 
-/** Copilot has no commands and injects no output, so this is a skill that has the model gather its own context. */
-function commandSkill({ name, description, argumentHint, context, rules, prompt }: CommandDefinition): GeneratedFile {
-  const frontmatter = {
-    "name": name,
-    "description": description,
-    "argument-hint": argumentHint ?? undefined,
-    "disable-model-invocation": true,
-    "allowed-tools": copilotSkillAllows(rules),
-  };
-  const steps = context.map(({ label, command }) => `- ${label}: \`${command}\``).join("\n");
-  const preamble = `## Context\n\nBefore anything else, run these commands and read their output:\n\n${steps}\n\n`;
-  return markdownFile(`skills/${name}/SKILL.md`, frontmatter, steps ? preamble + prompt : prompt);
+function commandSkill(command: CommandDefinition): GeneratedFile {
+  return markdownFile(`skills/${command.name}/SKILL.md`, commandFrontmatter(command), commandBody(command));
 }

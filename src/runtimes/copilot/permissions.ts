@@ -7,21 +7,7 @@ import {
   untranslatable,
   withRtkTwin,
 } from "../shared/native_rules.ts";
-
-/** Each action's name in an agent file, and its tools across the model families. */
-const TOOLS: Record<Action, { alias: string; tools: string[] }> = {
-  read: { alias: "read", tools: ["view"] },
-  grep: { alias: "search", tools: ["grep"] },
-  glob: { alias: "search", tools: ["glob"] },
-  webfetch: { alias: "web", tools: ["web_fetch"] },
-  edit: { alias: "edit", tools: ["edit", "create", "apply_patch"] },
-  skill: { alias: "skill", tools: ["skill"] },
-  // A slow command moves to the background, where only the other three reach it.
-  shell: { alias: "execute", tools: ["bash", "read_bash", "stop_bash", "list_bash"] },
-  websearch: { alias: "web_search", tools: ["web_search"] },
-  subagent: { alias: "agent", tools: ["task"] },
-  mcp: { alias: "", tools: [] },
-};
+import { aliasesOf, mcpEntries, TOOLS } from "./tools.ts";
 
 export interface CopilotPermissions {
   /** For the `tools` of an agent file. */
@@ -33,14 +19,12 @@ export interface CopilotPermissions {
 
 export function copilotPermissions(rules: readonly Rule[]): CopilotPermissions {
   const offered = ACTIONS.filter((action) => offers(rules, action));
-  // The alias for searching would offer both tools.
-  const searches = offered.includes("grep") && offered.includes("glob");
-  const aliasOf = (action: Action): string =>
-    TOOLS[action].alias === "search" && !searches ? action : TOOLS[action].alias;
+  const mcp = mcpEntries(rules, offered, ["allow"]);
   const prefixes = firmShellDenies(rules).map(commandPrefix).flatMap(withRtkTwin);
   return {
-    aliases: [...new Set(offered.map(aliasOf))],
-    availableTools: offered.flatMap((action) => TOOLS[action].tools),
+    // `web` also names the search, which the guard refuses unless a rule allows it.
+    aliases: [...aliasesOf(offered).map((alias) => alias === "web_fetch" ? "web" : alias), ...mcp],
+    availableTools: [...offered.flatMap((action) => action === "mcp" ? [] : TOOLS[action].tools), ...mcp],
     denyTools: ["shell", "write", ...new Set(prefixes.flatMap((prefix) => [`shell(${prefix})`, `shell(${prefix}:*)`]))],
   };
 }
@@ -58,10 +42,14 @@ export function copilotSkillAllows(rules: readonly Rule[]): string[] {
 
 export function explainCopilotRule(rule: Rule, rules: readonly Rule[]): string {
   return explainRule(rule, rules, {
-    tools: TOOLS[rule.action].tools.join(", "),
+    tools: toolsOf(rule.action),
     closed: `--deny-tool ${rule.action === "edit" ? "write" : "shell"}`,
     nativeDeny: (deny) => `--deny-tool shell(${commandPrefix(deny)}:*)`,
   });
+}
+
+export function toolsOf(action: Action): string {
+  return action === "mcp" ? "MCP tools" : TOOLS[action].tools.join(", ");
 }
 
 /** Copilot matches the first words of a command, and takes a wildcard as an ordinary character. */

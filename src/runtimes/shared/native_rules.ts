@@ -70,7 +70,7 @@ function isContradicted(rule: Rule, later: readonly Rule[]): boolean {
 }
 
 /** Whether some text matches both resources. */
-function overlap(first: string, second: string): boolean {
+export function overlap(first: string, second: string): boolean {
   const forms = (resource: string): string[] =>
     resource.endsWith(" *") ? [resource, resource.slice(0, -2)] : [resource];
   return forms(first).some((a) => forms(second).some((b) => wildcardsOverlap(a, b)));

@@ -10,12 +10,15 @@ const TOOLS = {
   edit: ["create", "edit", "apply_patch"],
   skill: ["skill"],
   shell: ["bash", "read_bash", "stop_bash", "list_bash"],
-  other: ["task"],
+  websearch: ["web_search"],
+  subagent: ["task", "read_agent", "list_agents", "write_agent"],
+  other: ["session_store_sql"],
 };
 const ALIASES = {
   read: TOOLS.read,
   search: ["grep", "glob"],
-  web: TOOLS.webfetch,
+  web: [...TOOLS.webfetch, ...TOOLS.websearch],
+  agent: TOOLS.subagent,
   edit: TOOLS.edit,
   execute: TOOLS.shell,
 };
@@ -29,13 +32,23 @@ function grants(rule, permission, text) {
   return words.every((word, index) => text.split(" ")[index] === word);
 }
 
+/** Whatever stands before a slash is ignored when the rest names one of Copilot's own tools. */
+function builtInTools(entry) {
+  const name = entry.split("/").at(-1);
+  return ALIASES[name] ?? name;
+}
+
 function evaluate({ agentTools, available, allowed = [], denied = [], guarded = false }): NativeAgent {
   // An agent gets `skill` whatever its file says.
-  const listed = agentTools && ["skill", ...agentTools.flatMap((tool) => ALIASES[tool] ?? tool)];
+  const listed = agentTools && ["skill", ...agentTools.flatMap(builtInTools)];
   return {
     guarded,
     shellDenies: denied.filter((rule) => rule.startsWith("shell(")),
     outcome(action, text) {
+      if (action === "mcp") {
+        const names = (list) => list?.some((entry) => [text, text.replace(/[^/]*$/, "*")].includes(entry)) ?? true;
+        return names(agentTools) && names(available) ? "needs approval" : "not offered";
+      }
       const offered = TOOLS[action].filter((tool) => [listed, available].every((list) => list?.includes(tool) ?? true));
       if (offered.length === 0) return "not offered";
       assert.deepEqual(offered, TOOLS[action]);
@@ -46,6 +59,11 @@ function evaluate({ agentTools, available, allowed = [], denied = [], guarded = 
       return allowed.some((rule) => grants(rule, permission, text)) ? "granted" : "needs approval";
     },
   };
+}
+
+export function fromAgentFile({ tools, hooks }) {
+  const guarded = hooks?.preToolUse.some(({ bash }) => /internal:guard/.test(bash)) ?? false;
+  return evaluate({ agentTools: tools, guarded });
 }
 
 export const COPILOT = {
@@ -66,7 +84,7 @@ export const COPILOT = {
       guarded: /internal:guard/.test(hook.bash) && hook.matcher === undefined,
     });
   },
-  handPicked: (files, name) => evaluate({ agentTools: readMarkdown(files, `agents/${name}.agent.md`).fields.tools }),
+  handPicked: (files, name) => fromAgentFile(readMarkdown(files, `agents/${name}.agent.md`).fields),
   command(files, name) {
     const { fields } = readMarkdown(files, `skills/${name}/SKILL.md`);
     assert.equal(fields["disable-model-invocation"], true);
