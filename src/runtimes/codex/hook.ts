@@ -1,0 +1,35 @@
+import type { Hook, HookQuestion } from "../runtime.ts";
+import { callOf, fieldsOf, fileTool, patchTool, textField, type ToolTable } from "../shared/tool_input.ts";
+
+const spawnTool: ToolTable[string] = (input) => ({
+  action: "subagent",
+  name: (input.agent_type ? textField(input, "agent_type").trim() : "") || "default",
+});
+
+/** The tools that can reach the guard. The hook's own command settles the rest, MCP tools included. */
+const TOOLS: ToolTable = {
+  Bash: (input) => ({ action: "shell", command: textField(input, "command") }),
+  apply_patch: patchTool,
+  view_image: fileTool("read", "path"),
+  spawn_agent: spawnTool,
+  collaborationspawn_agent: spawnTool,
+};
+
+/** A Codex hook can neither approve a call nor raise a prompt. It can only leave the call to Codex's own approvals. */
+export const NO_OBJECTION = { hookSpecificOutput: { hookEventName: "PreToolUse" } };
+
+export const hook: Hook = {
+  parse(payload, env): HookQuestion {
+    const fields = fieldsOf(payload);
+    const call = callOf(TOOLS, textField(fields, "tool_name"), fieldsOf(fields.tool_input), env);
+    return { cwd: textField(fields, "cwd"), call, savedOutput: [] };
+  },
+  answer: (verdict, { canAsk }) =>
+    verdict.allowed || (canAsk && verdict.asks) ? NO_OBJECTION : {
+      hookSpecificOutput: {
+        hookEventName: "PreToolUse",
+        permissionDecision: "deny",
+        permissionDecisionReason: verdict.reason,
+      },
+    },
+};
