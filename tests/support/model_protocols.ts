@@ -1,4 +1,4 @@
-// The two wire formats of the scripted model: what a request says, and how a reply is streamed.
+// The wire formats of the scripted model: what a request says, and how a reply is streamed.
 
 export interface ToolUse {
   id: string;
@@ -8,7 +8,9 @@ export interface ToolUse {
 
 function textOf(content) {
   if (typeof content === "string") return content;
-  return (content ?? []).filter((block) => block.type === "text").map((block) => block.text).join("\n");
+  return (content ?? []).filter((block) => /^(input_|output_)?text$/.test(block.type)).map((block) => block.text).join(
+    "\n",
+  );
 }
 
 function saidBy(messages, ...roles) {
@@ -91,5 +93,45 @@ export const openAiProtocol = {
       { choices: [{ ...end, delta: {} }], usage },
     ].map((chunk) => JSON.stringify({ ...head, object: "chat.completion.chunk", ...chunk }));
     return eventStream([...chunks, "[DONE]"].map((data) => `data: ${data}`));
+  },
+};
+
+function toolNames(tools = []) {
+  return tools.flatMap((tool) => tool.tools ? toolNames(tool.tools) : tool.name ?? tool.type);
+}
+
+/** OpenAI's Responses API, as Codex CLI uses it. A tool in a namespace is called as `namespace.name`. */
+export const responsesProtocol = {
+  path: "/v1/responses",
+
+  parse: ({ instructions = "", input, tools }) => ({
+    system: [instructions, saidBy(input, "system", "developer")].join("\n"),
+    prompt: saidBy(input.map((item) => item.type === "agent_message" ? { ...item, role: "user" } : item), "user"),
+    // Newer models get their tools as items of the input.
+    tools: [{ tools }, ...input].flatMap((holder) => toolNames(holder.tools)),
+    results: input.filter(({ type }) => type?.endsWith("_call_output"))
+      .map((item) => ({ id: item.call_id, text: textOf(item.output) })),
+  }),
+
+  reply(_body, { id, text, cutOff, calls, tokens }) {
+    const items = calls.map((call) => {
+      const [name, namespace] = call.name.split(".").reverse();
+      return typeof call.input === "string"
+        ? { type: "custom_tool_call", call_id: call.id, name, namespace, input: call.input }
+        : { type: "function_call", call_id: call.id, name, namespace, arguments: JSON.stringify(call.input) };
+    });
+    if (text !== null) items.push({ type: "message", role: "assistant", content: [{ type: "output_text", text }] });
+    const usage = {
+      input_tokens: tokens.input + tokens.cacheRead,
+      input_tokens_details: { cached_tokens: tokens.cacheRead },
+      output_tokens: tokens.output,
+      total_tokens: tokens.input + tokens.cacheRead + tokens.output,
+    };
+    const events = [
+      { type: "response.created", response: { id } },
+      ...items.map((item) => ({ type: "response.output_item.done", item })),
+      { type: cutOff ? "response.incomplete" : "response.completed", response: { id, usage } },
+    ];
+    return eventStream(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}`));
   },
 };

@@ -1,5 +1,6 @@
 import { revisionOf } from "../../src/runtimes/builtin/tools/text_file.ts";
-import { anthropicProtocol, openAiProtocol, type ToolUse } from "./model_protocols.ts";
+import { CODEX_DIALECT } from "./codex.ts";
+import { anthropicProtocol, openAiProtocol, responsesProtocol, type ToolUse } from "./model_protocols.ts";
 
 /** A tool call in no runtime's terms. `tool` passes a name and its input through as they are. */
 export type Call =
@@ -9,7 +10,7 @@ export type Call =
   | { glob: string; path?: string }
   | { write: string; content: string }
   | { edit: string; from: string; to: string }
-  | { subagent: string }
+  | { subagent: string; agent?: string }
   | { tool: string; input: unknown };
 
 /** One model turn. A list is several calls made at once. */
@@ -41,7 +42,7 @@ export interface ModelRequest {
 export const TOKENS_PER_REPLY = { input: 100, output: 20, cacheRead: 30 };
 
 /**
- * A local model that speaks the Anthropic and the OpenAI chat protocols. Every conversation plays the script from its
+ * A local model that speaks the protocols of Anthropic and OpenAI. Every conversation plays the script from its
  * start, one step a turn, and the last step repeats. A function alone is a script too.
  */
 export class ScriptedModel {
@@ -62,7 +63,7 @@ export class ScriptedModel {
 
   async #serve(httpRequest) {
     const { pathname } = new URL(httpRequest.url);
-    const protocol = [anthropicProtocol, openAiProtocol].find(({ path }) => pathname.endsWith(path));
+    const protocol = [anthropicProtocol, openAiProtocol, responsesProtocol].find(({ path }) => pathname.endsWith(path));
     if (!protocol) return new Response(null, { status: 404 });
     const headers = Object.fromEntries(httpRequest.headers);
     const body = await httpRequest.json();
@@ -83,7 +84,7 @@ export class ScriptedModel {
       return Response.json({ type: "error", error }, { status: step.httpError });
     }
     const calls = "answer" in step ? [] : [step].flat().map((call, index): ToolUse => {
-      const [name, input] = toolUse(pathname.split("/")[1], call);
+      const [name, input] = toolUse(pathname.split("/")[1], call, request);
       return { id: `call_${turn}_${index}_${serial}`, name, input };
     });
     const { answer: text = null, cutOff } = step;
@@ -119,6 +120,7 @@ const DIALECTS = {
     edit: (call) => ["Edit", { file_path: call.edit, old_string: call.from, new_string: call.to }],
     subagent: (call) => ["Agent", { subagent_type: "general-purpose", description: "Help", prompt: call.subagent }],
   },
+  codex: CODEX_DIALECT,
   copilot: {
     shell: (call) => ["bash", { command: call.shell, description: "Run" }],
     read: (call) => ["view", { path: call.read }],
@@ -151,8 +153,8 @@ const DIALECTS = {
   },
 };
 
-function toolUse(program, call) {
+function toolUse(program, call, request) {
   if ("tool" in call) return [call.tool, call.input];
   const kind = Object.keys(DIALECTS[program]).find((name) => name in call);
-  return DIALECTS[program][kind](call);
+  return DIALECTS[program][kind](call, request);
 }

@@ -41,3 +41,10 @@ export function withInjectedContext({ context, prompt }: Pick<CommandDefinition,
   const entries = context.map(({ label, command }) => `${label}:\n\n!\`${command} 2>&1 || true\``);
   return ["## Context", ...entries, prompt].join("\n\n");
 }
+
+/** The command's prompt for a program that injects no output, so that the model gathers its own context. */
+export function withRequestedContext({ context, prompt }: Pick<CommandDefinition, "context" | "prompt">): string {
+  if (context.length === 0) return prompt;
+  const steps = context.map(({ label, command }) => `- ${label}: \`${command}\``).join("\n");
+  return `## Context\n\nBefore anything else, run these commands and read their output:\n\n${steps}\n\n${prompt}`;
+}
