@@ -17,6 +17,7 @@ export const OPENCODE: RuntimeInfo & TargetInfo = {
   ownResumeCommand: (handle) => /^ses_\w+$/.test(handle) ? `opencode -s ${handle}` : null,
   loadEmitter: async () => (await import("./emitter.ts")).emitter,
   loadLayout: async () => (await import("./layout.ts")).layout,
+  loadImporter: async () => (await import("./importer.ts")).importer,
   loadDriver: async () => (await import("./driver.ts")).driver,
   loadHook: async () => (await import("./hook.ts")).hook,
 };

@@ -1,7 +1,7 @@
 import type { AgentDefinition } from "../../domain/agent_set.ts";
-import { GUARD_TIMEOUT_SECONDS, runtimeAgentName } from "../shared/guard_contract.ts";
-import pluginSource from "./guard_plugin.js" with { type: "text" };
-import { type OpenCodePermission, openCodePermission } from "./permissions.ts";
+import { runtimeAgentName } from "../shared/guard_contract.ts";
+import type { OpenCodePermission } from "./permission_keys.ts";
+import { openCodePermission } from "./permissions.ts";
 
 /** The branch's own configuration is not read, and nothing in the user's environment drops plugins or adds rules. */
 export const LAUNCH_ENVIRONMENT = {
@@ -28,11 +28,4 @@ export function openCodeAgent({ description, steps, rules, prompt }: Omit<AgentD
 
 export function openCodeFlags({ name }: AgentDefinition): string[] {
   return ["--agent", runtimeAgentName(name)];
-}
-
-export function guardPlugin(id: string, agents: readonly string[]): string {
-  return pluginSource
-    .replace('"@ID@"', () => JSON.stringify(id))
-    .replace('["@AGENTS@"]', () => JSON.stringify(agents, null, 2))
-    .replace('Number("@TIMEOUT_SECONDS@")', String(GUARD_TIMEOUT_SECONDS));
 }

@@ -2,8 +2,9 @@ import type { AgentDefinition, CommandDefinition } from "../../domain/agent_set.
 import type { Emitter, GeneratedFile } from "../runtime.ts";
 import { jsonFile, markdownFile, policyFiles, skillFile, withInjectedContext } from "../shared/generated_files.ts";
 import { runtimeAgentName } from "../shared/guard_contract.ts";
-import { guardPlugin, LAUNCH_ENVIRONMENT, openCodeAgent, openCodeFlags } from "./definition.ts";
+import { LAUNCH_ENVIRONMENT, openCodeAgent, openCodeFlags } from "./definition.ts";
 import { explainOpenCodeRule } from "./permissions.ts";
+import { ownAgentsPlugin } from "./plugin.ts";
 
 export const emitter: Emitter = {
   emit({ agents, commands, skills }): GeneratedFile[] {
@@ -13,7 +14,7 @@ export const emitter: Emitter = {
       ...agents.map(agentFile),
       ...commands.flatMap(commandFiles),
       ...skills.map((skill) => skillFile("skill", skill)),
-      { path: "plugins/pablo-guard.js", content: guardPlugin("pablo-guard", guarded) },
+      { path: "plugins/pablo-guard.js", content: ownAgentsPlugin("pablo-guard", guarded) },
       ...policyFiles({ agents, commands }),
     ];
   },

@@ -15,7 +15,7 @@ import {
 } from "../shared/tool_input.ts";
 
 /** The tools of both generations. */
-const TOOLS: ToolTable = {
+export const TOOLS: ToolTable = {
   bash: shellTool,
   shell: shellTool,
   read: fileTool("read", "filePath", "path"),
@@ -27,21 +27,30 @@ const TOOLS: ToolTable = {
   patch: patchTool,
   webfetch: (input) => ({ action: "webfetch", url: textField(input, "url") }),
   skill: (input) => ({ action: "skill", name: textField(input, "name" in input ? "name" : "id") }),
+  websearch: (input) => ({ action: "websearch", name: textField(input, "query") }),
+  task: (input) => ({ action: "subagent", name: textField(input, "subagent_type") }),
+  subagent: (input) => ({ action: "subagent", name: textField(input, "agent") }),
 };
 
 /** The other side is `guard_plugin.js`. */
 export const hook: Hook = {
   parse(payload, env): HookQuestion {
     const fields = fieldsOf(payload);
+    const call = callOf(TOOLS, textField(fields, "tool"), fieldsOf(fields.input), env);
     const data = join(env.XDG_DATA_HOME || join(homeFolder(env), ".local/share"), "opencode");
     return {
       cwd: textField(fields, "cwd"),
-      call: callOf(TOOLS, textField(fields, "tool"), fieldsOf(fields.input), env),
+      call: call?.action === "other" ? asMcpCall(call.tool) ?? call : call,
       savedOutput: [join(data, "shell"), join(data, "tool-output")],
     };
   },
   answer: (verdict) => verdict,
 };
+
+/** OpenCode joins a server's name and its tool's with `_`. The agent's own map holds for the other readings. */
+function asMcpCall(tool: string): ToolCall | null {
+  return tool.includes("_") ? { action: "mcp", name: tool.replace("_", "/") } : null;
+}
 
 /** A command that names its own folder is judged as if it had changed to it. */
 function shellTool(input: Fields, env: Environment): ToolCall {

@@ -8,7 +8,8 @@ import type { SessionRequest } from "../runtime.ts";
 import { runtimeAgentName } from "../shared/guard_contract.ts";
 import { withBudgetNotice, withRepositoryInstructions } from "../shared/launch_prompt.ts";
 import { armGuard } from "../shared/run_guard.ts";
-import { guardPlugin, LAUNCH_ENVIRONMENT, openCodeAgent } from "./definition.ts";
+import { LAUNCH_ENVIRONMENT, openCodeAgent } from "./definition.ts";
+import { ownAgentsPlugin } from "./plugin.ts";
 
 const InlineConfig = z.looseObject({
   agent: z.record(z.string(), z.unknown()).optional(),
@@ -20,7 +21,7 @@ export function guardedEnvironment(host: Host, request: SessionRequest): Environ
   const name = runtimeAgentName(request.agent.name);
   const agent = openCodeAgent(withRepositoryInstructions(withBudgetNotice(request.agent), request.worktree));
   const plugin = join(request.runDir, "plugin");
-  writeFileAtomically(join(plugin, "index.js"), guardPlugin("pablo-run-guard", [name]));
+  writeFileAtomically(join(plugin, "index.js"), ownAgentsPlugin("pablo-run-guard", [name]));
   writeJsonAtomically(join(plugin, "package.json"), { name: "pablo-run-guard", type: "module", main: "index.js" });
 
   const users = usersInlineConfig(host);

@@ -7,20 +7,20 @@ import {
   untranslatable,
   withRtkTwin,
 } from "../shared/native_rules.ts";
-
-/** `ask` is refused when nobody is there to answer. The guard plugin turns it into `allow`; it cannot lift a `deny`. */
-type NativeEffect = "allow" | "ask" | "deny";
-
-/** The `permission:` map, which both generations enforce. The last matching key wins, so order matters. */
-export type OpenCodePermission = Record<string, NativeEffect | Record<string, NativeEffect>>;
+import { keyOf, mcpSettings, MISREAD, type OpenCodePermission, type Setting } from "./permission_keys.ts";
 
 const SPELT_OUT: readonly Action[] = ["read", "grep", "glob", "webfetch", "edit", "skill", "shell"];
+const UNUSUAL: readonly Action[] = ["websearch", "subagent"];
 
+/** For PABLO's own agents. The guard's plugin turns each `ask` into `allow`; it cannot lift a `deny`. */
 export function openCodePermission(rules: readonly Rule[]): OpenCodePermission {
   return {
     "*": "deny",
+    // Nobody is there to ask.
+    ...mcpSettings(rules.map((rule) => rule.effect === "ask" ? { ...rule, effect: "deny" } : rule)),
     // These are spelt out, so that no key of an installed agent of the same name survives a merge.
     ...Object.fromEntries(SPELT_OUT.map((action) => [keyOf(action), settingOf(action, rules)])),
+    ...Object.fromEntries(UNUSUAL.filter((action) => offers(rules, action)).map((action) => [keyOf(action), "ask"])),
     // The guard knows which folders outside the worktree may be read.
     "external_directory": "ask",
   };
@@ -34,11 +34,7 @@ export function explainOpenCodeRule(rule: Rule, rules: readonly Rule[]): string 
   });
 }
 
-function keyOf(action: Action): string {
-  return action === "shell" ? "bash" : action;
-}
-
-function settingOf(action: Action, rules: readonly Rule[]): OpenCodePermission[string] {
+function settingOf(action: Action, rules: readonly Rule[]): Setting {
   if (!offers(rules, action)) return "deny";
   if (action === "shell") {
     // No command is allowed natively: a pattern sees neither redirections nor options.
@@ -52,6 +48,6 @@ function settingOf(action: Action, rules: readonly Rule[]): OpenCodePermission[s
 }
 
 function patternOf(rule: Rule): string {
-  if (!/[?\\]/.test(rule.resource)) return rule.resource;
+  if (!MISREAD.test(rule.resource)) return rule.resource;
   throw untranslatable(rule, "OpenCode", "it reads ? as any character and \\ as /, so the pattern would deny more");
 }

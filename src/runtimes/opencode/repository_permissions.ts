@@ -1,0 +1,83 @@
+// A repository's rules as a `permission` map, for an agent that a person picks and can be asked by.
+import { type Action, ACTIONS, type Effect, type Rule } from "../../policy/rule.ts";
+import { firmShellDenies, liveRules, offersOrAsks, withRtkTwin } from "../shared/native_rules.ts";
+import { patternedActions } from "../shared/repository_files.ts";
+import { keyOf, mcpSettings, MISREAD, type OpenCodePermission, orderedMap, type Setting } from "./permission_keys.ts";
+
+export const TOOL_ACTIONS = ACTIONS.filter((action) => action !== "mcp");
+
+/** OpenCode's own care for these files, which a plain `read: allow` would cancel. */
+const ENV_FILES = { "*.env": "ask", "*.env.*": "ask" } as const;
+
+/** The actions for which OpenCode matches the same text as a rule does. */
+const MATCHED_ALIKE: readonly Action[] = ["read", "edit", "skill", "subagent"];
+
+/** What a guarded agent can do with no verdict: look, where no pattern limits that. */
+export function freeActions(rules: readonly Rule[]): Action[] {
+  const patterned = patternedActions(rules);
+  return patterned.includes("read")
+    ? []
+    : (["read", "grep", "glob"] as const).filter((one) => !patterned.includes(one));
+}
+
+/** Every key is spelt out, since a missing one means allow. What needs a verdict says `ask`, which the plugin lifts. */
+export function repositoryPermission(rules: readonly Rule[]): OpenCodePermission {
+  const direct = patternedActions(rules).length > 0 ? freeActions(rules) : TOOL_ACTIONS;
+  const settingOf = (action: Action): Setting => {
+    if (!offersOrAsks(rules, action)) return "deny";
+    if (direct.includes(action)) return wholeTool(action, liveRules(rules, action)[0]?.effect ?? "deny");
+    return action === "shell" ? { "*": "ask", ...shellDenies(rules) } : "ask";
+  };
+  return {
+    "*": "deny",
+    ...mcpSettings(rules),
+    ...Object.fromEntries(TOOL_ACTIONS.map((action) => [keyOf(action), settingOf(action)])),
+    "external_directory": "ask",
+  };
+}
+
+/** OpenCode 1 takes no verdict on a single prompt, so the plugin swaps these in when it loads. */
+export function liftedPermission(rules: readonly Rule[]): OpenCodePermission {
+  const lifted = TOOL_ACTIONS.filter((action) => isLiftable(rules, action));
+  return Object.fromEntries(lifted.map((action): [string, Setting] => {
+    if (action === "shell") return ["bash", { "*": "allow", ...shellDenies(rules) }];
+    if (!asks(rules, action)) return [keyOf(action), wholeTool(action, "allow")];
+    return [keyOf(action), { ...patternMap(rules, action), ...action === "read" ? ENV_FILES : {} }];
+  }));
+}
+
+/** The actions for which OpenCode 1 prompts even where a rule allows the call. */
+export function alwaysPrompted(rules: readonly Rule[]): Action[] {
+  return TOOL_ACTIONS.filter((action) => allows(rules, action) && !isLiftable(rules, action));
+}
+
+/** The rules of one action as OpenCode's own patterns. */
+export function patternMap(rules: readonly Rule[], action: Action): Record<string, Effect> {
+  return orderedMap([["*", "deny"], ...liveRules(rules, action).map((rule) => [rule.resource, rule.effect] as const)]);
+}
+
+function isLiftable(rules: readonly Rule[], action: Action): boolean {
+  if (!allows(rules, action)) return false;
+  if (action === "shell" || !asks(rules, action)) return true;
+  // JavaScript moves a key of digits to the front, and OpenCode matches no path in full.
+  return MATCHED_ALIKE.includes(action) &&
+    liveRules(rules, action).every(({ resource }) => !MISREAD.test(resource) && !/^([/~]|\d+$)/.test(resource));
+}
+
+function allows(rules: readonly Rule[], action: Action): boolean {
+  return liveRules(rules, action).some(({ effect }) => effect === "allow");
+}
+
+function asks(rules: readonly Rule[], action: Action): boolean {
+  return liveRules(rules, action).some(({ effect }) => effect === "ask");
+}
+
+function wholeTool(action: Action, effect: Effect): Setting {
+  return action === "read" && effect === "allow" ? { "*": "allow", ...ENV_FILES, "*.env.example": "allow" } : effect;
+}
+
+/** A pattern that OpenCode would misread is left to the guard. */
+function shellDenies(rules: readonly Rule[]): Record<string, Effect> {
+  const patterns = firmShellDenies(rules).map(({ resource }) => resource).filter((one) => !MISREAD.test(one));
+  return Object.fromEntries(patterns.flatMap(withRtkTwin).map((pattern) => [pattern, "deny"]));
+}

@@ -1,0 +1,142 @@
+// What the frontmatter of an OpenCode agent allows, as PABLO's rules.
+import { PabloError } from "../../platform/errors.ts";
+import { type Action, ACTIONS, type Effect, EFFECTS, matchesResource, type Rule } from "../../policy/rule.ts";
+import type { Fields } from "../shared/tool_input.ts";
+import { BUILT_IN_KEYS, EDIT_ALIASES, keyOf, MISREAD } from "./permission_keys.ts";
+
+export type Generation = 1 | 2;
+
+/** One of OpenCode's own rules. `offered` is a tool that is switched on, or that the file does not mention. */
+export interface Entry {
+  key: string;
+  pattern: string;
+  effect: Effect | "offered";
+}
+
+/** With any of these, generation 2 reads the `permissions` list, and neither `permission` nor `tools`. */
+export const GENERATION_2_KEYS = ["permissions", "request", "system", "disabled"];
+
+/** What is merely offered is pre-approved on no other program, unless it only looks. */
+const HARMLESS: readonly Action[] = ["read", "grep", "glob", "skill", "subagent"];
+
+/** A file with the name of a built-in agent adds to that agent's rules. */
+const BUILT_IN_AGENTS = new Map<string, Fields>([
+  ["plan", { edit: false }],
+  ["explore", { "*": false, "read": true, "grep": true, "glob": true, "bash": true, "webfetch": true }],
+]);
+
+export function isMap(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** In order; the last match wins. */
+export function entriesOf(name: string, fields: Fields, generation: Generation): Entry[] {
+  const readsList = generation === 2 && GENERATION_2_KEYS.some((key) => key in fields);
+  return [
+    ...mapEntries({ tools: { "*": true } }),
+    ...mapEntries({ tools: BUILT_IN_AGENTS.get(name) }),
+    ...readsList ? listEntries(fields.permissions) : mapEntries(fields).map((entry) => ({
+      ...entry,
+      key: generation === 2 ? generation2Key(entry.key) : entry.key,
+    })),
+  ];
+}
+
+/** What the file's author meant: its list if it has one, or else its maps in the spelling of either generation. */
+export function statedEntries(name: string, fields: Fields): Entry[] {
+  const { tools, permission, permissions } = fields;
+  if (Array.isArray(permissions)) return entriesOf(name, { permissions }, 2);
+  // Generation 1 ignores `write: allow` beside `edit: deny`, and that is the narrower reading.
+  const narrowed = isMap(permission) && "edit" in permission
+    ? Object.fromEntries(Object.entries(permission).filter(([key, to]) => !EDIT_ALIASES.includes(key) || to === "deny"))
+    : permission;
+  return entriesOf(name, { tools, permission: narrowed }, 2);
+}
+
+/** The entries that can still decide on an action, with PABLO's resources for patterns. */
+export function entriesFor(entries: readonly Entry[], action: Action, generation: Generation = 2): Entry[] {
+  const name = generation === 2 ? action : keyOf(action);
+  const own = action === "mcp"
+    ? entries.flatMap(mcpEntries)
+    : entries.filter(({ key }) => matchesResource(key.replaceAll("?", "*"), name));
+  return own.slice(own.findLastIndex(({ pattern }) => pattern === "*"));
+}
+
+export function rulesOf(entries: readonly Entry[], generation: Generation = 2): Rule[] {
+  return ACTIONS.flatMap((action) =>
+    entriesFor(entries, action, generation).map(({ pattern, effect }, index, live): Rule => {
+      if (effect === "offered") {
+        return { action, resource: pattern, effect: HARMLESS.includes(action) ? "allow" : "ask" };
+      }
+      // Rules have no `?`. Taken literally it allows less, and as `*` it refuses more.
+      if (effect === "allow" || !MISREAD.test(pattern)) return { action, resource: pattern, effect };
+      const liftsDeny = live.slice(0, index).some((earlier) => earlier.effect === "deny");
+      const resource = pattern.replace(/[?\\]/g, "*");
+      return { action, resource: resource === "*" ? "**" : resource, effect: liftsDeny ? "deny" : effect };
+    })
+  );
+}
+
+function generation2Key(key: string): string {
+  return EDIT_ALIASES.includes(key) ? "edit" : ACTIONS.find((action) => keyOf(action) === key) ?? key;
+}
+
+/** `permission` replaces a key of `tools` where it stands. */
+function mapEntries({ tools, permission }: Fields): Entry[] {
+  const settings = new Map<string, Entry[]>();
+  for (const [tool, isOn] of pairsOf("tools", tools)) {
+    if (typeof isOn !== "boolean") throw unreadable(`"tools.${tool}" is neither true nor false`);
+    const key = tool === "write" || tool === "patch" ? "edit" : tool;
+    settings.set(key, [{ key, pattern: "*", effect: isOn ? "offered" : "deny" }]);
+  }
+  for (const [key, setting] of pairsOf("permission", spreadWord(permission))) {
+    const patterns = pairsOf(`permission.${key}`, spreadWord(setting));
+    settings.set(
+      key,
+      patterns.map(([pattern, word]) => ({ key, pattern, effect: effectOf(`permission.${key}`, word) })),
+    );
+  }
+  return [...settings.values()].flat();
+}
+
+function listEntries(list: unknown): Entry[] {
+  return (Array.isArray(list) ? list : []).map((rule: unknown) => {
+    if (!isMap(rule) || typeof rule.action !== "string" || typeof rule.resource !== "string") {
+      throw unreadable('a rule of "permissions" lacks its action or resource');
+    }
+    return { key: rule.action, pattern: rule.resource, effect: effectOf("permissions", rule.effect) };
+  });
+}
+
+/** A key does not say where the server's name ends, so a limit covers every reading, and only `server_*` grants. */
+function mcpEntries({ key, pattern, effect }: Entry): Entry[] {
+  const grants = effect === "allow" || effect === "offered";
+  if (BUILT_IN_KEYS.includes(key) || pattern !== "*") return [];
+  if (key === "*" || key === "*_*") return [{ key, pattern, effect }];
+  const server = /^([\w-]+)_\*$/.exec(key)?.[1];
+  if (server && effect !== "deny") return [{ key, pattern: `${server}/*`, effect }];
+  if (grants || (effect === "ask" && !key.includes("_"))) return [];
+  if (!server && /[*?]/.test(key)) return [{ key, pattern: `${key.split(/[_*?]/)[0]}**`, effect: "deny" }];
+  return [...key.matchAll(/_/g)]
+    .map(({ index }) => ({ key, pattern: `${key.slice(0, index)}/${key.slice(index + 1)}`, effect: "deny" }));
+}
+
+export function spreadWord(setting: unknown): unknown {
+  return typeof setting === "string" ? { "*": setting } : setting;
+}
+
+function pairsOf(name: string, value: unknown): [string, unknown][] {
+  if (value === undefined || value === null) return [];
+  if (isMap(value)) return Object.entries(value);
+  throw unreadable(`"${name}" is not a map`);
+}
+
+function effectOf(name: string, word: unknown): Effect {
+  const effect = EFFECTS.find((known) => known === word);
+  if (effect) return effect;
+  throw unreadable(`"${name}" holds ${JSON.stringify(word)}, which is not allow, ask or deny`);
+}
+
+function unreadable(cause: string): PabloError {
+  return new PabloError(`${cause}, so OpenCode would not load the agent`);
+}
