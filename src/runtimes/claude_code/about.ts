@@ -18,6 +18,8 @@ export const CLAUDE_CODE: RuntimeInfo & TargetInfo = {
   ownResumeCommand: (handle) => /^[0-9a-f-]{36}$/.test(handle) ? `claude --resume ${handle}` : null,
   loadEmitter: async () => (await import("./emitter.ts")).emitter,
   loadLayout: async () => (await import("./layout.ts")).layout,
+  loadImporter: async () => (await import("./importer.ts")).importer,
+  loadTrust: async () => (await import("./trust.ts")).missingTrust,
   loadDriver: async () => (await import("./driver.ts")).driver,
   loadHook: async () => (await import("./hook.ts")).hook,
 };

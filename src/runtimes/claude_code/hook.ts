@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import type { Hook, HookQuestion } from "../runtime.ts";
 import { callOf, fieldsOf, fileTool, searchTool, textField, type ToolTable } from "../shared/tool_input.ts";
+import { mcpResource } from "./tools.ts";
 
 const TOOLS: ToolTable = {
   Bash: (input) => ({ action: "shell", command: textField(input, "command") }),
@@ -12,6 +13,9 @@ const TOOLS: ToolTable = {
   NotebookEdit: fileTool("edit", "notebook_path"),
   WebFetch: (input) => ({ action: "webfetch", url: textField(input, "url") }),
   Skill: (input) => ({ action: "skill", name: textField(input, "skill") }),
+  WebSearch: (input) => ({ action: "websearch", name: textField(input, "query") }),
+  Agent: (input) => ({ action: "subagent", name: String(input.subagent_type ?? "general-purpose") }),
+  Monitor: (input) => ({ action: "shell", command: textField(input, "command") }),
 };
 
 export const hook: Hook = {
@@ -19,17 +23,22 @@ export const hook: Hook = {
     const fields = fieldsOf(payload);
     const { transcript_path: transcript, session_id: session } = fields;
     const hasSession = typeof transcript === "string" && typeof session === "string";
+    const tool = textField(fields, "tool_name");
     return {
       cwd: textField(fields, "cwd"),
-      call: callOf(TOOLS, textField(fields, "tool_name"), fieldsOf(fields.tool_input), env),
+      call: tool.startsWith("mcp__")
+        ? { action: "mcp", name: mcpResource(tool) }
+        : callOf(TOOLS, tool, fieldsOf(fields.tool_input), env),
       savedOutput: hasSession ? [join(dirname(transcript), session, "tool-results")] : [],
     };
   },
-  answer: ({ allowed, reason }) => ({
-    hookSpecificOutput: {
-      hookEventName: "PreToolUse",
-      permissionDecision: allowed ? "allow" : "deny",
-      permissionDecisionReason: reason,
-    },
-  }),
+  answer(verdict, { canAsk }): unknown {
+    // With no decision the call goes to Claude Code's own rules and prompt, as it would with no guard.
+    const isLeftOpen = !verdict.allowed && verdict.asks && canAsk;
+    const decision = {
+      permissionDecision: verdict.allowed ? "allow" : "deny",
+      permissionDecisionReason: verdict.reason,
+    };
+    return { hookSpecificOutput: { hookEventName: "PreToolUse", ...isLeftOpen ? {} : decision } };
+  },
 };

@@ -1,4 +1,4 @@
-import { type Action, ACTIONS, type Rule } from "../../policy/rule.ts";
+import { ACTIONS, type Rule } from "../../policy/rule.ts";
 import {
   explainRule,
   firmShellAllows,
@@ -7,22 +7,10 @@ import {
   untranslatable,
   withRtkTwin,
 } from "../shared/native_rules.ts";
-
-const TOOLS: Record<Action, string[]> = {
-  read: ["Read"],
-  grep: ["Grep"],
-  glob: ["Glob"],
-  webfetch: ["WebFetch"],
-  edit: ["Edit", "Write", "NotebookEdit"],
-  skill: ["Skill"],
-  shell: ["Bash"],
-  websearch: ["WebSearch"],
-  subagent: ["Agent"],
-  mcp: [],
-};
+import { TOOLS } from "./tools.ts";
 
 /** Claude Code skips a rule that it cannot parse, with no more than a warning. */
-const UNWRITABLE = /[()\\\p{Cc}]/u;
+export const UNWRITABLE = /[()\\\p{Cc}]/u;
 
 export interface ClaudePermissions {
   /** Offered to the model. Offering grants nothing: under `dontAsk` a call needs the guard's approval. */
@@ -53,7 +41,7 @@ export function explainClaudeRule(rule: Rule, rules: readonly Rule[]): string {
   });
 }
 
-function bashRules(rules: readonly Rule[]): string[] {
+export function bashRules(rules: readonly Rule[]): string[] {
   const unwritable = rules.find((rule) => UNWRITABLE.test(rule.resource));
   if (unwritable) {
     throw untranslatable(unwritable, "Claude Code", "a pattern cannot hold a parenthesis, backslash or line break");
