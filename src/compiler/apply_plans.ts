@@ -1,9 +1,8 @@
 import { basename, dirname, join } from "node:path";
-import { writeError, writeFileAtomically } from "../platform/atomic_file.ts";
-import { compactTimestamp } from "../platform/clock.ts";
-import { PabloError } from "../platform/errors.ts";
-import { listFolder, realPath, removePath } from "../platform/files.ts";
-import type { Host } from "../platform/host.ts";
+import { writeError } from "../platform/atomic_file.ts";
+import { PabloError, systemMessageOf } from "../platform/errors.ts";
+import { isDirectory, isSymlink, listFolder, realPath, removePath } from "../platform/files.ts";
+import { acquireLock, type Lock } from "../platform/lock.ts";
 import { differs, type PlannedFile } from "./plan_folder.ts";
 
 export interface FolderPlan {
@@ -20,24 +19,47 @@ interface Change extends PlannedFile {
   staged: string;
 }
 
+const LOCK_WAIT_MS = 60_000;
+
 /**
  * Brings the folders in line with their plans; the caller holds their locks. Every new content is written before the
  * first file is replaced, so a full disk or a read-only folder leaves all of the previous output whole.
+ * `keepCopy` is called for each file that was edited by hand, before it is replaced or removed.
  */
-export function applyPlans(host: Host, plans: readonly FolderPlan[]): void {
+export function applyPlans(plans: readonly FolderPlan[], keepCopy: (folder: string, path: string) => void): void {
   const changes = plans.flatMap(({ folder, files }) => files.filter(differs).map((file) => changeOf(folder, file)));
   refuseToOverwriteUserFiles(changes);
+  const made = new Set<string>();
   try {
-    changes.forEach(stage);
-    for (const change of changes) if (change.author === "edited") keepCopy(host, change);
+    for (const change of changes) stage(change, made);
+    for (const change of changes) if (change.author === "edited") keepCopy(change.folder, change.path);
   } catch (error) {
     for (const { staged } of changes) removePath(staged);
+    for (const folder of [...made].reverse()) removePath(folder);
     throw error;
   }
   for (const { folder, target, real, staged, wanted } of changes) {
     if (wanted === null) removeWithEmptyParents(target, folder);
     else Deno.renameSync(staged, real);
   }
+}
+
+/** The lock's file goes with the lock, so that the folder holds nothing but output. */
+export async function lockFolder(folder: string): Promise<Lock> {
+  const path = join(folder, ".pablo-lock");
+  const lock = await acquireLock(path, LOCK_WAIT_MS).catch((error: unknown) => {
+    if (error instanceof PabloError) throw error;
+    throw new PabloError(`Cannot write to "${folder}": ${systemMessageOf(error)}`, {
+      hint: "Check that it is a folder that you can write to. Nothing was changed.",
+      cause: error,
+    });
+  });
+  return {
+    [Symbol.dispose](): void {
+      using _held = lock;
+      removePath(path);
+    },
+  };
 }
 
 function refuseToOverwriteUserFiles(changes: readonly Change[]): void {
@@ -55,27 +77,29 @@ function changeOf(folder: string, file: PlannedFile): Change {
 }
 
 /** Not flushed to disk, which would double the time: every launch compares these files, and mends what a crash tore. */
-function stage({ target, staged, wanted }: Change): void {
+function stage({ target, staged, wanted, mode }: Change, made: Set<string>): void {
   if (wanted === null) return;
   try {
-    Deno.mkdirSync(dirname(staged), { recursive: true });
-    Deno.writeTextFileSync(staged, wanted);
+    makeFolder(dirname(staged), made);
+    // A crash may have left one, and a link of that name must not be written through.
+    if (!made.has(dirname(staged))) removePath(staged);
+    if (typeof wanted === "string") Deno.writeTextFileSync(staged, wanted, { mode });
+    else Deno.writeFileSync(staged, wanted, { mode });
   } catch (error) {
     throw writeError(target, error);
   }
 }
 
-function keepCopy(host: Host, { folder, path, target }: Change): void {
-  // The form by which the trash is pruned.
-  const time = `${compactTimestamp(host.now())}-${host.now().getMilliseconds()}`;
-  const copy = join(host.paths.trash, "generated", time, basename(folder), path);
-  writeFileAtomically(copy, Deno.readFileSync(target));
-  host.warn(`"${target}" was edited by hand; that version is now "${copy}". To keep a change, put it in a template`);
+function makeFolder(folder: string, made: Set<string>): void {
+  if (made.has(folder) || isDirectory(folder)) return;
+  makeFolder(dirname(folder), made);
+  Deno.mkdirSync(folder);
+  made.add(folder);
 }
 
 function removeWithEmptyParents(path: string, folder: string): void {
   removePath(path);
   const parent = dirname(path);
-  const isEmptyFolder = !Deno.lstatSync(parent).isSymlink && listFolder(parent).length === 0;
+  const isEmptyFolder = !isSymlink(parent) && listFolder(parent).length === 0;
   if (parent !== folder && isEmptyFolder) removeWithEmptyParents(parent, folder);
 }

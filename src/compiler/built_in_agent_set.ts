@@ -2,11 +2,12 @@ import type { AgentSet } from "../domain/agent_set.ts";
 import type { TrackerName } from "../trackers/tracker_name.ts";
 import { compileAgentSet } from "./compile_agent_set.ts";
 import { EMBEDDED_TEMPLATES } from "./embedded_templates.ts";
+import { renderWithHandlebars } from "./handlebars.ts";
 
 /**
  * The embedded templates, compiled for one or more trackers given in their usual order.
  * The build replaces this module with its results (scripts/build/precompile.ts), so it must export nothing else.
  */
 export function builtInAgentSet(trackers: readonly TrackerName[]): AgentSet {
-  return compileAgentSet(EMBEDDED_TEMPLATES, trackers);
+  return compileAgentSet(EMBEDDED_TEMPLATES, trackers, renderWithHandlebars);
 }

@@ -1,19 +1,29 @@
 import { basename, dirname } from "node:path";
 import type * as z from "zod";
 import type { AgentDefinition, AgentSet, CommandDefinition, SkillDefinition } from "../domain/agent_set.ts";
+import type { Rule } from "../policy/rule.ts";
 import type { TrackerName } from "../trackers/tracker_name.ts";
 import { splitFrontmatter } from "./frontmatter.ts";
 import { AGENT_FRONTMATTER, COMMAND_FRONTMATTER, SKILL_FRONTMATTER } from "./frontmatter_schemas.ts";
-import { type ParsedFields, parseFields, rulesOf } from "./parse_fields.ts";
-import { type RenderInput, renderTemplate } from "./render_template.ts";
+import { type Header, type HeaderParser, headerParser } from "./parse_header.ts";
+import { type Engine, type RenderInput, renderTemplate } from "./render_template.ts";
 import { TEMPLATE_SUFFIX, templateError, type TemplateFile } from "./template_file.ts";
 
 /** What every runtime accepts as a name, with room for the `pablo-` prefix. */
 const NAME = /^(?=.{1,58}$)[a-z0-9]+(-[a-z0-9]+)*$/;
 
+interface Input extends RenderInput {
+  parseHeader: HeaderParser;
+}
+
 /** Compiles templates into the runtime-neutral model. Of two files with one name, the later is used. */
-export function compileAgentSet(files: readonly TemplateFile[], trackers: readonly TrackerName[]): AgentSet {
-  const input = { templates: new Map(files.map((file) => [file.name, file])), trackers };
+export function compileAgentSet(
+  files: readonly TemplateFile[],
+  trackers: readonly TrackerName[],
+  engine: Engine,
+): AgentSet {
+  const templates = new Map(files.map((file) => [file.name, file]));
+  const input = { templates, trackers, engine, parseHeader: headerParser(({ name }) => name) };
   const inFolder = (folder: string): TemplateFile[] =>
     [...input.templates.values()].filter(({ name }) => dirname(name) === folder)
       .sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -26,30 +36,30 @@ export function compileAgentSet(files: readonly TemplateFile[], trackers: readon
   };
 }
 
-function compileAgent(file: TemplateFile, input: RenderInput): AgentDefinition {
+function compileAgent(file: TemplateFile, input: Input): AgentDefinition {
   const template = parse(file, input, AGENT_FRONTMATTER);
   const { description, steps } = template.fields;
-  return { name: nameOf(file), description, prompt: template.body, steps, rules: rulesOf(template) };
+  return { name: nameOf(file), description, prompt: template.body, steps, rules: template.rules };
 }
 
-function compileCommand(file: TemplateFile, input: RenderInput): CommandDefinition {
+function compileCommand(file: TemplateFile, input: Input): CommandDefinition {
   const template = parse(file, input, COMMAND_FRONTMATTER);
   const { description, context, "argument-hint": argumentHint } = template.fields;
-  return { name: nameOf(file), description, prompt: template.body, argumentHint, context, rules: rulesOf(template) };
+  return { name: nameOf(file), description, prompt: template.body, argumentHint, context, rules: template.rules };
 }
 
-function compileSkill(file: TemplateFile, input: RenderInput): SkillDefinition {
+function compileSkill(file: TemplateFile, input: Input): SkillDefinition {
   const { fields, body } = parse(file, input, SKILL_FRONTMATTER);
   return { name: nameOf(file), description: fields.description, prompt: body };
 }
 
-function parse<Fields>(
+function parse<Fields extends { description: string; permissions?: Rule[] }>(
   file: TemplateFile,
-  input: RenderInput,
+  input: Input,
   schema: z.ZodType<Fields>,
-): ParsedFields<Fields> & { body: string } {
+): Header<Fields> & { body: string } {
   const { header, body, closingLine } = splitFrontmatter(file, renderTemplate(file, input));
-  const parsed = parseFields(file, header, schema);
+  const parsed = input.parseHeader(file, header, schema);
   if (!body) throw templateError({ file, line: closingLine }, "there is no prompt after the frontmatter");
   return { ...parsed, body };
 }

@@ -1,6 +1,7 @@
 import { type RenderedLine, templateError, type TemplateFile, textOf } from "./template_file.ts";
 
 const FENCE = "---";
+const FRONTMATTER_HINT = `Begin it with three lines: "${FENCE}", "description: what it is for" and "${FENCE}".`;
 
 function isFence({ text }: RenderedLine): boolean {
   return text.trimEnd() === FENCE;
@@ -21,7 +22,9 @@ export function splitFrontmatter(
   rendered: readonly RenderedLine[],
 ): { header: RenderedLine[]; body: string; closingLine: number } {
   const top = { file, line: 1 };
-  if (!startsWithFence(rendered)) throw templateError(top, `a template starts with a "${FENCE}" line`);
+  if (!startsWithFence(rendered)) {
+    throw templateError(top, `the file must start with a "${FENCE}" line`, FRONTMATTER_HINT);
+  }
   const [opening, closing] = rendered.filter(isFence);
   if (!opening || !closing) throw templateError(top, `the frontmatter has no closing "${FENCE}" line`);
   // A fence inside an included part must not end the frontmatter: the rules after it would become prose.

@@ -1,15 +1,17 @@
 import * as z from "zod";
 import { ACTIONS, EFFECTS, type Rule } from "../policy/rule.ts";
 
-function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+export function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
   return z.strictObject(shape, { error: `expected the keys ${Object.keys(shape).join(", ")}` });
 }
 
-function oneOf<const Values extends readonly string[]>(values: Values): z.ZodType<Values[number]> {
+export function oneOf<const Values extends readonly string[]>(values: Values): z.ZodType<Values[number]> {
   return z.enum(values, { error: `expected one of ${values.join(", ")}` });
 }
 
-const LINE = z.string({ error: "expected text" }).trim().regex(/^\P{Cc}+$/u, { error: "expected one line of text" });
+export const LINE = z.string({ error: "expected text" }).trim().regex(/^\P{Cc}+$/u, {
+  error: "expected one line of text",
+});
 
 /** Runtimes show a description on one line, however the template wraps it. */
 const DESCRIPTION = z.string({ error: "expected text" }).transform((text) => text.replace(/\s+/g, " ")).pipe(LINE);

@@ -1,18 +1,17 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Config } from "../config/config.ts";
 import type { AgentSet } from "../domain/agent_set.ts";
-import { PabloError, systemMessageOf } from "../platform/errors.ts";
-import { removePath } from "../platform/files.ts";
+import { writeFileAtomically } from "../platform/atomic_file.ts";
+import { compactTimestamp } from "../platform/clock.ts";
 import { absolutePath, type Host } from "../platform/host.ts";
-import { acquireLock, type Lock } from "../platform/lock.ts";
 import { generatedFolder } from "../runtimes/generated_folder.ts";
 import { RUNTIME_NAMES, type RuntimeName, RUNTIMES } from "../runtimes/registry.ts";
 import { TRACKER_NAMES, type TrackerName } from "../trackers/tracker_name.ts";
-import { applyPlans, type FolderPlan } from "./apply_plans.ts";
+import { applyPlans, type FolderPlan, lockFolder } from "./apply_plans.ts";
 import { type AgentSetOptions, loadAgentSet } from "./load_agent_set.ts";
 import { MANIFEST_NAME } from "./manifest.ts";
-import { differs, planFolder, type PlannedFile, type WantedFolder, wantedFolder } from "./plan_folder.ts";
-import type { FileStatus, GenerationReport } from "./report.ts";
+import { differs, planFolder, type WantedFolder, wantedFolder } from "./plan_folder.ts";
+import { type GenerationReport, statusOf, worthReporting } from "./report.ts";
 
 export interface GenerationOptions extends AgentSetOptions {
   runtimes: readonly RuntimeName[];
@@ -27,8 +26,6 @@ interface Output {
   folder: string;
   wanted: WantedFolder;
 }
-
-const LOCK_WAIT_MS = 60_000;
 
 /** Compiles the templates and writes each runtime's files. If anything fails, no runtime's files change. */
 export async function generateAgents(host: Host, options: GenerationOptions): Promise<GenerationReport> {
@@ -66,11 +63,15 @@ async function generateFrom(host: Host, set: AgentSet, options: GenerationOption
     for (const { folder, files } of plans) if (files.length > 0) locks.use(await lockFolder(folder));
     // Another launch may have done the work in the meantime.
     plans = await planAll(outputs);
-    applyPlans(host, plans);
+    applyPlans(plans, (folder, path) => keepInTrash(host, folder, path));
   }
   return {
     files: plans.flatMap(({ runtime, folder, files }) =>
-      worthReporting(files).map((file) => ({ runtime, path: join(folder, file.path), status: statusOf(file, check) }))
+      worthReporting(files, MANIFEST_NAME).map((file) => ({
+        runtime,
+        path: join(folder, file.path),
+        status: statusOf(file, check),
+      }))
     ),
   };
 }
@@ -81,33 +82,11 @@ function planAll(outputs: readonly Output[]): Promise<(Output & FolderPlan)[]> {
   );
 }
 
-/** The lock's file goes with the lock, so that the folder holds nothing but output. */
-async function lockFolder(folder: string): Promise<Lock> {
-  const path = join(folder, ".pablo-lock");
-  const lock = await acquireLock(path, LOCK_WAIT_MS).catch((error: unknown) => {
-    if (error instanceof PabloError) throw error;
-    throw new PabloError(`Cannot write to "${folder}": ${systemMessageOf(error)}`, {
-      hint: "Check that it is a folder that you can write to. Nothing was changed.",
-      cause: error,
-    });
-  });
-  return {
-    [Symbol.dispose](): void {
-      using _held = lock;
-      removePath(path);
-    },
-  };
-}
-
-/** The manifest follows the other files, so it is news only when it alone is wrong. */
-function worthReporting(files: readonly PlannedFile[]): readonly PlannedFile[] {
-  const others = files.filter(({ path }) => path !== MANIFEST_NAME);
-  return files.some(differs) && !others.some(differs) ? files : others;
-}
-
-function statusOf({ wanted, found }: PlannedFile, check: boolean): FileStatus {
-  if (wanted === found) return "unchanged";
-  if (wanted === null) return check ? "leftover" : "removed";
-  if (found === null) return check ? "missing" : "created";
-  return check ? "stale" : "updated";
+function keepInTrash(host: Host, folder: string, path: string): void {
+  const target = join(folder, path);
+  // The form by which the trash is pruned.
+  const time = `${compactTimestamp(host.now())}-${host.now().getMilliseconds()}`;
+  const copy = join(host.paths.trash, "generated", time, basename(folder), path);
+  writeFileAtomically(copy, Deno.readFileSync(target));
+  host.warn(`"${target}" was edited by hand; that version is now "${copy}". To keep a change, put it in a template`);
 }

@@ -25,5 +25,7 @@ export async function loadAgentSet(host: Host, options: AgentSetOptions = {}): P
   const instead = agentsDir === undefined ? [] : readAgentsFolder(host, absolutePath(host, agentsDir));
   warnOfUnusedParts(host, [...overrides, ...instead], [...usual, ...instead]);
   const kept = usual.filter(({ name }) => instead.length === 0 || dirname(name) !== "agents");
-  return compileAgentSet([...kept, ...instead], trackers);
+  const files = [...kept, ...instead];
+  const { engineFor } = await import("./render_template.ts");
+  return compileAgentSet(files, trackers, await engineFor(files));
 }

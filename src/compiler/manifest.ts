@@ -6,8 +6,9 @@ export const MANIFEST_NAME = ".pablo-manifest.json";
 /** The digest of each generated file, by its relative path. */
 export type Manifest = ReadonlyMap<string, string>;
 
-export async function digestOf(content: string): Promise<string> {
-  return new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(content))).toHex();
+export async function digestOf(content: string | Uint8Array): Promise<string> {
+  const bytes = typeof content === "string" ? new TextEncoder().encode(content) : new Uint8Array(content);
+  return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).toHex();
 }
 
 export function formatManifest(manifest: Manifest): string {
@@ -22,6 +23,6 @@ export function parseManifest(text: string): Manifest | null {
   return entries.every(([path, digest]) => typeof digest === "string" && staysInside(path)) ? new Map(entries) : null;
 }
 
-function staysInside(path: string): boolean {
+export function staysInside(path: string): boolean {
   return path.split("/").every((part) => !["", ".", ".."].includes(part));
 }

@@ -1,7 +1,14 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type * as z from "zod";
-import type { Rule } from "../policy/rule.ts";
-import { type Origin, type RenderedLine, templateError, type TemplateFile, textOf } from "./template_file.ts";
+import { messageOf } from "../platform/errors.ts";
+import {
+  type Origin,
+  type RenderedLine,
+  SeveralErrors,
+  templateError,
+  type TemplateFile,
+  textOf,
+} from "./template_file.ts";
 
 type Path = readonly PropertyKey[];
 
@@ -33,22 +40,21 @@ export function parseFields<Fields>(
     },
   });
 
-  const result = schema.safeParse(document.toJS() ?? {}, { reportInput: true });
-  if (!result.success) {
-    // A misspelt key also makes the right one go missing, and the misspelling is the more useful of the two.
-    const { issues } = result.error;
-    const { path, cause } = describe(issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0]);
-    throw templateError(originOf(path), cause);
+  let value: unknown;
+  try {
+    value = document.toJS() ?? {};
+  } catch (error) {
+    throw templateError(top, `invalid YAML: ${messageOf(error)}`);
   }
-  return { fields: result.data, originOf };
+  const result = schema.safeParse(value, { reportInput: true });
+  if (result.success) return { fields: result.data, originOf };
+  // A misspelt key also makes the right one go missing, and the misspelling is the more useful of the two.
+  const issues = result.error.issues.toSorted((a, b) => Number(isUnknownKey(b)) - Number(isUnknownKey(a)));
+  throw new SeveralErrors(issues.flatMap(describe).map(({ path, cause }) => templateError(originOf(path), cause)));
 }
 
-/** The rules, each with the place where it was written. */
-export function rulesOf({ fields, originOf }: ParsedFields<{ permissions: Rule[] }>): Rule[] {
-  return fields.permissions.map((rule, index) => {
-    const { file, line } = originOf(["permissions", index]);
-    return { ...rule, source: `${file.name}:${line}` };
-  });
+function isUnknownKey(issue: z.core.$ZodIssue): issue is z.core.$ZodIssueUnrecognizedKeys {
+  return issue.code === "unrecognized_keys";
 }
 
 function offsetOf(document: Document, path: Path): number | undefined {
@@ -61,15 +67,13 @@ function offsetOf(document: Document, path: Path): number | undefined {
   return isNode(node) ? node.range?.[0] : offsetOf(document, path.slice(0, -1));
 }
 
-function describe(issue: z.core.$ZodIssue | undefined): { path: Path; cause: string } {
-  if (!issue) return { path: [], cause: "the frontmatter is invalid" };
+function describe(issue: z.core.$ZodIssue): { path: Path; cause: string }[] {
   const { path, input, message } = issue;
-  if (issue.code === "unrecognized_keys") {
-    const [key = ""] = issue.keys;
-    return { path: [...path, key], cause: `unknown key "${key}": ${message}` };
+  if (isUnknownKey(issue)) {
+    return issue.keys.map((key) => ({ path: [...path, key], cause: `unknown key "${key}": ${message}` }));
   }
   const field = String(path.findLast((part) => typeof part === "string") ?? "frontmatter");
-  if (input === undefined) return { path, cause: `"${field}" is missing` };
+  if (input === undefined) return [{ path, cause: `"${field}" is missing` }];
   const shown = typeof input === "object" ? "" : ` ${JSON.stringify(input)}`;
-  return { path, cause: `${issue.code === "invalid_value" ? "unknown" : "invalid"} ${field}${shown}: ${message}` };
+  return [{ path, cause: `${issue.code === "invalid_value" ? "unknown" : "invalid"} ${field}${shown}: ${message}` }];
 }

@@ -4,13 +4,17 @@ import { readText } from "../platform/files.ts";
 import type { GeneratedFile } from "../runtimes/runtime.ts";
 import { digestOf, formatManifest, type Manifest, MANIFEST_NAME, parseManifest } from "./manifest.ts";
 
+export type Content = string | Uint8Array;
+
 export interface PlannedFile {
-  /** Relative to the runtime's folder. */
+  /** Relative to the folder that is planned. */
   path: string;
   /** Null: it should not exist. */
-  wanted: string | null;
-  /** Null: it does not exist. */
-  found: string | null;
+  wanted: Content | null;
+  /** Null: it does not exist. It is the very value of `wanted` when nothing needs to change. */
+  found: Content | null;
+  /** The permission bits to write it with, if not the usual ones. */
+  mode?: number;
   /** Who wrote what was found: PABLO, the user on top of PABLO's file, or the user alone. */
   author: "pablo" | "edited" | "user";
 }

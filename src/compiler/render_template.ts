@@ -1,12 +1,20 @@
-import Handlebars from "handlebars";
-import { messageOf } from "../platform/errors.ts";
 import { normaliseText } from "../platform/files.ts";
 import { TRACKER_NAMES, type TrackerName } from "../trackers/tracker_name.ts";
 import { type Origin, type RenderedLine, templateError, type TemplateFile, type Templates } from "./template_file.ts";
 
+/** What the parts of one file stand for. Each is given with the line that it starts on. */
+export interface Scope {
+  tagged(text: string, line: number): string;
+  placeholder(name: string, line: number): string;
+  condition(name: string, line: number): boolean;
+}
+
+export type Engine = (file: TemplateFile, text: string, scope: Scope) => string;
+
 export interface RenderInput {
   templates: Templates;
   trackers: readonly TrackerName[];
+  engine: Engine;
 }
 
 interface Rendering extends RenderInput {
@@ -18,15 +26,41 @@ interface Rendering extends RenderInput {
 /** Text is tagged with `NUL index NUL` as it goes in, so that each output line can be traced through every include. */
 const TAG = "\0";
 const SHARED = /^SHARED_(FRONTMATTER|BODY):([\w-]+)$/;
-const CONDITIONS = ["if", "unless"];
-const PLACEHOLDER_HINT = "Use SHARED_FRONTMATTER:<profile>, SHARED_BODY:<profile>, ISSUE_TRACKER_SECTION, " +
+const PLACEHOLDER = /(?<![\\{])\{\{([A-Z_]+(?::[\w-]+)?)\}\}(?!\})/g;
+const PROFILE_LINE = /^\s*\{\{\s*(SHARED_FRONTMATTER:[\w-]+)\s*\}\}\s*$/;
+/** Parts that each include the next twice would otherwise grow without bound. */
+const MOST_LINES = 100_000;
+export const PLACEHOLDER_HINT = "Use SHARED_FRONTMATTER:<profile>, SHARED_BODY:<profile>, ISSUE_TRACKER_SECTION, " +
   "ISSUE_TRACKER_NAMES or #if TRACKER:<name>. For literal braces, write \\{{.";
+
+/** Handlebars takes longer to load than most sets take to compile, so it is loaded only if a file needs it. */
+export async function engineFor(files: readonly TemplateFile[]): Promise<Engine> {
+  const isNeeded = files.some(({ text }) => needsHandlebars(text));
+  return isNeeded ? (await import("./handlebars.ts")).renderWithHandlebars : fillPlaceholders;
+}
+
+/** For a file that is no template: braces are prose, except for a profile on a line of its own in the frontmatter. */
+export function renderPlainText(file: TemplateFile, input: RenderInput): RenderedLine[] {
+  let fences = 0;
+  return normaliseText(file.text).split("\n").flatMap((text, index) => {
+    const origin = { file, line: index + 1 };
+    if (fences < 2 && text.trimEnd() === "---") fences++;
+    const name = fences === 1 && PROFILE_LINE.exec(text)?.[1];
+    if (!name) return { text, origin };
+    const origins: Origin[] = [];
+    return untagged(placeholderValue(name, origin, { ...input, origins, stack: [file] }), origins, origin);
+  });
+}
 
 /** Fills in a template's placeholders. Each line of the result knows the file and line that it came from. */
 export function renderTemplate(file: TemplateFile, input: RenderInput): RenderedLine[] {
   const origins: Origin[] = [];
-  let current: Origin = { file, line: 1 };
-  return renderTagged(file, { ...input, origins, stack: [] }).split("\n").map((line) => {
+  return untagged(renderTagged(file, { ...input, origins, stack: [] }), origins, { file, line: 1 });
+}
+
+function untagged(tagged: string, origins: readonly Origin[], start: Origin): RenderedLine[] {
+  let current = start;
+  return tagged.split("\n").map((line) => {
     let text = "";
     let origin: Origin | undefined;
     line.split(TAG).forEach((part, index) => {
@@ -42,68 +76,31 @@ export function renderTemplate(file: TemplateFile, input: RenderInput): Rendered
 
 function renderTagged(file: TemplateFile, outer: Rendering): string {
   const rendering = { ...outer, stack: [...outer.stack, file] };
-  const program = parse(file);
-  const values: Record<string, string | boolean> = {};
-
-  const prepare = (block: hbs.AST.Program | undefined): void => {
-    for (const statement of block?.body ?? []) {
-      const origin = { file, line: statement.loc.start.line };
-      if (isContent(statement)) tagLines(statement, origin, rendering.origins);
-      else if (isPlaceholder(statement)) {
-        const name = nameOf(statement.path);
-        values[name] = placeholderValue(name, origin, rendering);
-      } else if (isCondition(statement)) {
-        const name = nameOf(statement.params[0]);
-        values[name] = conditionValue(name, origin, rendering.trackers);
-        prepare(statement.program);
-        prepare(statement.inverse);
-      } else if (statement.type !== "CommentStatement") {
-        throw templateError(origin, "this is neither a placeholder nor an #if or #unless block", PLACEHOLDER_HINT);
-      }
-    }
-  };
-  // Names are looked up here because Handlebars, even when strict, lets an unknown one pass in a condition.
-  prepare(program);
-  return Handlebars.compile(program, { strict: true, noEscape: true })(values);
-}
-
-function parse(file: TemplateFile): hbs.AST.Program {
-  const text = normaliseText(file.text);
+  const { origins, trackers } = rendering;
+  const text = normaliseText(file.text).trimEnd();
   const garbled = text.split("\n").findIndex((line) => line.includes(TAG) || line.includes("\uFFFD"));
   if (garbled >= 0) throw templateError({ file, line: garbled + 1 }, "this is not UTF-8 text", "Save it as UTF-8.");
-  try {
-    return Handlebars.parse(text.trimEnd());
-  } catch (error) {
-    const { line, cause } = syntaxProblem(messageOf(error), text.split("\n"));
-    throw templateError({ file, line }, cause, PLACEHOLDER_HINT);
-  }
+  return (needsHandlebars(text) ? rendering.engine : fillPlaceholders)(file, text, {
+    tagged: (text, first) =>
+      text.split("\n").map((part, index) => `${TAG}${origins.push({ file, line: first + index }) - 1}${TAG}${part}`)
+        .join("\n"),
+    placeholder: (name, line) => placeholderValue(name, { file, line }, rendering),
+    condition: (name, line) => conditionValue(name, { file, line }, trackers),
+  });
 }
 
-function syntaxProblem(message: string, lines: readonly string[]): { line: number; cause: string } {
-  const explained = /^(.*) - (\d+):\d+$/.exec(message);
-  if (explained?.[1]) return { line: Number(explained[2]), cause: explained[1] };
-  const cause = "a placeholder or block is malformed or not closed";
-  const reported = Number(/ on line (\d+)/.exec(message)?.[1]);
-  if (lines[reported - 1]?.includes("{{") && !message.endsWith("'EOF'")) return { line: reported, cause };
-  // Handlebars names the line where it gave up. What was left open begins where the text stops being valid.
-  return { line: lines.findLastIndex((_, count) => parses(lines.slice(0, count).join("\n"))) + 1, cause };
+function needsHandlebars(text: string): boolean {
+  return text.replace(PLACEHOLDER, " ").includes("{{");
 }
 
-function parses(text: string): boolean {
-  try {
-    Handlebars.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-function tagLines(content: hbs.AST.ContentStatement, { file, line }: Origin, origins: Origin[]): void {
-  // Handlebars has already dropped the line break after a block's tag from `value`, but not from `original`.
-  const original = String(content.original);
-  const first = line + original.slice(0, original.indexOf(content.value)).split("\n").length - 1;
-  content.value = content.value.split("\n")
-    .map((text, index) => `${TAG}${origins.push({ file, line: first + index }) - 1}${TAG}${text}`).join("\n");
+function fillPlaceholders(_file: TemplateFile, text: string, scope: Scope): string {
+  let line = 1;
+  return text.split(PLACEHOLDER).map((part, index) => {
+    if (index % 2 === 1) return scope.placeholder(part, line);
+    const first = line;
+    line += part.split("\n").length - 1;
+    return scope.tagged(part, first);
+  }).join("");
 }
 
 function placeholderValue(name: string, origin: Origin, rendering: Rendering): string {
@@ -139,24 +136,8 @@ function include(name: string, origin: Origin, rendering: Rendering): string {
     throw templateError(origin, `there is no "${name}" to include`, `The shared parts are ${shared.join(", ")}.`);
   }
   if (rendering.stack.includes(file)) throw templateError(origin, `"${name}" ends up including itself`);
+  if (rendering.origins.length > MOST_LINES) {
+    throw templateError(origin, `the shared parts add up to more than ${MOST_LINES.toLocaleString("en")} lines`);
+  }
   return renderTagged(file, rendering);
-}
-
-function isContent(node: hbs.AST.Node): node is hbs.AST.ContentStatement {
-  return node.type === "ContentStatement";
-}
-
-function isPlaceholder(node: hbs.AST.Node): node is hbs.AST.MustacheStatement {
-  const { type, params, hash } = node as hbs.AST.MustacheStatement;
-  return type === "MustacheStatement" && params.length === 0 && !hash;
-}
-
-function isCondition(node: hbs.AST.Node): node is hbs.AST.BlockStatement {
-  const { type, path, params } = node as hbs.AST.BlockStatement;
-  return type === "BlockStatement" && CONDITIONS.includes(nameOf(path)) && params.length === 1 &&
-    params[0]?.type === "PathExpression";
-}
-
-function nameOf(node: hbs.AST.Node | undefined): string {
-  return node && "original" in node ? String(node.original) : "";
 }

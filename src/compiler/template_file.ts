@@ -28,6 +28,13 @@ export function templateError({ file, line }: Origin, cause: string, hint?: stri
   return new PabloError(`${file.location}:${line}: ${cause}`, { hint });
 }
 
+/** Several mistakes in one file. Where only one can be shown, it reads as the first. */
+export class SeveralErrors extends PabloError {
+  constructor(readonly errors: readonly PabloError[]) {
+    super(errors[0]?.message ?? "", { hint: errors[0]?.hint });
+  }
+}
+
 export function textOf(lines: readonly RenderedLine[]): string {
   return lines.map(({ text }) => text).join("\n");
 }

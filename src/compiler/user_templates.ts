@@ -31,7 +31,11 @@ export function readOverrides(host: Host): TemplateFile[] {
 }
 
 /** A misspelt profile would otherwise leave the built-in rules in force without a word. */
-export function warnOfUnusedParts(host: Host, own: readonly TemplateFile[], all: readonly TemplateFile[]): void {
+export function warnOfUnusedParts(
+  host: Pick<Host, "warn">,
+  own: readonly TemplateFile[],
+  all: readonly TemplateFile[],
+): void {
   const included = all.flatMap(({ text }) => [...text.matchAll(/SHARED_(FRONTMATTER|BODY):([\w-]+)/g)])
     .map(([, kind = "", profile]) => `agents/shared/${profile}.${kind.toLowerCase()}.md`);
   for (const { name, location } of own) {

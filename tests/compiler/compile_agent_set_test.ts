@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { compileAgentSet } from "../../src/compiler/compile_agent_set.ts";
+import { renderWithHandlebars } from "../../src/compiler/handlebars.ts";
 import { PabloError } from "../../src/platform/errors.ts";
 
 const READ = '  - { action: read, resource: "*", effect: allow }';
@@ -15,7 +16,7 @@ const PARTS = {
 
 function compile(files, trackers = ["github"]) {
   const all = Object.entries({ ...PARTS, ...files }).map(([name, text]) => ({ name, location: `/t/${name}`, text }));
-  return compileAgentSet(all, trackers);
+  return compileAgentSet(all, trackers, renderWithHandlebars);
 }
 
 function agent(body, frontmatter = "description: Looks.\n{{SHARED_FRONTMATTER:base}}") {
@@ -113,8 +114,8 @@ const BROKEN = {
   "a placeholder that is never closed": [agent("One.\n{{SHARED_BODY:base\n\nFour five\nSix."), `${AGENT}:7: a placeh`],
   "a block that is never closed": [agent("One.\n{{#if TRACKER:jira}}\n{{ISSUE_TRACKER_NAMES}}\nx"), `${AGENT}:7: a pl`],
   "a block closed by another name": [agent("{{#if TRACKER:jira}}\nx\n{{/unless}}"), `${AGENT}:6: if doesn't match`],
-  "no frontmatter": [{ "agents/a.md.hbs": "Go." }, `${AGENT}:1: a template starts with a "---" line`],
-  "an empty file": [{ "agents/a.md.hbs": "" }, `${AGENT}:1: a template starts with a "---" line`],
+  "no frontmatter": [{ "agents/a.md.hbs": "Go." }, `${AGENT}:1: the file must start with a "---" line`],
+  "an empty file": [{ "agents/a.md.hbs": "" }, `${AGENT}:1: the file must start with a "---" line`],
   "unclosed frontmatter": [{ "agents/a.md.hbs": "---\ndescription: x" }, `${AGENT}:1: the frontmatter has no closing`],
   "no prompt": [agent(" "), `${AGENT}:4: there is no prompt`],
   "no description": [agent("Go.", "{{SHARED_FRONTMATTER:base}}"), `${AGENT}:1: "description" is missing`],
@@ -133,8 +134,8 @@ const BROKEN = {
     `${PROFILE}:3: unknown action "bash": expected one of read, grep, glob, webfetch, edit, skill, shell`,
   ],
   "an unknown effect": [
-    profile("  - action: shell", "    resource: ls", "    effect: ask"),
-    `${PROFILE}:5: unknown effect "ask": expected one of allow, deny`,
+    profile("  - action: shell", "    resource: ls", "    effect: maybe"),
+    `${PROFILE}:5: unknown effect "maybe": expected one of allow, ask, deny`,
   ],
   "a rule without an effect": [profile("  - { action: shell, resource: ls }"), `${PROFILE}:3: "effect" is missing`],
   "an empty resource": [profile('  - { action: shell, resource: "", effect: deny }'), `${PROFILE}:3: invalid resource`],

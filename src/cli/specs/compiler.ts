@@ -15,6 +15,25 @@ const ALLOWANCES_OPTION: OptionSpec = {
 
 export const COMPILER_COMMANDS: readonly CommandSpec[] = [
   {
+    name: "compile",
+    summary: "Write this repository's agents, commands and skills for each program",
+    details: "Reads .pablo/ at the top of the repository, and needs no other set-up. " +
+      "If anything is wrong, every error is listed and no file changes.",
+    options: [
+      { flags: "--check", description: "write nothing; show the differences, and exit 1 if there are any" },
+      { flags: "--watch", description: "compile again whenever a source changes" },
+      FORMAT_OPTION,
+    ],
+    examples: ["pablo compile", "pablo compile --check", "pablo compile --watch"],
+    load: () => import("../commands/compile.ts"),
+  },
+  {
+    name: "compile:init",
+    summary: "Start this repository's sources with .pablo/compile.yaml and an example agent",
+    examples: ["pablo compile:init"],
+    load: () => import("../commands/compile_init.ts"),
+  },
+  {
     name: "system:generate-agents",
     summary: "Compile the templates into a runtime's agents, command and skill",
     details: "A file in ~/.pablo/templates replaces the built-in template of the same path. " +

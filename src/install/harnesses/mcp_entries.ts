@@ -6,7 +6,7 @@ import { PabloError, systemMessageOf } from "../../platform/errors.ts";
 import { unlessAbsent } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { ownExecutable } from "../../platform/self.ts";
-import { parseJsonText } from "./json_text.ts";
+import { parseJsonText } from "../../platform/json_text.ts";
 
 /** A server in a harness's file that runs `pablo mcp serve`, whatever its name and whoever wrote it. */
 export interface McpEntry {

@@ -11,7 +11,7 @@ import { readInstallRecord } from "../install_record.ts";
 import { installedExecutable } from "../locations.ts";
 import { serviceEnvironment } from "../services/service_environment.ts";
 import type { McpHarness } from "./harnesses.ts";
-import { removeJsonValue, setJsonValue } from "./json_text.ts";
+import { removeJsonValue, setJsonValue } from "../../platform/json_text.ts";
 import { type McpListing, readMcpFile } from "./mcp_entries.ts";
 
 const ENTRY_NAME = "pablo";

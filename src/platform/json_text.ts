@@ -3,7 +3,7 @@ import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCod
 // jsonc-parser finds the places, but the text is spliced here: its own `modify` reformats the neighbouring lines, and
 // drops the comments beside a property that it removes.
 
-type Keys = readonly [string, ...string[]];
+export type Keys = readonly [string, ...string[]];
 
 const COMMENT = String.raw`//[^\r\n]*|/\*[^]*?\*/`;
 const COMMENTS_ON_THE_LINE = new RegExp(String.raw`^(?:[ \t]*(?:${COMMENT}))*`);
@@ -22,7 +22,14 @@ export function setJsonValue(text: string, keys: Keys, value: unknown): string {
   for (const [depth, key] of keys.entries()) {
     if (node.type !== "object") throw new Error(`"${keys[depth - 1] ?? "the top level"}" is not an object`);
     const child: Node | undefined = propertyOf(node, key)?.children?.[1];
-    if (!child) return insert(text, node, key, keys.slice(depth + 1).reduceRight((v, k) => ({ [k]: v }), value));
+    if (!child) {
+      return insert(
+        text,
+        node,
+        `${JSON.stringify(key)}: `,
+        keys.slice(depth + 1).reduceRight((v, k) => ({ [k]: v }), value),
+      );
+    }
     node = child;
   }
   return splice(text, node.offset, endOf(node), JSON.stringify(value));
@@ -30,10 +37,36 @@ export function setJsonValue(text: string, keys: Keys, value: unknown): string {
 
 /** Removes one property with its comma. The comments around it stay. */
 export function removeJsonValue(text: string, keys: Keys): string {
-  let object = treeOf(text);
-  for (const key of keys.slice(0, -1)) object = object && propertyOf(object, key)?.children?.[1];
+  const object = nodeAt(text, keys.slice(0, -1));
   const property = object && propertyOf(object, keys.at(-1) ?? "");
-  if (!object || !property) return text;
+  return object && property ? remove(text, object, property) : text;
+}
+
+/** Puts an item first in the list at `keys`, making the list if there is none. */
+export function addJsonItem(text: string, keys: Keys, item: unknown): string {
+  const list = nodeAt(text, keys);
+  if (!list) return setJsonValue(text, keys, [item]);
+  if (list.type !== "array") throw new Error(`"${keys.at(-1)}" is not a list`);
+  return insert(text, list, "", item);
+}
+
+export function removeJsonItem(text: string, keys: Keys, index: number): string {
+  const list = nodeAt(text, keys);
+  const item = list?.children?.[index];
+  return list && item ? remove(text, list, item) : text;
+}
+
+/** The text of the value at `keys`, with the comments inside it. */
+export function jsonTextAt(text: string, keys: readonly string[]): string | null {
+  const node = nodeAt(text, keys);
+  return node ? text.slice(node.offset, endOf(node)) : null;
+}
+
+function nodeAt(text: string, keys: readonly string[]): Node | undefined {
+  return keys.reduce((node, key) => node && propertyOf(node, key)?.children?.[1], treeOf(text));
+}
+
+function remove(text: string, object: Node, property: Node): string {
   const siblings = object.children ?? [];
   const index = siblings.indexOf(property);
   const previous = siblings[index - 1];
@@ -47,20 +80,20 @@ export function removeJsonValue(text: string, keys: Keys): string {
   return splice(text, start, endOf(property) + after.length, head + tail);
 }
 
-/** The property goes first, where it needs no comma added to a line that is not PABLO's. */
-function insert(text: string, object: Node, key: string, value: unknown): string {
+/** The property or item goes first, where it needs no comma added to a line that is not PABLO's. */
+function insert(text: string, object: Node, label: string, value: unknown): string {
   const inside = text.slice(object.offset + 1, endOf(object) - 1);
   const comments = COMMENTS_ON_THE_LINE.exec(inside)?.[0] ?? "";
   const at = object.offset + 1 + comments.length;
   const [first] = object.children ?? [];
   const comma = first ? "," : "";
   if (inside !== "" && !/^[ \t]*\r?\n/.test(text.slice(at))) {
-    return splice(text, at, at, `${JSON.stringify(key)}: ${JSON.stringify(value)}${comma}`);
+    return splice(text, at, at, `${label}${JSON.stringify(value)}${comma}`);
   }
   const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
   const outer = indentAt(text, object.offset);
   const indent = first ? indentAt(text, first.offset) : outer + step;
-  const lines = `\n${JSON.stringify(key)}: ${JSON.stringify(value, null, step)}${comma}`;
+  const lines = `\n${label}${JSON.stringify(value, null, step)}${comma}`;
   const added = lines.replaceAll("\n", `\n${indent}`) + (inside === "" ? `\n${outer}` : "");
   return splice(text, at, at, text.includes("\r\n") ? added.replaceAll("\n", "\r\n") : added);
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { parseJsonText, removeJsonValue, setJsonValue } from "../../../src/install/harnesses/json_text.ts";
+import { parseJsonText, removeJsonValue, setJsonValue } from "../../src/platform/json_text.ts";
 
 const ENTRY = { command: "/my $& home/pablo", args: ["mcp", "serve"] };
 const valueOf = (text) => JSON.parse(JSON.stringify(parseJsonText(text)));

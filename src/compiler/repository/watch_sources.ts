@@ -1,0 +1,37 @@
+import { join } from "node:path";
+import { sleep } from "../../platform/clock.ts";
+import { isInside, unlessAbsent } from "../../platform/files.ts";
+import { COMPILED_FOLDER } from "../../runtimes/shared/guard_contract.ts";
+import { readSources } from "./read_sources.ts";
+import { SOURCES_FOLDER } from "./top.ts";
+
+/** An editor's save, or a switch of branches, is many events. */
+const SETTLE_MS = 100;
+
+/** Calls `compile` now, and again after each change of a source, until the process ends. */
+export async function watchSources(top: string, compile: () => Promise<void>): Promise<never> {
+  for (;;) {
+    // Set up before compiling, so that no change is missed, and anew each time, since folders come and go.
+    const watchers = [...new Set([top, join(top, SOURCES_FOLDER), ...readSources(top).folders])]
+      .flatMap((folder) => unlessAbsent(() => Deno.watchFs(folder, { recursive: false })) ?? []);
+    const changed = Promise.race(watchers.map((watcher) => nextChange(watcher, top)));
+    await compile();
+    await changed;
+    await sleep(SETTLE_MS);
+    for (const watcher of watchers) watcher.close();
+  }
+}
+
+async function nextChange(watcher: Deno.FsWatcher, top: string): Promise<void> {
+  const events = watcher[Symbol.asyncIterator]();
+  for (let event = await events.next(); !event.done; event = await events.next()) {
+    const { kind, paths } = event.value;
+    if (kind !== "access" && paths.some((path) => mayBeSource(path, top))) return;
+  }
+}
+
+/** The top is watched only to see `.pablo` come back. */
+function mayBeSource(path: string, top: string): boolean {
+  if (join(path, "..") === top) return path === join(top, SOURCES_FOLDER);
+  return !isInside(path, join(top, COMPILED_FOLDER));
+}
