@@ -1,9 +1,11 @@
 import { join } from "node:path";
+import { builtInAgentSet } from "../../src/compiler/built_in_agent_set.ts";
 import { writeFileAtomically } from "../../src/platform/atomic_file.ts";
 import { removePath } from "../../src/platform/files.ts";
+import { TRACKER_NAMES } from "../../src/trackers/tracker_name.ts";
 import { inCheckout } from "../checkout.ts";
 import type { Environment, Workload } from "./measure.ts";
-import { rulesyncWorkload } from "./rulesync.ts";
+import { removeAllBut, rulesyncWorkload } from "./rulesync.ts";
 
 export type Homes = Record<"empty" | "idle" | "polled" | "tasks2000" | "events10k" | "events100k", Environment>;
 
@@ -42,7 +44,34 @@ export async function comparisons(executable: string, homes: Homes, scratch: str
     for (let index = 0; index < count; index++) writeFileAtomically(join(folder, `agent-${index}.md.hbs`), template);
     return generate(`--agents-dir=${folder}`);
   };
-  const rulesync = { against: "rulesync", baseline: await rulesyncWorkload(join(scratch, "rulesync"), homes.empty) };
+  const builtIn = builtInAgentSet(TRACKER_NAMES);
+  const rulesync = {
+    against: "rulesync",
+    baseline: await rulesyncWorkload(join(scratch, "rulesync"), homes.empty, builtIn),
+  };
+  const compile = async (count: number, atMost: number): Promise<Comparison> => {
+    const top = join(scratch, `repository-${count}`);
+    const agents = builtIn.agents.filter(({ name }) => name === "ci-analyst")
+      .flatMap((agent) => Array.from({ length: count }, (_, index) => ({ ...agent, name: `agent-${index}` })));
+    writeFileAtomically(join(top, ".pablo/compile.yaml"), "targets: [claude-code, copilot, opencode]\n");
+    for (const { name, description, prompt } of agents) {
+      const text = `---\ndescription: ${JSON.stringify(description)}\n{{SHARED_FRONTMATTER:analysts}}\n---\n${prompt}`;
+      writeFileAtomically(join(top, `.pablo/agents/${name}.md`), text);
+    }
+    const prepare = (): void => {
+      removeAllBut(top, ".pablo");
+      removePath(join(top, ".pablo/compiled"));
+    };
+    const set = { agents, commands: [], skills: [] };
+    return {
+      work: `compile, ${count} agents on the analysts profile`,
+      workload: { ...pablo(homes.empty, ["compile"], /^\+ |\d+ created/m), cwd: top, prepare },
+      against: "rulesync",
+      baseline: await rulesyncWorkload(join(scratch, `rulesync-${count}`), homes.empty, set),
+      atMost,
+      rounds: 9,
+    };
+  };
 
   const command = "git diff $(git merge-base HEAD origin/main) | head -50";
   const hook = pablo(
@@ -62,7 +91,8 @@ export async function comparisons(executable: string, homes: Homes, scratch: str
   );
   return [
     { work: "Generate for all runtimes", workload: generate(), ...rulesync, atMost: 1 / 8, rounds: 9 },
-    { work: "The same from 5 templates of your own", workload: templates(5), ...rulesync, atMost: null, rounds: 9 },
+    await compile(5, 1 / 6),
+    await compile(100, 1 / 2),
     { work: "One guard decision through the hook", workload: hook, ...empty, atMost: 3 },
     { work: "--version", workload: pablo(homes.empty, ["--version"], /^pablo v/), ...empty, atMost: 3 },
     {

@@ -1,9 +1,8 @@
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { builtInAgentSet } from "../../src/compiler/built_in_agent_set.ts";
+import type { AgentSet } from "../../src/domain/agent_set.ts";
 import { writeFileAtomically } from "../../src/platform/atomic_file.ts";
 import { listFolder, pathExists, removePath } from "../../src/platform/files.ts";
-import { TRACKER_NAMES } from "../../src/trackers/tracker_name.ts";
 import { say } from "../checkout.ts";
 import { installFromConda, installFromNpm, npmPrefix, TOOLS_FOLDER } from "../testing/tools.ts";
 import type { Environment, Workload } from "./measure.ts";
@@ -11,14 +10,14 @@ import type { Environment, Workload } from "./measure.ts";
 const VERSION = "17.0.0";
 const OLDEST_NODE = 22;
 
-/** `rulesync generate` on PABLO's own five agents, command and skill, for the same three runtimes, into an empty folder. */
-export async function rulesyncWorkload(folder: string, env: Environment): Promise<Workload> {
+/** `rulesync generate` on the same prompts, for Claude Code, Copilot and OpenCode, into an empty folder. */
+export async function rulesyncWorkload(folder: string, env: Environment, set: AgentSet): Promise<Workload> {
   const program = join(npmPrefix("rulesync", VERSION), "node_modules/rulesync/dist/cli/index.js");
   if (!pathExists(program)) {
     say("Installing rulesync");
     await installFromNpm("rulesync", { npm: "rulesync", version: VERSION });
   }
-  const { agents, commands, skills } = builtInAgentSet(TRACKER_NAMES);
+  const { agents, commands, skills } = set;
   const write = (path: string, { name, description, prompt }: typeof skills[number]): void =>
     writeFileAtomically(
       join(folder, ".rulesync", path),
@@ -33,12 +32,13 @@ export async function rulesyncWorkload(folder: string, env: Environment): Promis
     commands: [[await recentNode(), program, "generate", ...flags]],
     env,
     cwd: folder,
-    expects: /15 subagent/i,
-    prepare: () =>
-      listFolder(folder).filter(({ name }) => name !== ".rulesync").forEach(({ name }) =>
-        removePath(join(folder, name))
-      ),
+    expects: new RegExp(`${agents.length * 3} subagent`, "i"),
+    prepare: () => removeAllBut(folder, ".rulesync"),
   };
+}
+
+export function removeAllBut(folder: string, kept: string): void {
+  for (const { name } of listFolder(folder)) if (name !== kept) removePath(join(folder, name));
 }
 
 async function recentNode(): Promise<string> {

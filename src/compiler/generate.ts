@@ -3,7 +3,9 @@ import type { Config } from "../config/config.ts";
 import type { AgentSet } from "../domain/agent_set.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { compactTimestamp } from "../platform/clock.ts";
+import { realPath } from "../platform/files.ts";
 import { absolutePath, type Host } from "../platform/host.ts";
+import { hasHome } from "../platform/paths.ts";
 import { generatedFolder } from "../runtimes/generated_folder.ts";
 import { RUNTIME_NAMES, type RuntimeName, RUNTIMES } from "../runtimes/registry.ts";
 import { TRACKER_NAMES, type TrackerName } from "../trackers/tracker_name.ts";
@@ -29,7 +31,19 @@ interface Output {
 
 /** Compiles the templates and writes each runtime's files. If anything fails, no runtime's files change. */
 export async function generateAgents(host: Host, options: GenerationOptions): Promise<GenerationReport> {
-  return await generateFrom(host, await loadAgentSet(host, options), options);
+  const set = await loadAgentSet(host, options);
+  if (options.agentsDir === undefined || !writesInstalledFiles(host, options)) {
+    return await generateFrom(host, set, options);
+  }
+  // Tasks need PABLO's own agents, compiled without that folder's profiles.
+  const installed = await loadAgentSet(host, { trackers: options.trackers });
+  const kept = installed.agents.filter(({ name }) => !set.agents.some((agent) => agent.name === name));
+  return await generateFrom(host, { ...installed, agents: [...kept, ...set.agents] }, options);
+}
+
+function writesInstalledFiles(host: Host, { outputDir }: GenerationOptions): boolean {
+  if (outputDir === undefined) return true;
+  return hasHome(host.env) && realPath(absolutePath(host, outputDir)) === realPath(host.paths.runtime);
 }
 
 /** For every launch: the agent set, and the configured runtime's folder, regenerated if it was out of date. */

@@ -17,7 +17,7 @@ Deno.test("parseProfile extends a built-in profile", () => {
 });
 
 Deno.test("parseProfile names the file and line of a bad rule", () => {
-  assert.throws(() => parseProfile("mine.yaml", `permissions:\n${RULE.replace("allow", "ask")}`), {
-    message: 'mine.yaml:2: unknown effect "ask": expected one of allow, deny',
+  assert.throws(() => parseProfile("mine.yaml", `permissions:\n${RULE.replace("allow", "maybe")}`), {
+    message: 'mine.yaml:2: unknown effect "maybe": expected one of allow, ask, deny',
   });
 });

@@ -114,3 +114,17 @@ Deno.test("bad flags are refused before anything is written", async () => {
   }
   assert.deepEqual(listFolder(box.home), []);
 });
+
+Deno.test("--agents-dir leaves PABLO's installed agents as they are, whatever profiles it holds", async () => {
+  await using box = new Sandbox();
+  await box.pabloOk(ALL);
+  const installed = () => Deno.readTextFileSync(box.data("runtime/claude/agents/pablo-ci-analyst.md"));
+  const before = installed();
+  box.write(join(box.root, "team/shared/analysts.frontmatter.md"), "permissions: []");
+  box.write(join(box.root, "team/mine.md.hbs"), "---\ndescription: x\n{{SHARED_FRONTMATTER:analysts}}\n---\nGo.");
+  for (const flags of [[], ["--output-dir", box.data("runtime")]]) {
+    await box.pabloOk([...ALL, "--agents-dir", "team", ...flags]);
+    assert.equal(installed(), before);
+    assert.match(Deno.readTextFileSync(box.data("runtime/claude/agents/pablo-mine.md")), /Go\./);
+  }
+});

@@ -13,7 +13,7 @@ import {
   type RepositoryManifest,
 } from "./manifest.ts";
 import { problemsOf, type SourceProblem } from "./problem.ts";
-import { isExecutable } from "./read_sources.ts";
+import { isExecutable, LITTER } from "./read_sources.ts";
 
 export interface RepositoryPlan {
   /** The manifest comes last, so that it is written last. */
@@ -57,6 +57,7 @@ export async function planRepository(top: string, compilation: Compilation): Pro
   const written = new Set(compilation.files.map(({ path }) => path.split("/")[0]));
   for (const [path, digest] of Object.entries({ ...before?.files, ...before?.imported })) {
     if (places.has(path) || path === MANIFEST_FILE) continue;
+    if (path.split("/").some((name) => LITTER.test(name))) continue;
     // Nothing takes the place of a file that was imported from a program which is not a target.
     if (before?.imported[path] && !written.has(path.split("/")[0])) next.imported[path] = digest;
     else {

@@ -14,7 +14,7 @@ const MOST_ENTRIES = 20_000;
 const READ = [SETTINGS_FILE, ...["agents", "commands", "skills"].map((folder) => `${SOURCES_FOLDER}/${folder}`)];
 
 /** What git, the Finder, Python and editors leave in a folder. It is in no other checkout, so it cannot be a source. */
-const LITTER = /^(\.git|\.DS_Store|__pycache__|\.#.*|\..*\.sw[op]|.*~)$/;
+export const LITTER = /^(\.git|\.DS_Store|__pycache__|\.#.*|\..*\.sw[op]|.*~)$/;
 
 export interface SourceFiles {
   files: RepositoryFile[];
