@@ -124,9 +124,9 @@ Deno.test("refusals are recorded on the run, with their reason", async () => {
   const { allows, runDir } = await guardedRun(box, "task-analyst");
   await allows("claude-code", "Bash", { command: "git log" });
   await allows("claude-code", "Bash", { command: "git push" });
-  await allows("copilot", "task", {});
+  await allows("copilot", "sql", {});
   const refusals = readRefusals(runDir);
-  assert.deepEqual(refusals.map(({ command }) => command), ["git push", "task"]);
+  assert.deepEqual(refusals.map(({ command }) => command), ["git push", "sql"]);
   assert.match(refusals[0].reason, /git push/);
 });
 
