@@ -24,12 +24,13 @@ export const hook: Hook = {
     const call = callOf(TOOLS, textField(fields, "tool_name"), fieldsOf(fields.tool_input), env);
     return { cwd: textField(fields, "cwd"), call, savedOutput: [] };
   },
-  answer: (verdict, { canAsk }) =>
-    verdict.allowed || (canAsk && verdict.asks) ? NO_OBJECTION : {
+  // Codex would run such a call unasked. The rules that say `ask` are compiled to `allow`, so only a doubt asks here.
+  answer: (verdict) =>
+    verdict.allowed ? NO_OBJECTION : {
       hookSpecificOutput: {
         hookEventName: "PreToolUse",
         permissionDecision: "deny",
-        permissionDecisionReason: verdict.reason,
+        permissionDecisionReason: verdict.asks ? `${verdict.reason} Codex cannot ask for it.` : verdict.reason,
       },
     },
 };

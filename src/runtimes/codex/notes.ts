@@ -13,6 +13,7 @@ export function reportOn(rules: readonly Rule[]): Omit<Compiled, "files"> {
     `Codex reads files only through its shell, so the guard passes ${commands.join(", ")}. ` +
       "Without pablo on PATH the agent cannot read.",
     lost.length > 0 && `It gets no command for ${lost.join(" or ")}, whose path patterns Codex cannot be held to.`,
+    !isFree && offersOrAsks(rules, "shell") && "A command that the guard would ask about is refused.",
     offersOrAsks(rules, "webfetch") && "Codex has no tool that fetches a page.",
   ].filter((note) => note !== false);
   const asks = (["shell", "edit"] as const).some((action) =>

@@ -1,4 +1,4 @@
-import { type Action, type Rule, withAllowedCommands } from "../../policy/rule.ts";
+import { type Action, type Rule, withAllowedCommands, withAsksAs } from "../../policy/rule.ts";
 import { liveRules, offersOrAsks } from "../shared/native_rules.ts";
 import type { Handling, Limit } from "./project_hook.ts";
 
@@ -44,7 +44,7 @@ export function lostReadings(rules: readonly Rule[]): Action[] {
   return READINGS.filter((action) => offersOrAsks(rules, action) && !isReadByCommands(rules, action));
 }
 
-/** What the guard judges by: the rules, and the commands that stand for the reading tools. */
+/** The rules, and the commands that stand for the reading tools. An `allow` here approves nothing in Codex. */
 export function guardRules(rules: readonly Rule[]): Rule[] {
   const reads = liveRules(rules, "read");
   const isAllowList = offersOrAsks(rules, "read") && (reads[0]?.resource !== "*" || reads[0].effect === "deny");
@@ -56,7 +56,7 @@ export function guardRules(rules: readonly Rule[]): Rule[] {
       ...reads.filter(({ resource }) => resource !== "*"),
     ]
     : [...rules];
-  return withAllowedCommands(closed, readingCommands(rules));
+  return withAllowedCommands(withAsksAs(closed, "allow"), readingCommands(rules));
 }
 
 export function shellHandling(rules: readonly Rule[]): Handling {
