@@ -42,6 +42,9 @@ const OUTCOMES = {
   glob: { "opencode": [GRANTED, ASKS], "claude-code": [BUILT_IN, BUILT_IN], "copilot": [BUILT_IN, BUILT_IN] },
   skill: { "opencode": [GRANTED, ASKS], "claude-code": [BUILT_IN, BUILT_IN], "copilot": [BUILT_IN, BUILT_IN] },
   webfetch: { "opencode": [GRANTED, ASKS], "claude-code": [ASKS, ASKS], "copilot": [ASKS, ASKS] },
+  websearch: { "opencode": [GRANTED, ASKS], "claude-code": [ASKS, ASKS], "copilot": [ASKS, ASKS] },
+  subagent: { "opencode": [GRANTED, ASKS], "claude-code": [BUILT_IN, BUILT_IN], "copilot": [BUILT_IN, BUILT_IN] },
+  mcp: { "opencode": [GRANTED, ASKS], "claude-code": [ASKS, ASKS], "copilot": [ASKS, ASKS] },
   edit: { "opencode": [ASKS, ASKS], "claude-code": [ASKS, ASKS], "copilot": [ASKS, ASKS] },
   shell: { "opencode": [ASKS, ASKS], "claude-code": [ASKS, ASKS], "copilot": [ASKS, ASKS] },
 };
