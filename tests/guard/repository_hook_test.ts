@@ -25,7 +25,7 @@ function guardedRepository(box) {
     const payload = JSON.stringify({ tool_name: tool, tool_input: input, cwd });
     const args = ["claude-code", "writer", "--repository"];
     const answer = await answerHook(box.host({ cwd: start, env }), args, () => Promise.resolve(payload));
-    return JSON.parse(answer).hookSpecificOutput.permissionDecision;
+    return JSON.parse(answer).hookSpecificOutput.permissionDecision ?? "ask";
   }
   return { top, decide };
 }
@@ -33,7 +33,7 @@ function guardedRepository(box) {
 Deno.test("the guard finds a repository's policy from a subfolder, with no home folder", async () => {
   await using box = new Sandbox();
   const { top, decide } = guardedRepository(box);
-  assert.notEqual(await decide("Bash", { command: "git log" }), "deny");
+  assert.equal(await decide("Bash", { command: "git log" }), "allow");
   assert.equal(await decide("Bash", { command: "make" }), "deny");
   assert.equal(await decide("Write", { file_path: "../.pablo/compiled/claude-code/writer.json" }), "deny");
   assert.equal(await decide("Bash", { command: "git log" }, { start: box.home, cwd: top }), "deny");
@@ -44,7 +44,7 @@ Deno.test("a call that moved to another repository is still held to the hook's o
   const { top, decide } = guardedRepository(box);
   const { path: cwd } = await box.createRepository("other");
   assert.equal(await decide("Write", { file_path: "README.md" }, { cwd }), "deny");
-  assert.notEqual(await decide("Write", { file_path: join(top, "README.md") }, { cwd }), "deny");
+  assert.equal(await decide("Write", { file_path: join(top, "README.md") }, { cwd }), "allow");
 });
 
 Deno.test("an ask and the agent's own tools go to the user, except inside a run", async () => {

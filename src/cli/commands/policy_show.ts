@@ -1,19 +1,21 @@
-import { type ExplainedRule, explainRules } from "../../compiler/explain_rules.ts";
+import { type ExplainedRule, type Explainer, explainersFor, explainRules } from "../../compiler/explain_rules.ts";
 import { loadProfile } from "../../compiler/load_profile.ts";
-import { RUNTIME_NAMES, type RuntimeName, RUNTIMES } from "../../runtimes/registry.ts";
+import { printable } from "../../platform/printable.ts";
 import type { Call } from "../command.ts";
 import type { Terminal } from "../terminal.ts";
 
+const COLOURS = { allow: "green", ask: "yellow", deny: "red" } as const;
+
 export async function run(call: Call): Promise<void> {
   const { host, terminal } = call;
-  const chosen = call.choice("runtime", RUNTIME_NAMES);
-  const runtimes = chosen ? [chosen] : RUNTIME_NAMES;
-  const profile = await loadProfile(host, call.required("agent"), call.text("project"));
-  const rules = await explainRules(profile.rules, runtimes);
-  if (call.wantsJson) return terminal.printJson({ agent: profile.name, rules });
+  const profile = await loadProfile(host, call.required("agent"), { projectName: call.text("project") });
+  const explainers = await explainersFor(profile, call.text("runtime"));
+  const rules = profile.rules && explainRules(profile.rules, explainers);
+  if (call.wantsJson) return terminal.printJson({ agent: profile.name, source: profile.repository?.source, rules });
+  if (!rules) return terminal.print(`${profile.name} has no permissions, so each program's own settings decide.`);
 
   terminal.print(`${profile.name}: the last rule that matches decides, and what no rule allows is denied.`);
-  for (const group of groupAlike(rules)) terminal.print(`\n${describeGroup(terminal, group, runtimes)}`);
+  for (const group of groupAlike(rules)) terminal.print(`\n${describeGroup(terminal, group, explainers)}`);
 }
 
 /** Neighbours that are enforced in the same way share one explanation. */
@@ -29,14 +31,14 @@ function groupAlike(rules: readonly ExplainedRule[]): ExplainedRule[][] {
   return groups;
 }
 
-function describeGroup(terminal: Terminal, group: readonly ExplainedRule[], runtimes: readonly RuntimeName[]): string {
-  const width = Math.max(...runtimes.map((runtime) => RUNTIMES[runtime].label.length));
+function describeGroup(terminal: Terminal, group: readonly ExplainedRule[], explainers: readonly Explainer[]): string {
+  const width = Math.max(...explainers.map(({ label }) => label.length));
   return [
     ...group.map(({ effect, action, resource }) =>
-      `${terminal.paint(effect === "allow" ? "green" : "red", effect.padEnd(5))} ${action} ${resource}`
+      `${terminal.paint(COLOURS[effect], effect.padEnd(5))} ${action} ${printable(resource)}`
     ),
-    ...runtimes.map((runtime) =>
-      `  ${terminal.paint("dim", RUNTIMES[runtime].label.padEnd(width))}  ${group[0]?.runtimes[runtime]}`
+    ...explainers.map(({ name, label }) =>
+      `  ${terminal.paint("dim", label.padEnd(width))}  ${printable(group[0]?.runtimes[name] ?? "")}`
     ),
   ].join("\n");
 }

@@ -1,5 +1,5 @@
 import { hasFailed } from "../../install/doctor/check.ts";
-import { runDoctor } from "../../install/doctor/doctor.ts";
+import { examineEverything } from "../../install/doctor/doctor.ts";
 import { EXIT_FAILURE } from "../../platform/errors.ts";
 import type { Call } from "../command.ts";
 import { printChecks } from "../install_output.ts";
@@ -11,7 +11,7 @@ export async function run(call: Call): Promise<number> {
   const contact = call.text("probe") === "provider";
   const provider = contact || Object.values(named).some(Boolean) ? { contact, ...named } : undefined;
   const options = { platform: Deno.build.os, provider };
-  const checks = await withProgress(terminal, "Checking", () => runDoctor(host, options));
+  const checks = await withProgress(terminal, "Checking", () => examineEverything(host, options));
   const ok = !hasFailed(checks);
   if (call.wantsJson) {
     terminal.printJson({ ok, checks });

@@ -1,11 +1,11 @@
-import { RUNTIME_NAMES } from "../../runtimes/registry.ts";
+import { RUNTIME_NAMES, TARGET_NAMES } from "../../runtimes/registry.ts";
 import { TRACKER_NAMES } from "../../trackers/tracker_name.ts";
 import type { ArgumentSpec, CommandSpec, OptionSpec } from "../command.ts";
 import { FORMAT_OPTION, PROJECT_OPTION } from "./shared.ts";
 
 const PROFILE_ARGUMENT: ArgumentSpec = {
   syntax: "<agent>",
-  description: "an agent, such as ci-analyst, or commit-and-pr; the pablo- prefix is optional",
+  description: "an agent or /command of this repository, or one of PABLO's own, such as ci-analyst",
 };
 
 const ALLOWANCES_OPTION: OptionSpec = {
@@ -67,7 +67,7 @@ export const COMPILER_COMMANDS: readonly CommandSpec[] = [
   {
     name: "policy:check",
     summary: "Say whether an agent may run a shell command, and why",
-    details: "Runs nothing, and needs no configuration or repository. Exits 0 for allowed and 1 for denied.",
+    details: "Runs nothing, and needs no configuration or repository. Exits 0 for allowed, and 1 for ask or denied.",
     arguments: [PROFILE_ARGUMENT, { syntax: "<command...>", description: "the command, quoted, after --" }],
     options: [
       { flags: "--cwd <path>", description: "judge it as if run in this folder", completes: "path" },
@@ -86,7 +86,11 @@ export const COMPILER_COMMANDS: readonly CommandSpec[] = [
     summary: "List an agent's rules and how each runtime enforces them",
     arguments: [PROFILE_ARGUMENT],
     options: [
-      { flags: "--runtime <runtime>", description: "only this runtime", choices: RUNTIME_NAMES },
+      {
+        flags: "--runtime <runtime>",
+        description: "only this runtime or target",
+        choices: [...new Set([...RUNTIME_NAMES, ...TARGET_NAMES])],
+      },
       ALLOWANCES_OPTION,
       FORMAT_OPTION,
     ],

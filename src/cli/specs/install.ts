@@ -53,7 +53,9 @@ export const INSTALL_COMMANDS: readonly CommandSpec[] = [
     name: "system:doctor",
     aliases: ["doctor"],
     summary: "Check the configuration, tools, agents, guard and services",
-    details: "Each problem comes with the way to mend it. Exits with 1 if any check fails; warnings do not count.",
+    details: "Each problem comes with the way to mend it. Exits with 1 if any check fails; warnings do not count. " +
+      "In a repository with .pablo/compile.yaml it also checks the sources, the compiled files, pablo on PATH and " +
+      "each program's trust; without ~/.pablo, only those.",
     options: [
       FORMAT_OPTION,
       { flags: "--json", description: "the same as --format=json" },

@@ -1,12 +1,15 @@
 import { loadConfig } from "../../config/load_config.ts";
 import { hintOf, summaryOf } from "../../platform/errors.ts";
+import { pathExists } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
+import { hasHome } from "../../platform/paths.ts";
 import { checkAgents } from "./agent_checks.ts";
 import { type Check, fail, type Finding, MEND_AND_RECHECK } from "./check.ts";
 import { checkConfig } from "./config_checks.ts";
 import type { DoctorOptions, Examination } from "./examination.ts";
 import { checkGuard } from "./guard_checks.ts";
 import { checkHarnesses } from "./harness_checks.ts";
+import { checkRepository } from "./repository_checks.ts";
 import { checkScheduler } from "./scheduler_checks.ts";
 import { checkTools, readRuntimeVersion } from "./tool_checks.ts";
 
@@ -18,6 +21,15 @@ const GROUPS: Record<string, (examination: Examination) => Promise<Finding[]> | 
   harnesses: checkHarnesses,
   scheduler: checkScheduler,
 };
+
+/** The repository around the working directory, if it has sources, and the installation, if this user wants one. */
+export async function examineEverything(host: Host, options: DoctorOptions): Promise<Check[]> {
+  const group = "repository";
+  const findings = await checkRepository(host).catch((error) => [asFailure(group, error)]);
+  const hasTaskLoop = hasHome(host.env) && pathExists(host.paths.root);
+  const installation = findings.length === 0 || hasTaskLoop || options.provider ? await runDoctor(host, options) : [];
+  return [...installation, ...findings.map((finding) => ({ group, ...finding }))];
+}
 
 /** Examines the installation and changes nothing. */
 export async function runDoctor(host: Host, options: DoctorOptions): Promise<Check[]> {
