@@ -34,6 +34,23 @@ export const COMPILER_COMMANDS: readonly CommandSpec[] = [
     load: () => import("../commands/compile_init.ts"),
   },
   {
+    name: "compile:import",
+    summary: "Turn this repository's Claude Code, Copilot and OpenCode files into sources",
+    details: "Adds files to .pablo/ and replaces none. A file that it cannot import is named and left alone; " +
+      "the rest is imported, and it exits 1.",
+    options: [
+      {
+        flags: "--targets <names>",
+        description: "the targets of a new compile.yaml, comma-separated (default: those that it finds files for)",
+        choices: TARGET_NAMES,
+        repeatable: true,
+      },
+      { flags: "--dry-run", description: "write nothing; say what would be imported" },
+    ],
+    examples: ["pablo compile:import --dry-run", "pablo compile:import --targets claude-code,codex"],
+    load: () => import("../commands/compile_import.ts"),
+  },
+  {
     name: "system:generate-agents",
     summary: "Compile the templates into a runtime's agents, command and skill",
     details: "A file in ~/.pablo/templates replaces the built-in template of the same path. " +

@@ -21,11 +21,13 @@ export interface SourceFiles {
   problems: SourceProblem[];
   /** The real folders that were read, which links may put anywhere in the repository. */
   folders: Set<string>;
+  /** Whether a limit ended the reading. That is then the last problem. */
+  isPartial: boolean;
 }
 
 /** Reads `compile.yaml` and all below the source folders. A link is followed only while it stays in the repository. */
-export function readSources(top: string): SourceFiles {
-  const found: SourceFiles = { files: [], problems: [], folders: new Set() };
+export function readSources(top: string, paths: readonly string[] = READ): SourceFiles {
+  const found: SourceFiles = { files: [], problems: [], folders: new Set(), isPartial: false };
   let [total, entries] = [0, 0];
   const isFull = (): boolean => total > LARGEST_TOTAL || entries > MOST_ENTRIES;
 
@@ -56,8 +58,8 @@ export function readSources(top: string): SourceFiles {
       );
     }
   };
-  for (const path of READ) if (pathExists(join(top, path))) visit(path, [join(top, SOURCES_FOLDER)]);
-  return found;
+  for (const path of paths) if (pathExists(join(top, path))) visit(path, [join(top, SOURCES_FOLDER)]);
+  return { ...found, isPartial: isFull() };
 }
 
 /** Git records the owner's bit alone. */

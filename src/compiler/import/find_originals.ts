@@ -1,0 +1,72 @@
+import { basename, dirname, join } from "node:path";
+import type { SourceKind } from "../../domain/repository_set.ts";
+import { realPath } from "../../platform/files.ts";
+import { TARGET_NAMES, type TargetName, TARGETS } from "../../runtimes/registry.ts";
+import type { Importer, RepositoryFile, TargetInfo } from "../../runtimes/target.ts";
+import { problemsError, type SourceProblem } from "../repository/problem.ts";
+import { readSources } from "../repository/read_sources.ts";
+
+/** A file that defines an agent, a command or a skill for one program. */
+export interface Original {
+  target: TargetName;
+  importer: Importer;
+  kind: SourceKind;
+  stem: string;
+  file: RepositoryFile;
+  /** A skill's other files. */
+  others: RepositoryFile[];
+}
+
+export interface Found {
+  originals: Original[];
+  /** The programs that have any. */
+  targets: TargetName[];
+  problems: SourceProblem[];
+}
+
+/** Each file once, however many programs or links lead to it. Of several programs, one in `wanted` gets it. */
+export async function findOriginals(top: string, wanted: readonly TargetName[]): Promise<Found> {
+  const places = (await Promise.all(TARGET_NAMES.map(async (target) => {
+    const importer = await (TARGETS[target] as TargetInfo).loadImporter?.();
+    return importer?.places.map((place) => ({ ...place, target, importer })) ?? [];
+  }))).flat();
+  const { files, problems, isPartial } = readSources(top, [...new Set(places.map(({ folder }) => folder))]);
+  if (isPartial) throw problemsError(problems.slice(-1));
+
+  const seen = places.flatMap(({ folder, suffix, ...place }): Original[] => {
+    const below = files.filter(({ path }) => path.startsWith(`${folder}/`));
+    const stemOf = ({ path }: RepositoryFile): string => path.slice(folder.length + 1, -suffix.length);
+    const mains = below.filter((file) => file.path.endsWith(suffix) && stemOf(file) !== "");
+    if (place.kind !== "skill") {
+      return mains.filter(({ path }) => !/^(\.|README\.md$)/.test(basename(path)))
+        .map((file) => ({ ...place, stem: stemOf(file), file, others: [] }));
+    }
+    // A SKILL.md inside another skill is one of that skill's files.
+    return mains.filter((file) => !mains.some((outer) => isBeside(outer, file.path)))
+      .map((file) => ({
+        ...place,
+        stem: stemOf(file),
+        file,
+        others: below.filter(({ path }) => isBeside(file, path)),
+      }));
+  });
+
+  const byPath = [...Map.groupBy(seen, ({ file }) => file.path).values()];
+  const sole = byPath.filter((all) => all.every(({ target }) => target === all[0]?.target)).flat();
+  const preferred = wanted.length > 0 ? wanted : [...new Set(sole.map(({ target }) => target))];
+  const owned = byPath.flatMap((all) => all.find(({ target }) => preferred.includes(target)) ?? all.slice(0, 1));
+  const originals = [...Map.groupBy(owned, ({ file }) => realPath(join(top, file.path)))]
+    .flatMap(([real, all]) => all.find(({ file }) => join(top, file.path) === real) ?? all.slice(0, 1));
+  return {
+    // A skill is imported whole or not at all.
+    originals: originals.filter(({ kind, file }) =>
+      kind !== "skill" || !problems.some((problem) => isBeside(file, problem.file))
+    ),
+    targets: TARGET_NAMES.filter((name) => owned.some(({ target }) => target === name)),
+    problems,
+  };
+}
+
+function isBeside(main: RepositoryFile, path: string): boolean {
+  return path !== main.path && path.startsWith(`${dirname(main.path)}/`);
+}
