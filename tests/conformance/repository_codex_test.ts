@@ -96,11 +96,11 @@ Deno.test("Codex loads a clone's files, and once trusted a reader reads and cann
     assert.match(results[1], /touch by-shell.* is not allowed/);
     assert.deepEqual(written(join(root, folder)), []);
   }
-  const [{ prompt, body }] = model.requests;
+  const [{ system, prompt, body }] = model.requests;
   assert.match(prompt, /COMMAND-BODY/);
   assert.match(JSON.stringify(body), /The reader of the shop/);
-  assert.match(JSON.stringify(body), /Knows the hours/);
-  assert.doesNotMatch(JSON.stringify(body).replace(/<skill>.*<\/skill>/, ""), /Ships the shop/);
+  assert.match(system, /^- hours: /m);
+  assert.doesNotMatch(system, /^- ship: /m);
 });
 
 Deno.test("without pablo a Codex reader can neither write nor read, and an editor edits", needs("codex"), async () => {
