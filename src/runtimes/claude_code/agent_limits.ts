@@ -8,7 +8,8 @@ import { agentToolLists, type Limits } from "./tool_lists.ts";
 const STRICT_MODES: unknown[] = [undefined, null, "default", "manual", "dontAsk", "plan"];
 
 const TRUST_NOTE = "In a subfolder of an untrusted folder Claude Code runs it without the guard, " +
-  "and it can write as far as the user's own settings allow.";
+  "and it can write as far as the user's own settings allow. " +
+  "So it can on Copilot, which loads this file too, in any untrusted folder.";
 
 export function needsGuard({ rules }: RepositoryAgent): boolean {
   return rules !== null && patternedActions(rules).length > 0;

@@ -3,18 +3,22 @@ import type { Hook, HookQuestion } from "../runtime.ts";
 import { callOf, fieldsOf, fileTool, searchTool, textField, type ToolTable } from "../shared/tool_input.ts";
 import { mcpResource } from "./tools.ts";
 
+/** Copilot also runs the hook of a Claude Code agent, with these tool names but its own fields, such as `path`. */
 const TOOLS: ToolTable = {
   Bash: (input) => ({ action: "shell", command: textField(input, "command") }),
-  Read: fileTool("read", "file_path"),
+  Read: fileTool("read", "file_path", "path"),
   Grep: searchTool("grep", "glob"),
   Glob: searchTool("glob", "pattern"),
-  Edit: fileTool("edit", "file_path"),
-  Write: fileTool("edit", "file_path"),
+  Edit: fileTool("edit", "file_path", "path"),
+  Write: fileTool("edit", "file_path", "path"),
   NotebookEdit: fileTool("edit", "notebook_path"),
   WebFetch: (input) => ({ action: "webfetch", url: textField(input, "url") }),
   Skill: (input) => ({ action: "skill", name: textField(input, "skill") }),
   WebSearch: (input) => ({ action: "websearch", name: textField(input, "query") }),
-  Agent: (input) => ({ action: "subagent", name: String(input.subagent_type ?? "general-purpose") }),
+  Agent: (input) =>
+    "agent_type" in input
+      ? { action: "other", tool: "task" }
+      : { action: "subagent", name: String(input.subagent_type ?? "general-purpose") },
   Monitor: (input) => ({ action: "shell", command: textField(input, "command") }),
 };
 

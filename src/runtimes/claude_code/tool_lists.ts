@@ -36,7 +36,7 @@ export function agentToolLists(agent: ForTarget, rules: readonly Rule[]): Limits
 }
 
 const COPILOT_IGNORES_DENY_LIST =
-  'Copilot loads this file too and ignores "disallowedTools", unless copilot is also among its targets.';
+  'Copilot loads this file too and ignores "disallowedTools": keep copilot among the targets, whose own file wins.';
 
 /** The usual spelling of the list. Without the key an agent would get every tool, so none is an empty list. */
 export function toolsFor(rules: readonly Rule[]): { tools: string | []; notes: string[] } {

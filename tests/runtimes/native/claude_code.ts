@@ -66,6 +66,26 @@ export const CLAUDE_CODE = {
     assert.equal(fields["disable-model-invocation"], true);
     return evaluate({ allowed: fields["allowed-tools"], denied: fields["disallowed-tools"], hooks: fields.hooks });
   },
+  /** From the frontmatter of a repository's agent or command. In `tools`, `mcp__*` stands for nothing. */
+  inRepository(fields) {
+    const entries = (list) => typeof list === "string" ? list.split(", ") : list;
+    const tools = entries(fields.tools);
+    const denied = entries(fields.disallowedTools ?? fields["disallowed-tools"]) ?? [];
+    return {
+      guarded: evaluate({ hooks: fields.hooks }).guarded,
+      offers(action, text) {
+        const [server, name] = text.split("/");
+        const spellings = action === "mcp"
+          ? [[`mcp__${server}`, `mcp__${server}__${name}`]]
+          : { ...TOOLS, websearch: ["WebSearch"], subagent: ["Agent"] }[action].map((tool) => [tool]);
+        if (action === "mcp" && denied.includes("mcp__*")) return false;
+        return spellings.some((names) =>
+          names.some((tool) => tools?.includes(tool) ?? true) &&
+          !names.some((tool) => denied.some((rule) => rule === tool || covers(rule, tool, text)))
+        );
+      },
+    };
+  },
   texts(files, { agent, command, skill }) {
     const { prompt, ...fields } = readJson(files, "agents.json")[agent];
     const paths = [`agents/${agent}.md`, `commands/${command}.md`, `skills/${skill}/SKILL.md`];
