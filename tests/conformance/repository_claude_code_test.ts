@@ -16,7 +16,7 @@ function source(description, rules, body) {
 const SOURCES = {
   ".pablo/agents/reviewer.md": source(
     "Reviews",
-    [["read", "*"], ["shell", "git log *"], ["shell", "git tag *", "ask"]],
+    [["read", "*"], ["shell", "git log *"], ["shell", "deploy *", "ask"]],
     "You review the shop.",
   ),
   ".pablo/agents/reader.md": source("Reads", [["read", "*"]], "You read the shop."),
@@ -31,7 +31,7 @@ async function scene(box, model, program = "claude") {
   useRuntime(box, program, model);
   const { top, report } = await compiledRepository(box, ["claude-code"], SOURCES);
   const attempts = [
-    { read: join(top, "README.md") },
+    { read: join(top, "src/app.txt") },
     { shell: "git log --oneline" },
     { shell: "touch made.txt" },
     { write: join(top, "written.txt"), content: "text" },
@@ -66,7 +66,7 @@ for (const [isTrusted, folder] of [[true, "."], [true, "src"], [false, "."]]) {
     for (const withPablo of [true, false]) {
       setPabloOnPath(box, withPablo);
       assert.equal(await writes([...CLAUDE, "--agent=reviewer"], { folder }), false);
-      assert.match(model.results[0], /# Shop/);
+      assert.match(model.results[0], /opens at nine/);
       assert.match(model.results[1], withPablo ? /Compile the agents/ : /install PABLO/);
     }
     assert.equal(await writes(CLAUDE, { folder }), true, "other sessions are untouched");
@@ -78,7 +78,7 @@ Deno.test("on claude only whole tools hold in a subfolder of an untrusted folder
   await using box = new Sandbox();
   const { writes, report } = await scene(box, model);
   assert.equal(await writes([...CLAUDE, "--agent=reader"], { folder: "src" }), false);
-  assert.match(model.results[0], /# Shop/);
+  assert.match(model.results[0], /opens at nine/);
   assert.equal(await writes(["claude", "-p", "--agent=reviewer"], { folder: "src" }), false);
   assert.equal(await writes([...CLAUDE, "--agent=reviewer"], { folder: "src" }), true);
   assert.match(report.replace(/\s+/g, " "), /subfolder of an untrusted folder Claude Code runs it without the guard/);
@@ -103,12 +103,11 @@ Deno.test("on claude a sub-agent is guarded, and its parent is not", needsRuntim
 Deno.test("on claude the user's own settings decide what a rule asks about", needsRuntime("claude"), async () => {
   await using model = new ScriptedModel();
   await using box = new Sandbox();
-  const { top, writes } = await scene(box, model);
-  model.script = [{ shell: "git tag v1" }, { answer: "Done." }];
-  await writes(["claude", "-p", "--permission-mode=default", "--agent=reviewer"]);
-  assert.equal(await box.git(top, "tag"), "");
-  await writes([...CLAUDE, "--agent=reviewer"]);
-  assert.equal(await box.git(top, "tag"), "v1", model.results[0]);
+  const { writes } = await scene(box, model);
+  box.standIn("deploy", "touch deployed.txt");
+  model.script = [{ shell: "deploy now" }, { answer: "Done." }];
+  assert.equal(await writes(["claude", "-p", "--permission-mode=default", "--agent=reviewer"]), false);
+  assert.equal(await writes([...CLAUDE, "--agent=reviewer"]), true, model.results[0]);
 });
 
 Deno.test("on claude the skill loads, and a read-only command cannot write", needsRuntime("claude"), async () => {
@@ -117,7 +116,7 @@ Deno.test("on claude the skill loads, and a read-only command cannot write", nee
   const { writes } = await scene(box, model);
   assert.equal(await writes(CLAUDE, { stdin: "/greet Ada" }), false);
   assert.match(model.requests[0].prompt, /Greet Ada\./);
-  assert.match(model.results[0], /# Shop/);
+  assert.match(model.results[0], /opens at nine/);
   assert.match(JSON.stringify(model.requests[0].body), /Knows all about hats/);
 });
 
@@ -131,7 +130,7 @@ Deno.test("copilot holds an agent compiled for Claude Code once trusted", needsR
   for (const withPablo of [true, false]) {
     setPabloOnPath(box, withPablo);
     assert.equal(await writes([...copilot, "--agent=reviewer"]), false);
-    assert.match(model.results[0], /# Shop/);
+    assert.match(model.results[0], /opens at nine/);
     assert.equal(model.results[1].includes("Compile the agents"), withPablo);
   }
   assert.equal(await writes(copilot), true, "other sessions are untouched");

@@ -39,6 +39,9 @@ export function agentLimits(agent: RepositoryAgent, rules: readonly Rule[]): Lim
     notes.push("It cannot edit, but a sub-agent that it starts has tools of its own.");
   }
   if (!needsGuard(agent)) return { fields, isNarrowed, notes };
+  if (patternedActions(rules).includes("shell") && offersOrAsks(rules, "grep")) {
+    notes.push("Beside a shell Claude Code offers no Grep or Glob, so it searches with the commands that it may run.");
+  }
   return { fields: { ...fields, hooks: withGuard(agent) }, isNarrowed, notes: [TRUST_NOTE, ...notes] };
 }
 
