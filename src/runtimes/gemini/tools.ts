@@ -5,7 +5,7 @@ import { type Action, ACTIONS, decidingRule, type Rule } from "../../policy/rule
 import { liveRules, offersOrAsks } from "../shared/native_rules.ts";
 
 const TOOLS: Record<Action, readonly string[]> = {
-  read: ["read_file", "read_many_files"],
+  read: ["read_file"],
   grep: ["grep_search"],
   glob: ["glob", "list_directory"],
   webfetch: ["web_fetch"],
@@ -20,6 +20,7 @@ const TOOLS: Record<Action, readonly string[]> = {
 
 /** Names that only a source's own block can list. */
 const OTHER_SPELLINGS: Partial<Record<Action, RegExp>> = {
+  read: /^read_many_files$/,
   grep: /^search_file_content$/,
   // Plan mode writes a plan file, and leaving it sets the session's approval mode.
   edit: /^(enter|exit)_plan_mode$/,
