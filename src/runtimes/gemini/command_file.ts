@@ -1,6 +1,7 @@
 import { stringify } from "smol-toml";
 import { z } from "zod";
 import type { RepositoryCommand } from "../../domain/repository_set.ts";
+import { withRequestedContext } from "../shared/generated_files.ts";
 import { noticeFor, wideningError } from "../shared/repository_files.ts";
 import type { RepositoryFile } from "../target.ts";
 import { readBlock, unloadable } from "./read_block.ts";
@@ -9,7 +10,7 @@ export const COMMANDS_FOLDER = ".gemini/commands";
 
 const BUILT_IN_COMMANDS = new Set(
   ("about agents auth bug chat clear commands compress copy corgi directory docs editor extensions footer help hooks ide " +
-    "init mcp memory model permissions plan policies privacy quit resume rewind settings setup-github shortcuts skills " +
+    "init mcp memory model permissions plan policies privacy quit restore resume rewind settings setup-github shortcuts skills " +
     "stats tasks terminal-setup theme tools vim voice").split(" "),
 );
 const LONGEST_NAME = 50;
@@ -28,17 +29,11 @@ export function commandFile(command: RepositoryCommand): { file: RepositoryFile;
   if (file && !file.endsWith(".toml")) throw unloadable(command, "file", "a command's file must end in .toml");
   if (rules && block.prompt?.includes("!{")) throw wideningError(command, "prompt", "!{…} runs a shell command");
 
-  const prompt = withContext(command).replace(TRIGGER_START, `$&${EMPTY_COMMAND}`)
+  // The context is no `!{…}`: one refused command would abort the prompt, and `@{u}` has no escape there.
+  const prompt = withRequestedContext(command).replace(TRIGGER_START, `$&${EMPTY_COMMAND}`)
     .replace(/\$ARGUMENTS(?!\[\d)/g, "{{args}}");
   const content = `${noticeFor(command)}\n${stringify({ description, prompt, ...block }).trimEnd()}\n`;
   return { file: { path: file ?? `${COMMANDS_FOLDER}/${name}.toml`, content }, notes: notesOn(command) };
-}
-
-/** Not as `!{…}`: one refused command would abort the whole prompt, and a brace, as in `@{u}`, has no escape there. */
-function withContext({ context, prompt }: RepositoryCommand): string {
-  if (context.length === 0) return prompt;
-  const entries = context.map(({ label, command }) => `- ${label}: \`${command}\``);
-  return ["## Context", "Run these commands first:", entries.join("\n"), prompt].join("\n\n");
 }
 
 function notesOn({ name, file, prompt, argumentHint, context }: RepositoryCommand): string[] {

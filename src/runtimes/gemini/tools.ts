@@ -2,7 +2,7 @@
 // file is dropped whenever the user passes `--policy`. So a tool is offered whole or not at all.
 import { abridged } from "../../platform/wording.ts";
 import { type Action, ACTIONS, decidingRule, type Rule } from "../../policy/rule.ts";
-import { liveRules, offersOrAsks } from "../shared/native_rules.ts";
+import { liveRules, offersOrAsks, overlap } from "../shared/native_rules.ts";
 
 const TOOLS: Record<Action, readonly string[]> = {
   read: ["read_file"],
@@ -88,12 +88,7 @@ export function grantsMcp(rules: readonly Rule[], resource: string): boolean {
   const live = liveRules(rules, "mcp");
   const deciding = decidingRule(live, "mcp", resource);
   if (!deciding || deciding.effect === "deny") return false;
-  if (!resource.endsWith("*")) return true;
-  const prefix = resource.slice(0, -1);
-  return !live.slice(live.indexOf(deciding)).some(({ effect, resource: denied }) => {
-    const [head = ""] = denied.split("*");
-    return effect === "deny" && (head.startsWith(prefix) || (denied.includes("*") && prefix.startsWith(head)));
-  });
+  return !live.slice(live.indexOf(deciding)).some((rule) => rule.effect === "deny" && overlap(rule.resource, resource));
 }
 
 export function explainGeminiRule(rule: Rule, rules: readonly Rule[]): string {
