@@ -43,3 +43,20 @@ export const OPENCODE = {
       readMarkdown(files, path)
     ),
 };
+
+const RENAMED = { write: "edit", patch: "edit", apply_patch: "edit", bash: "shell", task: "subagent" };
+
+/** What one generation does with a call, by an agent's frontmatter alone: allow, ask or deny. */
+export function nativeEffect(fields, generation, action, text) {
+  const spread = (setting) => Object.entries(typeof setting === "string" ? { "*": setting } : setting ?? {});
+  const tools = Object.entries(fields.tools ?? {})
+    .map(([tool, isOn]) => [["write", "patch"].includes(tool) ? "edit" : tool, isOn ? "allow" : "deny"]);
+  const fromMaps = [...new Map([...tools, ...spread(fields.permission)])].flatMap(([key, setting]) =>
+    spread(setting).map(([resource, effect]) => ({ action: generation === 2 && RENAMED[key] || key, resource, effect }))
+  );
+  const readsList = generation === 2 && ["permissions", "request", "system", "disabled"].some((key) => key in fields);
+  const oldKey = generation === 1 && { shell: "bash", subagent: "task" }[action];
+  const [key, resource] = action === "mcp" ? [text.replace("/", "_"), "*"] : [oldKey || action, text];
+  return (readsList ? fields.permissions ?? [] : fromMaps)
+    .findLast((rule) => matches(rule.action, key, "?") && matches(rule.resource, resource, "?"))?.effect ?? "allow";
+}
