@@ -67,7 +67,8 @@ for (const program of ["opencode1", "opencode2"]) {
   const test = (name, body) => Deno.test(`on ${program} ${name}`, needsRuntime(program), body);
 
   test("a guarded agent reads, cannot write, and leaves ask to the prompt, beside PABLO's own plugin", async () => {
-    await using clone = await openClone(program);
+    await using clone = await openClone(program, { withPablo: false });
+    // This also puts pablo on PATH.
     await linkGeneratedFiles(clone.box, program);
 
     // With nobody there, OpenCode rejects what it would have asked about.
@@ -97,11 +98,7 @@ for (const program of ["opencode1", "opencode2"]) {
     await using clone = await openClone(program, { withPablo: false });
     const command = [Deno.execPath(), "run", clone.box.write(join(clone.box.root, "notes.js"), MCP_SERVER)];
     const env = { OPENCODE_CONFIG_CONTENT: JSON.stringify({ mcp: { notes: { type: "local", command } } }) };
-    const notes = ["list", "erase"].map((name) =>
-      program === "opencode1"
-        ? { tool: `notes_${name}`, input: {} }
-        : { tool: "execute", input: { code: `return await tools.notes.${name}({})` } }
-    );
+    const notes = ["notes_list", "notes_erase"].map((tool) => ({ tool, input: {} }));
     const results = await clone.run(["--agent=reader", "--auto"], [clone.reads[0], notes, clone.writes], env);
     assert.match(results[0], /opens at nine/);
     assert.match(results[1], /Ran list/);

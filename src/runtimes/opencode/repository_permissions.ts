@@ -51,9 +51,10 @@ export function alwaysPrompted(rules: readonly Rule[]): Action[] {
   return TOOL_ACTIONS.filter((action) => allows(rules, action) && !isLiftable(rules, action));
 }
 
-/** The rules of one action as OpenCode's own patterns. */
+/** The rules of one action as OpenCode's own patterns, less any allow that it would read as wider. */
 export function patternMap(rules: readonly Rule[], action: Action): Record<string, Effect> {
-  return orderedMap([["*", "deny"], ...liveRules(rules, action).map((rule) => [rule.resource, rule.effect] as const)]);
+  const live = liveRules(rules, action).filter(({ resource, effect }) => effect !== "allow" || !MISREAD.test(resource));
+  return orderedMap([["*", "deny"], ...live.map(({ resource, effect }) => [resource, effect] as const)]);
 }
 
 function isLiftable(rules: readonly Rule[], action: Action): boolean {

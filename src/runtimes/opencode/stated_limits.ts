@@ -50,15 +50,16 @@ export function statedEntries(name: string, fields: Fields): Entry[] {
   const narrowed = isMap(permission) && "edit" in permission
     ? Object.fromEntries(Object.entries(permission).filter(([key, to]) => !EDIT_ALIASES.includes(key) || to === "deny"))
     : permission;
-  return entriesOf(name, { tools, permission: narrowed }, 2);
+  return entriesOf(name, { tools, permission: narrowed }, 2).flatMap((entry) => {
+    const byOldName = ACTIONS.filter((action) => names(entry.key, keyOf(action)) && !names(entry.key, action));
+    return [entry, ...byOldName.map((key) => ({ ...entry, key }))];
+  });
 }
 
 /** The entries that can still decide on an action, with PABLO's resources for patterns. */
 export function entriesFor(entries: readonly Entry[], action: Action, generation: Generation = 2): Entry[] {
   const name = generation === 2 ? action : keyOf(action);
-  const own = action === "mcp"
-    ? entries.flatMap(mcpEntries)
-    : entries.filter(({ key }) => matchesResource(key.replaceAll("?", "*"), name));
+  const own = action === "mcp" ? entries.flatMap(mcpEntries) : entries.filter(({ key }) => names(key, name));
   return own.slice(own.findLastIndex(({ pattern }) => pattern === "*"));
 }
 
@@ -75,6 +76,10 @@ export function rulesOf(entries: readonly Entry[], generation: Generation = 2): 
       return { action, resource: resource === "*" ? "**" : resource, effect: liftsDeny ? "deny" : effect };
     })
   );
+}
+
+function names(key: string, tool: string): boolean {
+  return matchesResource(key.replaceAll("?", "*"), tool) && (key.includes("*") || key.length === tool.length);
 }
 
 function generation2Key(key: string): string {

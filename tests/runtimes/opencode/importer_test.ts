@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { ACTIONS, decidingRule, EFFECTS } from "../../../src/policy/rule.ts";
 import { importer } from "../../../src/runtimes/opencode/importer.ts";
 import { nativeEffect } from "../native/opencode.ts";
