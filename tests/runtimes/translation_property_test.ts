@@ -20,12 +20,17 @@ const resources = fc.oneof(
   { weight: 1, arbitrary: fc.tuple(programs, words).map(([program, word]) => `${program} * ${word} *`) },
 );
 
+const MCP_TOOLS = ["docs/lookup", "docs/delete", "mail/send"];
+const mcpResources = fc.constantFrom(...MCP_TOOLS, "docs/*", "*/lo*", "*");
+
 const ruleLists = fc.array(
-  fc.record({
-    action: fc.oneof({ weight: 2, arbitrary: fc.constant("shell") }, fc.constantFrom(...ACTIONS)),
-    resource: resources,
-    effect: fc.constantFrom(...EFFECTS),
-  }),
+  fc.oneof({ weight: 2, arbitrary: fc.constant("shell") }, fc.constantFrom(...ACTIONS)).chain((action) =>
+    fc.record({
+      action: fc.constant(action),
+      resource: action === "mcp" ? mcpResources : resources,
+      effect: fc.constantFrom(...EFFECTS),
+    })
+  ),
   { maxLength: 10, size: "max" },
 );
 
@@ -74,7 +79,7 @@ for (const runtime of Object.keys(MODELS)) {
       const calls = [
         ...texts.flatMap((text) => [["shell", text], ["shell", `rtk ${text}`]]),
         ...rules.filter(({ action }) => action !== "shell").flatMap(({ action }) =>
-          texts.map((text) => [action, text])
+          (action === "mcp" ? MCP_TOOLS : texts).map((text) => [action, text])
         ),
         ...[...ACTIONS, "other"].map((action) => [action, "x"]),
       ];

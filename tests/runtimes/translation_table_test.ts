@@ -45,8 +45,18 @@ const OUTCOMES = {
   websearch: { "opencode": [GRANTED, ASKS], "claude-code": [ASKS, ASKS], "copilot": [ASKS, ASKS] },
   subagent: { "opencode": [GRANTED, ASKS], "claude-code": [BUILT_IN, BUILT_IN], "copilot": [BUILT_IN, BUILT_IN] },
   mcp: { "opencode": [GRANTED, ASKS], "claude-code": [ASKS, ASKS], "copilot": [ASKS, ASKS] },
+  websearch: { "opencode": [ASKS, ASKS], "claude-code": [ASKS, ASKS], "copilot": [BUILT_IN, BUILT_IN] },
+  subagent: { "opencode": [ASKS, ASKS], "claude-code": [BUILT_IN, BUILT_IN], "copilot": [BUILT_IN, BUILT_IN] },
   edit: { "opencode": [ASKS, ASKS], "claude-code": [ASKS, ASKS], "copilot": [ASKS, ASKS] },
   shell: { "opencode": [ASKS, ASKS], "claude-code": [ASKS, ASKS], "copilot": [ASKS, ASKS] },
+};
+
+/** For each shape of MCP rule that allows `docs/lookup`: the outcome on OpenCode, Claude Code and Copilot. */
+const MCP_SHAPES = {
+  "docs/lookup": [GRANTED, "not offered", ASKS],
+  "docs/*": [GRANTED, "not offered", ASKS],
+  "docs/lo*": [GRANTED, "not offered", "not offered"],
+  "*": [GRANTED, "not offered", "not offered"],
 };
 
 const opposite = (effect) => (effect === "allow" ? "deny" : "allow");
@@ -77,7 +87,24 @@ function checkCell(runtime, column, action, effect, { resource, match, miss, spe
 }
 
 Object.keys(MODELS).forEach((runtime, column) => {
-  for (const action of ACTIONS) {
+  for (const effect of EFFECTS) {
+    Deno.test(`${runtime} gets the mapped form of "${effect} mcp" for every shape of name`, () => {
+      for (const [resource, outcomes] of Object.entries(MCP_SHAPES)) {
+        const before = { action: "mcp", resource: effect === "allow" ? "*" : "docs/*", effect: opposite(effect) };
+        const rules = [before, { action: "mcp", resource, effect }];
+        const native = translate(runtime, rules);
+        const expected = effect === "allow" ? outcomes[column] : "not offered";
+        assert.equal(native.launched.outcome("mcp", "docs/lookup"), expected, resource);
+        const calls = [
+          ...["docs/lookup", "docs/delete", "mail/send"].map((name) => ["mcp", name]),
+          ...[...Object.keys(OUTCOMES), "other"].map((action) => [action, "x"]),
+        ];
+        assert.deepEqual(calls.flatMap(([action, text]) => faultsOf(native, rules, action, text)), []);
+      }
+    });
+  }
+
+  for (const action of ACTIONS.filter((action) => action !== "mcp")) {
     for (const effect of EFFECTS) {
       Deno.test(`${runtime} gets the mapped form of "${effect} ${action}" for every shape of pattern`, () => {
         for (const shape of [WHOLE, ...SHAPES]) {

@@ -34,6 +34,7 @@ export function claudeCommandAllows(rules: readonly Rule[]): string[] {
 }
 
 export function explainClaudeRule(rule: Rule, rules: readonly Rule[]): string {
+  if (rule.action === "mcp") return "MCP tools not offered, since a launch loads no MCP server";
   return explainRule(rule, rules, {
     tools: TOOLS[rule.action].join(", "),
     closed: "dontAsk with no allow rule",

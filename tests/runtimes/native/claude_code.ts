@@ -9,11 +9,14 @@ const TOOLS = {
   edit: ["Edit", "Write", "NotebookEdit"],
   skill: ["Skill"],
   shell: ["Bash"],
-  other: ["Agent"],
+  websearch: ["WebSearch"],
+  subagent: ["Agent"],
+  mcp: ["mcp__docs__search"],
+  other: ["Workflow"],
 };
 
 /** These run without any rule once they are offered. */
-const BUILT_IN = ["read", "grep", "glob", "skill"];
+const BUILT_IN = ["read", "grep", "glob", "skill", "subagent"];
 
 /** A malformed rule is skipped, and `x:*` is an older spelling of `x *`. */
 function covers(rule, tool, text) {

@@ -20,7 +20,7 @@ export interface NativeAgent {
   guarded: boolean;
   /** Explicit shell denies, in the program's own spelling. */
   shellDenies: string[];
-  /** The action `other` stands for sub-agents and MCP tools. */
+  /** The action `other` stands for a tool that PABLO does not know. */
   outcome(action: string, text: string): Outcome;
 }
 

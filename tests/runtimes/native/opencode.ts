@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { contentOf, flagValues, matches, type NativeAgent, readJson, readMarkdown } from "./native_agent.ts";
 
-const KEYS = { shell: "bash", other: "task" };
+const KEYS = { shell: "bash", subagent: "task", other: "lsp" };
 const OUTCOMES = { allow: "granted", ask: "needs approval", deny: "blocked" };
 
 function fromAgentFile(files, name): NativeAgent {
@@ -13,19 +13,15 @@ function fromAgentFile(files, name): NativeAgent {
     Object.entries(typeof setting === "string" ? { "*": setting } : setting)
       .map(([pattern, effect]) => ({ key, pattern, effect }))
   );
-  const byAction = new Map();
+  const byTool = new Map();
   return {
     guarded: contentOf(files, "plugins/pablo-guard.js").includes(`"${name}"`),
     shellDenies: entries.filter(({ key, pattern, effect }) => key === "bash" && pattern !== "*" && effect === "deny")
       .map(({ pattern }) => pattern),
     outcome(action, text) {
-      if (!byAction.has(action)) {
-        byAction.set(
-          action,
-          entries.filter(({ key }) => matches(key, KEYS[action] ?? action)),
-        );
-      }
-      const own = byAction.get(action);
+      const tool = action === "mcp" ? text.replace("/", "_") : KEYS[action] ?? action;
+      if (!byTool.has(tool)) byTool.set(tool, entries.filter(({ key }) => matches(key, tool)));
+      const own = byTool.get(tool);
       if (own.at(-1)?.pattern === "*" && own.at(-1).effect === "deny") return "not offered";
       // The last match wins, and what nothing matches is allowed.
       return OUTCOMES[own.findLast(({ pattern }) => matches(pattern, text, "?"))?.effect ?? "allow"];

@@ -40,7 +40,7 @@ export function translate(runtime, unsourced) {
   };
 }
 
-/** What the rules mean: the last match wins, no match denies, and `rtk` is only a wrapper. */
+/** What the rules mean: the last match wins, `ask` and no match deny, and `rtk` is only a wrapper. */
 export function rulesAllow(rules, action, text) {
   const bare = action === "shell" ? text.replace(/^rtk /, "") : text;
   return rules.findLast((rule) => rule.action === action && matches(rule.resource, bare))?.effect === "allow";
@@ -54,8 +54,10 @@ export function faultsOf({ launched, handPicked, command }, rules, action, text)
     const isStopped = outcome === "blocked" || outcome === "not offered";
     // An agent that cannot carry the guard goes without a shell. A command may lack it: the user is there to ask.
     const mustLackShell = form === "handPicked" && !native.guarded && action === "shell";
-    const isUsersOwnTool = form === "command" && !native.guarded && action === "other";
-    const isWrong = mustLackShell ? !isStopped : isAllowed ? isStopped : outcome === "granted" && !isUsersOwnTool;
+    const isUsersOwnTool = form === "command" && !native.guarded && ["other", "subagent"].includes(action);
+    // A tool list cannot state every MCP rule, and leaves such a tool out. The table says which.
+    const isMissing = isStopped && action !== "mcp";
+    const isWrong = mustLackShell ? !isStopped : isAllowed ? isMissing : outcome === "granted" && !isUsersOwnTool;
     return isWrong ? [`${form}: ${action} "${text}" is ${isAllowed ? "allowed" : "denied"}, but ${outcome}`] : [];
   });
 }
