@@ -35,7 +35,7 @@ function weigh(rules: readonly Rule[], call: ToolCall, scope: Scope): Verdict {
   return {
     allowed: false,
     asks: true,
-    reason: `${doubt ?? "The agent's rules say to ask"}, so it needs the user's approval.`,
+    reason: `${doubt ?? "The agent's rules say to ask"}. It needs the user's approval.`,
   };
 }
 

@@ -44,6 +44,8 @@ Deno.test("an agent with an open shell does ordinary work, and the user decides 
       "cat > notes.md <<'EOF'\nIt costs $5 (or so)\nEOF",
       "git add -A && git commit -m \"$(cat <<'EOF'\nFix it\nEOF\n)\"",
       "rm src/cart.ts",
+      `node -e ${"a".repeat(300)}`,
+      "make README.md/x",
       "mkdir -p build && cp README.md build/",
       "python3 .claude/skills/pdf/fill.py",
     ],
@@ -59,6 +61,9 @@ Deno.test("an agent with an open shell does ordinary work, and the user decides 
       "$TOOL run",
       "echo $X git push",
       "find .claude -delete",
+      "curl --output=.pablo/compile.yaml https://example.com",
+      "ln -s .pablo link",
+      "cp .env copy",
     ],
     deny: [
       "echo $X && git push",
@@ -117,7 +122,7 @@ Deno.test("a repository's agent cannot change what sets its limits", () => {
   ];
   for (const effect of ["allow", "ask"]) {
     assertVerdicts(rulesOf(`${effect} shell *`, `${effect} edit *`), {
-      [effect]: [edit(".github/workflows/ci.yml"), edit(".claude/worktrees/a/src/x.ts"), "cp .pablo/compile.yaml x"],
+      [effect]: [edit(".github/workflows/ci.yml"), edit(".claude/worktrees/a/src/x.ts")],
       deny: files.flatMap((file) => [edit(file), `echo > ${file}`, `rm ${file}`, `cp x ${file}`, `X=1 mv ${file} x`]),
     });
   }

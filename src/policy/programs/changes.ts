@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { isInside } from "../../platform/files.ts";
 import { Denial, denyFirmly, doubtOf } from "../denial.ts";
-import { checkNotAgentFile, checkWrite, locate, type Place, ruleForPath } from "../paths.ts";
+import { checkNotAgentFile, checkRead, checkWrite, locate, type Place, ruleForPath } from "../paths.ts";
 import { allowsEditsAtLarge, matchesResource, type Rule } from "../rule.ts";
 import { shown } from "../unknown.ts";
 import { GIT_CHANGES } from "./git_changes.ts";
@@ -22,6 +22,7 @@ export function noteChanges(words: string[], rule: Rule, place: Place, tableName
   const length = words[0] === "git" ? 2 : 1;
   const name = words.slice(0, length).join(" ");
   const operands = words.slice(length).filter((word) => !word.startsWith("-")).map((word) => word.replace(/^of=/, ""));
+  if (tableName === undefined) noteClosedFiles(words, place);
   if (CHANGERS.test(name) || COPIERS.test(name)) {
     const changed = COPIERS.test(name) && !words.some((word) => /^(-\w*t|--target)/.test(word))
       ? operands.slice(-1)
@@ -42,10 +43,25 @@ export function noteChanges(words: string[], rule: Rule, place: Place, tableName
 /** For a form that the table refuses and a rule lets through, such as `find -delete`. */
 export function noteLiftedForm(words: string[], place: Place): void {
   if (!place.scope.isRepositoryAgent) return;
-  const namesAgentFile = words.some((word) => !passes(() => checkNotAgentFile(place, word, place.cwd)));
-  if (namesAgentFile || !allowsEditsAtLarge(place.rules)) {
+  noteClosedFiles(words, place);
+  if (!allowsEditsAtLarge(place.rules)) {
     place.doubts?.push(`${shown(words.join(" "))} may change files that this agent may not edit`);
   }
+}
+
+/** What an unknown program does with a file cannot be told. A skill's scripts are there to be run, though. */
+function noteClosedFiles([name = "", ...args]: string[], place: Place): void {
+  const isClosed = (path: string): boolean =>
+    !passes(() =>
+      doubtOf(() => {
+        if (!/\/skills\/.+\/./.test(path)) checkNotAgentFile(place, path, locate(place, path));
+        checkRead(place, path);
+      })
+    );
+  const closed = args.map((word) => word.replace(/^-[\w-]+=/, "")).filter((word) => /^\S{1,200}$/.test(word)).find(
+    isClosed,
+  );
+  if (closed) place.doubts?.push(`${shown(name)} is given ${shown(closed)}, which is closed to this agent`);
 }
 
 function isCovered(place: Place, name: string, path: string): boolean {

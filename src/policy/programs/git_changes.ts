@@ -77,6 +77,7 @@ function checkRebase(call: Call): void {
 
 function checkPush(call: Call): void {
   const { scope, rules } = call.place;
+  if (scope.isRepositoryAgent && !scope.push) deny("This push could change the primary branch", "Leave it to the user");
   if (!scope.push) deny("No task branch is checked out here, so nothing may be pushed", "Say so in your answer");
   const { remote, branch } = scope.push;
   const instead = `Run \`git push --force-with-lease --force-if-includes ${shellQuote(remote, branch)}\``;
