@@ -2,7 +2,7 @@
 // its edit rules do not cover is never approved ahead: it is noted as a doubt, and the user is asked.
 import { join } from "node:path";
 import { isInside } from "../../platform/files.ts";
-import { Denial, denyFirmly, doubtOf } from "../denial.ts";
+import { Denial, denyFirmly, doubtOf, FirmDenial } from "../denial.ts";
 import { checkNotAgentFile, checkRead, checkWrite, locate, type Place, ruleForPath } from "../paths.ts";
 import { allowsEditsAtLarge, matchesResource, type Rule } from "../rule.ts";
 import { shown } from "../unknown.ts";
@@ -51,16 +51,17 @@ export function noteLiftedForm(words: string[], place: Place): void {
 
 /** What an unknown program does with a file cannot be told. A skill's scripts are there to be run, though. */
 function noteClosedFiles([name = "", ...args]: string[], place: Place): void {
-  const isClosed = (path: string): boolean =>
-    !passes(() =>
-      doubtOf(() => {
-        if (!/\/skills\/.+\/./.test(path)) checkNotAgentFile(place, path, locate(place, path));
-        checkRead(place, path);
-      })
-    );
-  const closed = args.map((word) => word.replace(/^-[\w-]+=/, "")).filter((word) => /^\S{1,200}$/.test(word)).find(
-    isClosed,
-  );
+  const isClosed = (path: string): boolean => {
+    try {
+      if (!/\/skills\/.+\/./.test(path)) checkNotAgentFile(place, path, locate(place, path));
+      checkRead(place, path);
+      return false;
+    } catch (error) {
+      // Most arguments are not paths at all, and the disk may refuse to look one up.
+      return error instanceof FirmDenial;
+    }
+  };
+  const closed = args.map((word) => word.replace(/^-[\w-]+=/, "")).filter((word) => !/\s/.test(word)).find(isClosed);
   if (closed) place.doubts?.push(`${shown(name)} is given ${shown(closed)}, which is closed to this agent`);
 }
 
