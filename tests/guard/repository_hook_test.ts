@@ -99,3 +99,11 @@ for (const shell of ["sh", "bash"]) {
     }
   });
 }
+
+Deno.test("OpenCode's hook needs no home folder either", async () => {
+  await using box = new Sandbox();
+  box.write(join(box.root, repositoryPolicyPath("opencode", "writer")), JSON.stringify({ rules: RULES }));
+  const payload = JSON.stringify({ tool: "bash", input: { command: "git log" }, cwd: box.root });
+  const args = ["opencode", "writer", "--repository"];
+  assert.equal(JSON.parse(await answerHook(box.host({ env: {} }), args, () => Promise.resolve(payload))).allowed, true);
+});

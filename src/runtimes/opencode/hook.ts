@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Environment, expandHome, homeFolder } from "../../platform/paths.ts";
+import { type Environment, expandHome } from "../../platform/paths.ts";
 import { shellQuote } from "../../platform/shell_quote.ts";
 import type { ToolCall } from "../../policy/tool_call.ts";
 import type { Hook, HookQuestion } from "../runtime.ts";
@@ -37,11 +37,11 @@ export const hook: Hook = {
   parse(payload, env): HookQuestion {
     const fields = fieldsOf(payload);
     const call = callOf(TOOLS, textField(fields, "tool"), fieldsOf(fields.input), env);
-    const data = join(env.XDG_DATA_HOME || join(homeFolder(env), ".local/share"), "opencode");
+    const data = env.XDG_DATA_HOME || (env.HOME && join(env.HOME, ".local/share"));
     return {
       cwd: textField(fields, "cwd"),
       call: call?.action === "other" ? asMcpCall(call.tool) ?? call : call,
-      savedOutput: [join(data, "shell"), join(data, "tool-output")],
+      savedOutput: data ? [join(data, "opencode/shell"), join(data, "opencode/tool-output")] : [],
     };
   },
   answer: (verdict) => verdict,
