@@ -7,6 +7,7 @@ export type Keys = readonly [string, ...string[]];
 
 const COMMENT = String.raw`//[^\r\n]*|/\*[^]*?\*/`;
 const COMMENTS_ON_THE_LINE = new RegExp(String.raw`^(?:[ \t]*(?:${COMMENT}))*`);
+const REST_OF_THE_LINE = new RegExp(String.raw`^(?:[ \t]|,|${COMMENT})*(?=\r?\n)`);
 const COMMENT_OR_COMMA = new RegExp(`${COMMENT}|,`, "g");
 
 /** The value of JSON that may hold comments and trailing commas. A text without a value counts as `{}`. */
@@ -42,18 +43,34 @@ export function removeJsonValue(text: string, keys: Keys): string {
   return object && property ? remove(text, object, property) : text;
 }
 
-/** Puts an item first in the list at `keys`, making the list if there is none. */
-export function addJsonItem(text: string, keys: Keys, item: unknown): string {
+/** Adds to the end of the list at `keys`, making it if there is none. Codex knows a reviewed hook by its position. */
+export function appendJsonItems(text: string, keys: Keys, items: readonly unknown[]): string {
+  if (items.length === 0) return text;
   const list = nodeAt(text, keys);
-  if (!list) return setJsonValue(text, keys, [item]);
+  if (!list) return setJsonValue(text, keys, items);
   if (list.type !== "array") throw new Error(`"${keys.at(-1)}" is not a list`);
-  return insert(text, list, "", item);
+  const last = list.children?.at(-1);
+  if (!last) return appendJsonItems(insert(text, list, "", items[0]), keys, items.slice(1));
+  const gap = text.slice(endOf(last), endOf(list) - 1);
+  const restOfLine = REST_OF_THE_LINE.exec(gap)?.[0];
+  if (restOfLine === undefined) {
+    return splice(text, endOf(last), endOf(last), items.map((item) => `,${JSON.stringify(item)}`).join(""));
+  }
+  const lines = items.map((item) => `\n${JSON.stringify(item, null, indentStep(text))}`).join(",");
+  const added = indented(lines, indentAt(text, last.offset), text);
+  const at = endOf(last) + restOfLine.length;
+  if (withoutComma(restOfLine) !== restOfLine) return splice(text, at, at, `${added},`);
+  return splice(text, endOf(last), at, `,${restOfLine}${added}`);
 }
 
-export function removeJsonItem(text: string, keys: Keys, index: number): string {
+export function removeJsonItems(text: string, keys: Keys, isUnwanted: (item: unknown) => boolean): string {
   const list = nodeAt(text, keys);
-  const item = list?.children?.[index];
-  return list && item ? remove(text, list, item) : text;
+  const items = list?.type === "array" ? list.children ?? [] : [];
+  const unwanted = items.map((item) => isUnwanted(getNodeValue(item)));
+  const end = unwanted.lastIndexOf(true);
+  // Neighbours go together, since each removal parses the text again.
+  const [first, last] = [items[unwanted.lastIndexOf(false, end) + 1], items[end]];
+  return list && first && last ? removeJsonItems(remove(text, list, first, last), keys, isUnwanted) : text;
 }
 
 /** The text of the value at `keys`, with the comments inside it. */
@@ -66,18 +83,19 @@ function nodeAt(text: string, keys: readonly string[]): Node | undefined {
   return keys.reduce((node, key) => node && propertyOf(node, key)?.children?.[1], treeOf(text));
 }
 
-function remove(text: string, object: Node, property: Node): string {
+/** Removes the children from `first` to `last`. */
+function remove(text: string, object: Node, first: Node, last = first): string {
   const siblings = object.children ?? [];
-  const index = siblings.indexOf(property);
-  const previous = siblings[index - 1];
-  const after = text.slice(endOf(property), siblings[index + 1]?.offset ?? endOf(object) - 1);
+  const previous = siblings[siblings.indexOf(first) - 1];
+  const next = siblings[siblings.indexOf(last) + 1];
+  const after = text.slice(endOf(last), next?.offset ?? endOf(object) - 1);
   const start = previous ? endOf(previous) : object.offset + 1;
-  const before = text.slice(start, property.offset);
+  const before = text.slice(start, first.offset);
   let [head, tail] = withoutComma(after) === after ? [withoutComma(before), after] : [before, withoutComma(after)];
   // Its line goes with it, unless the line break is what ends a comment before something else.
   if (/^[ \t]*\r?\n/.test(tail)) head = head.replace(/\r?\n[ \t]*$/, "");
-  if (siblings.length === 1 && (head + tail).trim() === "") head = tail = "";
-  return splice(text, start, endOf(property) + after.length, head + tail);
+  if (!previous && !next && (head + tail).trim() === "") head = tail = "";
+  return splice(text, start, endOf(last) + after.length, head + tail);
 }
 
 /** The property or item goes first, where it needs no comma added to a line that is not PABLO's. */
@@ -90,12 +108,20 @@ function insert(text: string, object: Node, label: string, value: unknown): stri
   if (inside !== "" && !/^[ \t]*\r?\n/.test(text.slice(at))) {
     return splice(text, at, at, `${label}${JSON.stringify(value)}${comma}`);
   }
-  const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const step = indentStep(text);
   const outer = indentAt(text, object.offset);
   const indent = first ? indentAt(text, first.offset) : outer + step;
   const lines = `\n${label}${JSON.stringify(value, null, step)}${comma}`;
-  const added = lines.replaceAll("\n", `\n${indent}`) + (inside === "" ? `\n${outer}` : "");
-  return splice(text, at, at, text.includes("\r\n") ? added.replaceAll("\n", "\r\n") : added);
+  return splice(text, at, at, indented(lines, indent, text) + (inside === "" ? indented("\n", outer, text) : ""));
+}
+
+function indentStep(text: string): string {
+  return /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+}
+
+/** With the line endings of `text`. */
+function indented(lines: string, indent: string, text: string): string {
+  return lines.replaceAll("\n", (text.includes("\r\n") ? "\r\n" : "\n") + indent);
 }
 
 function treeOf(text: string): Node | undefined {

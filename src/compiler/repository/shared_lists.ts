@@ -1,9 +1,9 @@
 import {
-  addJsonItem,
+  appendJsonItems,
   jsonTextAt,
   type Keys,
   parseJsonText,
-  removeJsonItem,
+  removeJsonItems,
   removeJsonValue,
 } from "../../platform/json_text.ts";
 import { SHARED_ENTRY_MARK, type SharedList } from "../../runtimes/target.ts";
@@ -39,11 +39,12 @@ export function withSharedLists(
 
 function withEntries(text: string, at: Keys, entries: readonly unknown[]): string {
   const list = parseJsonText(jsonTextAt(text, at) ?? "[]");
-  const ours = (Array.isArray(list) ? list : []).map((item: unknown, index) => ({ item, index }))
-    .filter(({ item }) => JSON.stringify(item).includes(SHARED_ENTRY_MARK));
-  if (isSame(ours.map(({ item }) => item), entries)) return text;
-  const without = ours.reduceRight((rest, { index }) => removeJsonItem(rest, at, index), text);
-  return entries.reduceRight((rest: string, entry) => addJsonItem(rest, at, entry), without);
+  if (isSame(Array.isArray(list) ? list.filter(isOurs) : [], entries)) return text;
+  return appendJsonItems(removeJsonItems(text, at, isOurs), at, entries);
+}
+
+function isOurs(item: unknown): boolean {
+  return JSON.stringify(item).includes(SHARED_ENTRY_MARK);
 }
 
 function isKeys(at: readonly string[]): at is Keys {
