@@ -72,7 +72,7 @@ function refuseToOverwriteUserFiles(changes: readonly Change[]): void {
 
 function changeOf(folder: string, file: PlannedFile): Change {
   const target = join(folder, file.path);
-  const real = realPath(target);
+  const real = file.real ?? realPath(target);
   return { ...file, folder, target, real, staged: join(dirname(real), `.${basename(real)}.new`) };
 }
 

@@ -46,7 +46,8 @@ export function parseFields<Fields>(
   } catch (error) {
     throw templateError(top, `invalid YAML: ${messageOf(error)}`);
   }
-  const result = schema.safeParse(value, { reportInput: true });
+  // Generating a validator takes longer than it saves on so few values.
+  const result = schema.safeParse(value, { reportInput: true, jitless: true });
   if (result.success) return { fields: result.data, originOf };
   // A misspelt key also makes the right one go missing, and the misspelling is the more useful of the two.
   const issues = result.error.issues.toSorted((a, b) => Number(isUnknownKey(b)) - Number(isUnknownKey(a)));

@@ -13,6 +13,8 @@ export interface PlannedFile {
   wanted: Content | null;
   /** Null: it does not exist. It is the very value of `wanted` when nothing needs to change. */
   found: Content | null;
+  /** The absolute path with its links followed, if that is known already. */
+  real?: string;
   /** The permission bits to write it with, if not the usual ones. */
   mode?: number;
   /** Who wrote what was found: PABLO, the user on top of PABLO's file, or the user alone. */

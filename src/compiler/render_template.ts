@@ -39,8 +39,15 @@ export async function engineFor(files: readonly TemplateFile[]): Promise<Engine>
   return isNeeded ? (await import("./handlebars.ts")).renderWithHandlebars : fillPlaceholders;
 }
 
-/** For a file that is no template: braces are prose, except for a profile on a line of its own in the frontmatter. */
-export function renderPlainText(file: TemplateFile, input: RenderInput): RenderedLine[] {
+/**
+ * For a file that is no template: braces are prose, except for a profile on a line of its own in the frontmatter.
+ * `profiles` keeps each one's lines for the next file.
+ */
+export function renderPlainText(
+  file: TemplateFile,
+  input: RenderInput,
+  profiles: Map<string, RenderedLine[]>,
+): RenderedLine[] {
   let fences = 0;
   return normaliseText(file.text).split("\n").flatMap((text, index) => {
     const origin = { file, line: index + 1 };
@@ -48,7 +55,10 @@ export function renderPlainText(file: TemplateFile, input: RenderInput): Rendere
     const name = fences === 1 && PROFILE_LINE.exec(text)?.[1];
     if (!name) return { text, origin };
     const origins: Origin[] = [];
-    return untagged(placeholderValue(name, origin, { ...input, origins, stack: [file] }), origins, origin);
+    const lines = profiles.get(name) ??
+      untagged(placeholderValue(name, origin, { ...input, origins, stack: [file] }), origins, origin);
+    profiles.set(name, lines);
+    return lines;
   });
 }
 

@@ -62,3 +62,7 @@ Deno.test("an outside runtime's or a backend's folder is entered only through it
   // OpenChamber's sessions are OpenCode's.
   assert.deepEqual([...new Set(entries)], ["backends/openchamber -> runtimes/opencode"]);
 });
+
+Deno.test("zod is imported as a namespace, or the bundle would keep all of it for every command to load", () => {
+  assert.deepEqual(modules.filter((module) => /^import (\{|z ).* from "zod"/m.test(textOf(module))), []);
+});

@@ -5,8 +5,8 @@ import { TRACKER_NAMES } from "../../trackers/tracker_name.ts";
 import { EMBEDDED_TEMPLATES } from "../embedded_templates.ts";
 import { splitFrontmatter } from "../frontmatter.ts";
 import { type HeaderParser, headerParser } from "../parse_header.ts";
-import { engineFor, type RenderInput, renderPlainText, renderTemplate } from "../render_template.ts";
-import { templateError, type TemplateFile } from "../template_file.ts";
+import { engineFor, renderPlainText, renderTemplate } from "../render_template.ts";
+import { type RenderedLine, templateError, type TemplateFile } from "../template_file.ts";
 import { warnOfUnusedParts } from "../user_templates.ts";
 import { problemsOf, type SourceProblem } from "./problem.ts";
 import { MIB } from "./read_sources.ts";
@@ -65,10 +65,12 @@ export async function parseSources(files: readonly RepositoryFile[]): Promise<Pa
   const engine = await engineFor([...includable, ...mainTexts.filter(isTemplate)]);
   const input = { templates, trackers: TRACKER_NAMES, engine };
   const parseHeader = headerParser(({ location }) => location);
+  const profiles = new Map<string, RenderedLine[]>();
   const taken = new Map<string, string>();
   const sources = texts.flatMap(({ main, file }) =>
     attempt(file.location, () => {
-      const source = parseSource(main, file, input, parseHeader);
+      const lines = isTemplate(file) ? renderTemplate(file, input) : renderPlainText(file, input, profiles);
+      const source = parseSource(main, file, lines, parseHeader);
       const title = `${source.kind} "${source.name}"`;
       const other = taken.get(title);
       if (other) {
@@ -100,9 +102,9 @@ function isTemplate({ name }: TemplateFile): boolean {
   return !/\.md$/i.test(name);
 }
 
-function parseSource(main: MainFile, file: TemplateFile, input: RenderInput, parseHeader: HeaderParser): Source {
+function parseSource(main: MainFile, file: TemplateFile, lines: RenderedLine[], parseHeader: HeaderParser): Source {
   const { kind, stem, attachments } = main;
-  const { header, body } = splitFrontmatter(file, (isTemplate(file) ? renderTemplate : renderPlainText)(file, input));
+  const { header, body } = splitFrontmatter(file, lines);
   const schema = kind === "command" ? COMMAND_SOURCE_FRONTMATTER : SOURCE_FRONTMATTER;
   const { fields, rules, originOf } = parseHeader<SourceFields>(file, header, schema);
   const name = fields.name ?? stem;

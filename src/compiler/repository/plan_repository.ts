@@ -105,6 +105,7 @@ function compare({ path, content, executable = false }: Wanted, found: FoundOutp
     path,
     wanted: content,
     found: isSame ? content : found.content,
+    real: found.real,
     mode: executable ? 0o755 : undefined,
     author: "pablo",
   };

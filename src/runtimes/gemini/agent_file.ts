@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { RepositoryAgent } from "../../domain/repository_set.ts";
 import type { Rule } from "../../policy/rule.ts";
 import { compiledMarkdown, wideningError } from "../shared/repository_files.ts";

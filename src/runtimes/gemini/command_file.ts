@@ -1,5 +1,5 @@
 import { stringify } from "smol-toml";
-import { z } from "zod";
+import * as z from "zod";
 import type { RepositoryCommand } from "../../domain/repository_set.ts";
 import { withRequestedContext } from "../shared/generated_files.ts";
 import { noticeFor, wideningError } from "../shared/repository_files.ts";

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { parse as parseJsonWithComments } from "jsonc-parser";
-import { z } from "zod";
+import * as z from "zod";
 import { isInside, listFolder, readJson, readText, realPath } from "../../platform/files.ts";
 import { type Environment, homeFolder } from "../../platform/paths.ts";
 import { sha256 } from "../../platform/sha256.ts";

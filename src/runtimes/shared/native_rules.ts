@@ -1,10 +1,23 @@
 import { PabloError } from "../../platform/errors.ts";
 import { type Action, matchesResource, type Rule } from "../../policy/rule.ts";
 
+/** Every target asks many times about each agent's hundreds of rules. */
+const LIVE_RULES = new WeakMap<readonly Rule[], Map<Action, readonly Rule[]>>();
+
 /** The rules of one action that can still decide: a rule for `*` overrides all before it. */
-export function liveRules(rules: readonly Rule[], action: Action): Rule[] {
-  const own = rules.filter((rule) => rule.action === action);
-  return own.slice(Math.max(0, own.findLastIndex((rule) => rule.resource === "*")));
+export function liveRules(rules: readonly Rule[], action: Action): readonly Rule[] {
+  let live = LIVE_RULES.get(rules);
+  if (!live) {
+    live = Map.groupBy(rules, (rule) => rule.action);
+    for (const [key, own] of live) {
+      live.set(
+        key,
+        own.slice(Math.max(0, own.findLastIndex((rule) => rule.resource === "*"))),
+      );
+    }
+    LIVE_RULES.set(rules, live);
+  }
+  return live.get(action) ?? [];
 }
 
 /** Whether the agent needs the action's tools at all. */
