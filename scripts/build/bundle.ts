@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url";
 import manifest from "../../deno.json" with { type: "json" };
 import { listFolder } from "../../src/platform/files.ts";
 import { inCheckout, runStep } from "../checkout.ts";
-import { precompiledModule } from "./precompile.ts";
+import { precompiledModule, precompiledProfiles } from "./precompile.ts";
 
 /** Writes `main.js` and one chunk per lazily loaded module, with assets inlined and the templates precompiled. */
 export async function bundle(folder: string): Promise<void> {
@@ -11,9 +11,12 @@ export async function bundle(folder: string): Promise<void> {
   try {
     const precompiled = join(scratch, "built_in_agent_set.js");
     await Deno.writeTextFile(precompiled, precompiledModule());
+    const profiles = join(scratch, "built_in_profiles.js");
+    await Deno.writeTextFile(profiles, precompiledProfiles());
     const importMap = join(scratch, "import_map.json");
     const swap = {
       [urlOf(inCheckout("src/compiler/built_in_agent_set.ts"))]: urlOf(precompiled),
+      [urlOf(inCheckout("src/compiler/built_in_profiles.ts"))]: urlOf(profiles),
       // The same library as ES modules: a command loads only the parts it uses, and none of Node's `process`.
       yaml: new URL("../browser/index.js", import.meta.resolve("yaml")).href,
     };

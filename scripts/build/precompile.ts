@@ -1,4 +1,5 @@
 import { builtInAgentSet } from "../../src/compiler/built_in_agent_set.ts";
+import { BUILT_IN_PROFILES } from "../../src/compiler/built_in_profiles.ts";
 import { TRACKER_NAMES, type TrackerName } from "../../src/trackers/tracker_name.ts";
 
 /** Shorter values cost more to name than to repeat. */
@@ -29,4 +30,9 @@ export function precompiledModule(): string {
   const sets = expressionOf(Object.fromEntries(trackerChoices().map((choice) => [choice, builtInAgentSet(choice)])));
   const declarations = [...names].map(([source, name]) => `const ${name} = ${source};\n`).join("");
   return `export function builtInAgentSet(trackers) {\n${declarations}return (${sets})[trackers.join()];\n}\n`;
+}
+
+/** The same for `built_in_profiles.ts`. */
+export function precompiledProfiles(): string {
+  return `export const BUILT_IN_PROFILES = JSON.parse(${JSON.stringify(JSON.stringify(BUILT_IN_PROFILES))});\n`;
 }

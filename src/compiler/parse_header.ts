@@ -3,7 +3,7 @@ import { PabloError } from "../platform/errors.ts";
 import type { Rule } from "../policy/rule.ts";
 import { PROFILE } from "./frontmatter_schemas.ts";
 import { type ParsedFields, parseFields } from "./parse_fields.ts";
-import { type Origin, type RenderedLine, type TemplateFile, textOf } from "./template_file.ts";
+import { type Origin, type RenderedLine, type TemplateFile } from "./template_file.ts";
 
 interface WithRules {
   permissions?: Rule[];
@@ -26,8 +26,10 @@ const LIST_ITEM = /^ *- /;
  * A parser for the frontmatter of a whole set of files. A profile has hundreds of rules and most agents include one,
  * so it is parsed once, and a single rule holds its place in each agent's own YAML.
  */
-export function headerParser(nameOf: (file: TemplateFile) => string): HeaderParser {
-  const profiles = new Map<string, Rule[]>();
+export function headerParser(
+  nameOf: (file: TemplateFile) => string,
+  profiles: Map<string, Rule[]> = new Map(),
+): HeaderParser {
   const parse = <Fields extends WithRules>(
     file: TemplateFile,
     lines: readonly RenderedLine[],
@@ -49,7 +51,7 @@ export function headerParser(nameOf: (file: TemplateFile) => string): HeaderPars
     const end = lines.findIndex(({ origin }, index) => index > start && origin.file === file);
     const shared = lines.slice(start, end < 0 ? undefined : end);
     const { origin } = first;
-    const key = `${origin.file.location}:${origin.line}\n${textOf(shared)}`;
+    const key = keyOf(shared);
     const text = `${LIST_ITEM.exec(first.text)?.[0]}{ action: read, resource: x, effect: deny }`;
     try {
       const rules = profiles.get(key) ?? parse(file, [{ text: "permissions:", origin }, ...shared], PROFILE).rules;
@@ -62,4 +64,11 @@ export function headerParser(nameOf: (file: TemplateFile) => string): HeaderPars
     // The included lines are more than rules, or something is wrong. The whole text tells which.
     return parse(file, lines, schema);
   };
+}
+
+/** The text and the place of each run of lines, since a team's own part may repeat a built-in one word for word. */
+function keyOf(lines: readonly RenderedLine[]): string {
+  return lines.map(({ text, origin: { file, line } }, index) =>
+    file === lines[index - 1]?.origin.file ? text : `${file.location}:${line}\0${text}`
+  ).join("\n");
 }

@@ -2,6 +2,7 @@ import type { Attachment, SourceKind } from "../../domain/repository_set.ts";
 import type { Rule } from "../../policy/rule.ts";
 import type { RepositoryFile } from "../../runtimes/target.ts";
 import { TRACKER_NAMES } from "../../trackers/tracker_name.ts";
+import { BUILT_IN_PROFILES } from "../built_in_profiles.ts";
 import { EMBEDDED_TEMPLATES } from "../embedded_templates.ts";
 import { splitFrontmatter } from "../frontmatter.ts";
 import { type HeaderParser, headerParser } from "../parse_header.ts";
@@ -64,7 +65,7 @@ export async function parseSources(files: readonly RepositoryFile[]): Promise<Pa
 
   const engine = await engineFor([...includable, ...mainTexts.filter(isTemplate)]);
   const input = { templates, trackers: TRACKER_NAMES, engine };
-  const parseHeader = headerParser(({ location }) => location);
+  const parseHeader = headerParser(({ location }) => location, new Map(BUILT_IN_PROFILES));
   const profiles = new Map<string, RenderedLine[]>();
   const taken = new Map<string, string>();
   const sources = texts.flatMap(({ main, file }) =>

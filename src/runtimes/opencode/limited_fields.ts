@@ -26,7 +26,11 @@ export function ownLimitsKey(own: Fields): string | undefined {
 }
 
 /** `id` is the agent's name in OpenCode. Throws if the block grants more than the rules. */
-export function limitedFields(id: string, source: ForTarget, rules: Rule[]): { fields: Fields; notes: string[] } {
+export function limitedFields(
+  id: string,
+  source: ForTarget,
+  rules: readonly Rule[],
+): { fields: Fields; notes: string[] } {
   const { own } = source;
   const readsList = GENERATION_2_KEYS.some((key) => key in own) && !isMap(own.permissions);
   if (own.disable === true && !readsList) return { fields: own, notes: [] };
@@ -78,8 +82,9 @@ function readBlock(id: string, { own, originOfOwn }: ForTarget, key: string): re
 function widerActions(granted: readonly Rule[], rules: readonly Rule[]): Action[] {
   return ACTIONS.filter((action) => {
     const lists = [liveRules(granted, action), liveRules(rules, action)] as const;
-    const strongest = (list: Rule[]): number => Math.max(0, ...list.map(({ effect }) => RANK[effect]));
-    const rank = (list: Rule[], text: string): number => RANK[decidingRule(list, action, text)?.effect ?? "deny"];
+    const strongest = (list: readonly Rule[]): number => Math.max(0, ...list.map(({ effect }) => RANK[effect]));
+    const rank = (list: readonly Rule[], text: string): number =>
+      RANK[decidingRule(list, action, text)?.effect ?? "deny"];
     const texts = lists.flat().map(({ resource }) => resource.replaceAll("*", "\0"));
     return strongest(lists[0]) > strongest(lists[1]) ||
       texts.some((text) => rank(lists[0], text) > rank(lists[1], text));
