@@ -24,6 +24,7 @@ export const importer: Importer = {
 };
 
 function readAgent({ stem, fields }: NativeFile): Imported {
+  if (Object.keys(fields).length === 0) throw new PabloError("it has no frontmatter, so Claude Code does not load it");
   const { description: _, ...own } = fields;
   const name = String(own.name ?? "") || basename(stem);
   if (own.name === name && PORTABLE_NAME.test(name)) delete own.name;

@@ -45,8 +45,11 @@ export function toolsFor(rules: readonly Rule[]): { tools: string | []; notes: s
   for (const { resource, effect } of liveRules(rules, "mcp")) {
     if (effect === "deny" || decidingRule(rules, "mcp", resource)?.effect === "deny") continue;
     const tool = mcpTool(resource);
-    if (tool && tool !== "mcp__*" && mcpExceptions(rules, resource)) tools.push(tool);
-    else notes.push(`The MCP tools "${resource}" are left out: Claude Code lists whole servers or single tools.`);
+    // Claude Code respells a name with a dot or a second slash, and that may be a tool which the rules do not grant.
+    if (tool && tool !== "mcp__*" && mcpExceptions(rules, mcpResource(tool))) tools.push(tool);
+    else {notes.push(
+        `The MCP tools "${resource}" are left out: Claude Code lists whole servers or single tools, by plain names.`,
+      );}
   }
   return { tools: [...new Set(tools)].join(", ") || [], notes };
 }

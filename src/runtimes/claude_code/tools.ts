@@ -73,7 +73,7 @@ export function resourcesOf({ tool, action, scope }: ToolEntry, isDenied = false
   if (action === "mcp") return [mcpResource(tool)];
   if (scope === null) return ["*"];
   if (action === "subagent") return scope.split(",").map((name) => name.trim()).filter(Boolean);
-  if (action === "shell" || action === "skill") return [scope.replace(/\s*:\*$/, " *")];
+  if (action === "shell" || action === "skill") return [scope.replace(/\s*:\*$/, " *").replace(/\s+/g, " ")];
   if (action === "websearch") return [scope];
   if (action === "webfetch") {
     const domain = scope.replace(/^domain:/, "");
