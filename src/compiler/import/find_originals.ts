@@ -41,14 +41,10 @@ export async function findOriginals(top: string, wanted: readonly TargetName[]):
       return mains.filter(({ path }) => !/^(\.|README\.md$)/.test(basename(path)))
         .map((file) => ({ ...place, stem: stemOf(file), file, others: [] }));
     }
+    const skills = mains.map((file) => ({ ...place, stem: stemOf(file), file, others: below.filter(besides(file)) }));
     // A SKILL.md inside another skill is one of that skill's files.
-    return mains.filter((file) => !mains.some((outer) => isBeside(outer, file.path)))
-      .map((file) => ({
-        ...place,
-        stem: stemOf(file),
-        file,
-        others: below.filter(({ path }) => isBeside(file, path)),
-      }));
+    const inner = new Set(skills.flatMap(({ others }) => others));
+    return skills.filter(({ file }) => !inner.has(file));
   });
 
   const byPath = [...Map.groupBy(seen, ({ file }) => file.path).values()];
@@ -56,17 +52,22 @@ export async function findOriginals(top: string, wanted: readonly TargetName[]):
   const preferred = wanted.length > 0 ? wanted : [...new Set(sole.map(({ target }) => target))];
   const owned = byPath.flatMap((all) => all.find(({ target }) => preferred.includes(target)) ?? all.slice(0, 1));
   const originals = [...Map.groupBy(owned, ({ file }) => realPath(join(top, file.path)))]
-    .flatMap(([real, all]) => all.find(({ file }) => join(top, file.path) === real) ?? all.slice(0, 1));
+    .flatMap(([real, all]) => {
+      const unlinkedFirst = [...all.filter(({ file }) => join(top, file.path) === real), ...all];
+      return unlinkedFirst.find(({ target }) => wanted.includes(target)) ?? unlinkedFirst.slice(0, 1);
+    });
   return {
     // A skill is imported whole or not at all.
     originals: originals.filter(({ kind, file }) =>
-      kind !== "skill" || !problems.some((problem) => isBeside(file, problem.file))
+      kind !== "skill" || !problems.map(({ file: path }) => ({ path })).some(besides(file))
     ),
     targets: TARGET_NAMES.filter((name) => owned.some(({ target }) => target === name)),
     problems,
   };
 }
 
-function isBeside(main: RepositoryFile, path: string): boolean {
-  return path !== main.path && path.startsWith(`${dirname(main.path)}/`);
+/** Tells a skill's other files. */
+function besides(main: RepositoryFile): (file: { path: string }) => boolean {
+  const folder = `${dirname(main.path)}/`;
+  return ({ path }) => path !== main.path && path.startsWith(folder);
 }

@@ -15,6 +15,8 @@ const KEY = /^(?:[\w.$-]+|"[^"]*"|'[^']*')[ \t]*:/;
 const DIALOGUE = /^(?:[A-Z]|(?:user|assistant|commentary):)/;
 /** A line that sets limits must never end up as prose, which would leave the agent with none. */
 const LIMIT = /^\s*(?:tools|disallowed-?tools|allowed-tools|permissions?)\s*:/im;
+/** How far to look for limits in a file that was pasted from a chat, with a code fence or a title on top. */
+const WRAPPED_HEADER_LINES = 20;
 const CLOSERS: Readonly<Record<string, string>> = { "[": "]", "{": "}", '"': '"', "'": "'" };
 
 /** Splits a file as leniently as the programs do, which load much that is not YAML. Errors start with `path:line`. */
@@ -23,7 +25,8 @@ export function parseNativeText(path: string, text: string): NativeText {
   const start = lines.findIndex((line) => line.trim() !== "");
   const [opening = -1, closing = -1] = lines.flatMap((line, index) => FENCE.test(line) ? [index] : []);
   if (opening < 0 || opening !== start) {
-    if (opening >= 0 && closing >= 0 && opening <= start + 2 && LIMIT.test(lines.slice(opening, closing).join("\n"))) {
+    const isWrapped = lines[start]?.startsWith("```") || (opening > start && opening <= start + 2);
+    if (isWrapped && LIMIT.test(lines.slice(start, start + WRAPPED_HEADER_LINES).join("\n"))) {
       throw new PabloError(`${path}:${start + 1}: text comes before the frontmatter`);
     }
     return { fields: {}, body: proseOf(lines) };

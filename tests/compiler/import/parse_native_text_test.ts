@@ -33,6 +33,7 @@ const REFUSED = {
   "an open list": ["---\nname: a\ntools: [Read, Grep\n---\nx", /a\.md:3: invalid YAML/],
   "a broken map": ["---\npermission:\n  bash:\n    *: deny\n---\nx", /a\.md:2: invalid YAML/],
   "limits inside the description": ["---\ndescription: Use when: x\n  tools: Read\n---\nx", /a\.md:2: invalid YAML/],
+  "limits in a code fence": ["```chatagent\nname: a\ntools: [read]\n```", /a\.md:1: text comes before/],
   "limits below other text": ["```chatagent\n---\ntools: [read]\n---\nx", /a\.md:1: text comes before/],
 };
 
