@@ -1,6 +1,6 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type * as z from "zod";
-import { messageOf } from "../platform/errors.ts";
+import { messageOf, type PabloError } from "../platform/errors.ts";
 import {
   type Origin,
   type RenderedLine,
@@ -31,8 +31,16 @@ export function parseFields<Fields>(
     offset === undefined ? top : lines[lineCounter.linePos(offset).line - 1]?.origin ?? top;
   const originOf = (path: Path): Origin => originAt(offsetOf(document, path));
 
+  const errorAt = (origin: Origin, cause: string, hint?: string): PabloError => {
+    const hasOddSpace = `${cause}${lines.find((line) => line.origin === origin)?.text}`.includes("\u00A0");
+    return templateError(origin, cause, hasOddSpace ? "It holds a no-break space. Type a plain one." : hint);
+  };
+
   const [problem] = [...document.errors, ...document.warnings];
-  if (problem) throw templateError(originAt(problem.pos[0]), `invalid YAML: ${problem.message}`);
+  if (problem) {
+    const hint = problem.code === "BLOCK_AS_IMPLICIT_KEY" ? 'Put a value that holds ": " in quotes.' : undefined;
+    throw errorAt(originAt(problem.pos[0]), `invalid YAML: ${problem.message}`, hint);
+  }
   visit(document, {
     Alias(_, alias): void {
       if (alias.resolve(document)) return;
@@ -51,7 +59,7 @@ export function parseFields<Fields>(
   if (result.success) return { fields: result.data, originOf };
   // A misspelt key also makes the right one go missing, and the misspelling is the more useful of the two.
   const issues = result.error.issues.toSorted((a, b) => Number(isUnknownKey(b)) - Number(isUnknownKey(a)));
-  throw new SeveralErrors(issues.flatMap(describe).map(({ path, cause }) => templateError(originOf(path), cause)));
+  throw new SeveralErrors(issues.flatMap(describe).map(({ path, cause }) => errorAt(originOf(path), cause)));
 }
 
 function isUnknownKey(issue: z.core.$ZodIssue): issue is z.core.$ZodIssueUnrecognizedKeys {

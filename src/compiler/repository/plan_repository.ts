@@ -95,12 +95,14 @@ export async function planRepository(top: string, compilation: Compilation): Pro
   return plan;
 }
 
-function compare({ path, content, executable = false }: Wanted, found: FoundOutput): PlannedFile {
+function compare({ path, content, executable }: Wanted, found: FoundOutput): PlannedFile {
   // Git may have given a text other line endings in this checkout. A skill's files are copies, so they must be exact.
   const comparable = found.content && typeof content === "string"
     ? decode(found.content).replaceAll("\r\n", "\n")
     : found.content;
-  const isSame = comparable !== null && sameContent(comparable, content) && isExecutable(found.mode) === executable;
+  // Some mounted drives show every file as executable, so the bit counts only where it was copied from a source.
+  const hasMode = executable === undefined || isExecutable(found.mode) === executable;
+  const isSame = comparable !== null && sameContent(comparable, content) && hasMode;
   return {
     path,
     wanted: content,

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { sleep } from "../../platform/clock.ts";
 import { isInside, unlessAbsent } from "../../platform/files.ts";
 import { COMPILED_FOLDER } from "../../runtimes/shared/guard_contract.ts";
@@ -12,9 +12,13 @@ const SETTLE_MS = 100;
 export async function watchSources(top: string, compile: () => Promise<void>): Promise<never> {
   for (;;) {
     // Set up before compiling, so that no change is missed, and anew each time, since folders come and go.
-    const watchers = [...new Set([top, join(top, SOURCES_FOLDER), ...readSources(top).folders])]
+    const folders = readSources(top).folders.add(join(top, SOURCES_FOLDER));
+    // Unless a link leads there, the top is watched only to see `.pablo` come back.
+    const mayBeSource = (path: string): boolean =>
+      folders.has(path) || (folders.has(dirname(path)) && !isInside(path, join(top, COMPILED_FOLDER)));
+    const watchers = [...new Set([top, ...folders])]
       .flatMap((folder) => unlessAbsent(() => Deno.watchFs(folder, { recursive: false })) ?? []);
-    const changed = Promise.race(watchers.map((watcher) => nextChange(watcher, top)));
+    const changed = Promise.race(watchers.map((watcher) => nextChange(watcher, mayBeSource)));
     await compile();
     await changed;
     await sleep(SETTLE_MS);
@@ -22,16 +26,10 @@ export async function watchSources(top: string, compile: () => Promise<void>): P
   }
 }
 
-async function nextChange(watcher: Deno.FsWatcher, top: string): Promise<void> {
+async function nextChange(watcher: Deno.FsWatcher, mayBeSource: (path: string) => boolean): Promise<void> {
   const events = watcher[Symbol.asyncIterator]();
   for (let event = await events.next(); !event.done; event = await events.next()) {
     const { kind, paths } = event.value;
-    if (kind !== "access" && paths.some((path) => mayBeSource(path, top))) return;
+    if (kind !== "access" && paths.some(mayBeSource)) return;
   }
-}
-
-/** The top is watched only to see `.pablo` come back. */
-function mayBeSource(path: string, top: string): boolean {
-  if (join(path, "..") === top) return path === join(top, SOURCES_FOLDER);
-  return !isInside(path, join(top, COMPILED_FOLDER));
 }

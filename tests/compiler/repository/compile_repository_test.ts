@@ -284,3 +284,25 @@ Deno.test("the home folder is never the top, even as a repository", async () => 
   const topFrom = (folder) => findTop(box.host({ cwd: join(box.home, folder) }));
   assert.deepEqual(["", "notes", "code/src"].map(topFrom), [null, null, join(box.home, "code")]);
 });
+
+Deno.test("a slip that is hard to see in YAML is named", async () => {
+  await using box = new Sandbox();
+  const repo = repository(box, {
+    [AGENT]: "---\ndescription: Use when: asked\n---\n",
+    [SETTINGS]: "targets: [codex]\nmodels:\n  fast:\u00A0{}",
+  });
+  assertStarts((await repo.run()).problems.map(({ hint }) => hint), ["Put a value", "It holds a no-break space"]);
+});
+
+Deno.test("parts that multiply each other are refused", async () => {
+  await using box = new Sandbox();
+  const parts = Array.from({ length: 40 }, (_, index) => [
+    `.pablo/agents/shared/p${index}.body.md`,
+    index < 39 ? `{{SHARED_BODY:p${index + 1}}}\n`.repeat(2) : "x",
+  ]);
+  const repo = repository(box, {
+    ...Object.fromEntries(parts),
+    ".pablo/agents/b.md.hbs": source("", "{{SHARED_BODY:p0}}"),
+  });
+  assert.match((await repo.errors()).join(), /the shared parts add up to more than/);
+});
