@@ -14,6 +14,8 @@ export interface RuntimeInfo {
   /** Its command on PATH; null when it is part of PABLO. */
   program: string | null;
   minimumVersion: string | null;
+  /** The first version known to run the hook in an agent's file, where that is later. A launch does not need it. */
+  agentHookVersion?: string;
   defaultModel: string | null;
   offeredModels: readonly string[];
   /** Why the runtime cannot take this model id, with the form it wants; null when it can. */

@@ -34,8 +34,11 @@ export interface RepositoryFile {
   executable?: boolean;
 }
 
-/** `narrowed` outranks `enforced once trusted`; the notes then also say what must be trusted. */
-export type EnforcementLevel = "enforced" | "enforced once trusted" | "narrowed";
+/**
+ * The last that applies wins, and the notes say the rest. `not enforced` is for a command or skill that may do more
+ * than its rules grant; such an agent is an error.
+ */
+export type EnforcementLevel = "enforced" | "enforced once trusted" | "narrowed" | "not enforced";
 
 export interface Compiled {
   files: RepositoryFile[];

@@ -20,6 +20,7 @@ const SOURCES = {
     "You review the shop.",
   ),
   ".pablo/agents/reader.md": source("Reads", [["read", "*"]], "You read the shop."),
+  ".pablo/agents/lead.md": source("Leads", [["subagent", "*"]], "You lead the shop."),
   ".pablo/commands/greet.md": source("Greets", [["read", "*"]], "Greet $ARGUMENTS."),
   ".pablo/skills/hats/SKILL.md": source("Knows all about hats", [], "Hats are felt."),
 };
@@ -98,6 +99,19 @@ Deno.test("on claude a sub-agent is guarded, and its parent is not", needsRuntim
   await box.succeed(CLAUDE, { cwd: top, stdin: "Go" });
   assert.match(model.requests.findLast(isReviewer).results[1], /Compile the agents/);
   assert.equal(await box.git(top, "status", "--short"), "?? parent.txt");
+});
+
+Deno.test("on claude a sub-agent can write for an agent that cannot", needsRuntime("claude"), async () => {
+  await using model = new ScriptedModel();
+  await using box = new Sandbox();
+  const { writes, attempts, report } = await scene(box, model);
+  const input = { subagent_type: "general-purpose", description: "Write", prompt: "Go", run_in_background: false };
+  model.script = [
+    ({ system }) => system.includes("You lead the shop.") ? { tool: "Agent", input } : attempts,
+    { answer: "Done." },
+  ];
+  assert.equal(await writes([...CLAUDE, "--agent=lead"]), true);
+  assert.match(report, /a sub-agent that it starts has tools of its own/);
 });
 
 Deno.test("on claude the user's own settings decide what a rule asks about", needsRuntime("claude"), async () => {

@@ -153,3 +153,14 @@ Deno.test("the built-in runtime needs no program or link, and its provider is co
   assert.match((await box.pablo(["doctor", "--probe", "provider"])).stdout, /❌ provider: .*HTTP 401/);
   assert.deepEqual(requests, ["GET /v1/models", "GET /v1/models"]);
 });
+
+Deno.test("a Copilot CLI that is too old for an agent's own hook is only a warning", async () => {
+  await using box = new Sandbox();
+  useNoScheduler(box);
+  useReadyTools(box);
+  box.writeConfig({ agent_runtime: "copilot" });
+  for (const [version, expected] of [["1.0.69", /^fail: /], ["1.0.70", /^warn: .*picked by hand/], ["1.0.97", /^$/]]) {
+    box.standIn("copilot", `echo ${version}`);
+    assert.match((await problems(box))["copilot version"] ?? "", expected);
+  }
+});

@@ -44,14 +44,19 @@ function toFinding({ host, config }: Examination, { name, ok: isOk, message, hin
 }
 
 async function checkRuntimeVersion({ host, config, runtimeVersion }: Examination): Promise<Finding[]> {
-  const { program, minimumVersion, loadInstallation } = RUNTIMES[config.setting("agent_runtime")];
+  const { program, minimumVersion, agentHookVersion, loadInstallation } = RUNTIMES[config.setting("agent_runtime")];
   if (!program || !minimumVersion || !loadInstallation || !findProgram(host, program)) return [];
   const name = `${program} version`;
   const [version, { updateHint }] = await Promise.all([runtimeVersion, loadInstallation()]);
   if (!version) return [warn(name, `unknown; PABLO needs ${minimumVersion} or later`, updateHint)];
-  return compareVersions(version, minimumVersion) >= 0
-    ? [ok(name, version)]
-    : [fail(name, `${version} is too old; PABLO needs ${minimumVersion} or later`, updateHint)];
+  if (compareVersions(version, minimumVersion) < 0) {
+    return [fail(name, `${version} is too old; PABLO needs ${minimumVersion} or later`, updateHint)];
+  }
+  if (agentHookVersion && compareVersions(version, agentHookVersion) < 0) {
+    const risk = `before ${agentHookVersion} an agent picked by hand may run without the guard, and can then write`;
+    return [warn(name, `${version} runs PABLO's launches, but ${risk}`, updateHint)];
+  }
+  return [ok(name, version)];
 }
 
 async function checkProvider({ host, config, provider }: Examination): Promise<Finding[]> {

@@ -1,9 +1,11 @@
 import type { RepositoryAgent } from "../../domain/repository_set.ts";
-import type { Rule } from "../../policy/rule.ts";
+import { matchesResource, type Rule } from "../../policy/rule.ts";
 import { offersOrAsks } from "../shared/native_rules.ts";
 import { patternedActions, wideningError } from "../shared/repository_files.ts";
+import { promptSkippedBy, serversIn } from "./agent_keys.ts";
 import { agentHook } from "./repository_hook.ts";
-import { agentToolLists, type Limits } from "./tool_lists.ts";
+import { agentToolLists, type Limits, mcpExceptions } from "./tool_lists.ts";
+import { mcpResource, toolEntries } from "./tools.ts";
 
 const STRICT_MODES: unknown[] = [undefined, null, "default", "manual", "dontAsk", "plan"];
 
@@ -18,9 +20,10 @@ export function needsGuard({ rules }: RepositoryAgent): boolean {
 /** The keys of an agent's file that act beyond its tool list, each with what it does. */
 export function keysBeyondTools(fields: Record<string, unknown>): [key: string, effect: string][] {
   const effects = {
-    permissionMode: !STRICT_MODES.includes(fields.permissionMode) && "it skips the prompt for the tools on offer",
-    mcpServers: Boolean(fields.mcpServers) && "it starts servers, and brings their tools",
-    hooks: Boolean(fields.hooks) && "it runs commands, which can approve calls",
+    permissionMode: !STRICT_MODES.includes(fields.permissionMode) &&
+      "it skips the prompt for the tools on offer, even where the guard does not run",
+    mcpServers: Boolean(fields.mcpServers) && "it starts servers",
+    hooks: Boolean(fields.hooks) && "it runs commands outside the rules, which can answer a prompt",
   };
   return Object.entries(effects).flatMap(([key, effect]) => effect ? [[key, effect]] : []);
 }
@@ -28,8 +31,11 @@ export function keysBeyondTools(fields: Record<string, unknown>): [key: string, 
 export function agentLimits(agent: RepositoryAgent, rules: readonly Rule[]): Limits {
   const { own } = agent;
   const { fields, isNarrowed, notes } = agentToolLists(agent, rules);
+  const skipped = promptSkippedBy(own.permissionMode, rules);
+  if (skipped) throw wideningError(agent, "permissionMode", `it skips the prompt that they ask for before ${skipped}`);
+  checkServers(agent, rules, fields.disallowedTools);
   for (const [key, effect] of keysBeyondTools(own)) {
-    // A block with its own list, as an import writes it, states the whole of what this program gives the agent.
+    // These also act where the rules cannot see, so only a block that states its whole list keeps them, as an import does.
     if (!("tools" in own || "disallowedTools" in own || own.permissionMode === "plan")) {
       throw wideningError(agent, key, effect);
     }
@@ -43,6 +49,17 @@ export function agentLimits(agent: RepositoryAgent, rules: readonly Rule[]): Lim
     notes.push("Beside a shell Claude Code offers no Grep or Glob, so it searches with the commands that it may run.");
   }
   return { fields: { ...fields, hooks: withGuard(agent) }, isNarrowed, notes: [TRUST_NOTE, ...notes] };
+}
+
+/** An agent gets the tools of its own servers whether its list names them or not. */
+function checkServers(agent: RepositoryAgent, rules: readonly Rule[], disallowedTools: unknown): void {
+  const removed = toolEntries(disallowedTools).filter(({ action, tool }) => action === "mcp" || tool === "*")
+    .map(({ tool }) => tool === "*" ? tool : mcpResource(tool));
+  for (const server of serversIn(agent.own.mcpServers)) {
+    const denied = mcpExceptions(rules, `${server}/*`)?.map(mcpResource) ?? [`${server}/*`];
+    const gained = denied.find((resource) => !removed.some((pattern) => matchesResource(pattern, resource)));
+    if (gained) throw wideningError(agent, "mcpServers", `it brings the MCP tools "${gained}", which they deny`);
+  }
 }
 
 /** The block's hooks stay beside the guard, whose refusal beats their approval. */

@@ -15,10 +15,12 @@ export function commandLimits(definition: ForTarget, rules: readonly Rule[]): Li
     ownDenies.some((entry) => entry.action === rule.action && resourcesOf(entry, true).includes(rule.resource));
   const shellDenies = firmShellDenies(rules).filter((rule) => !isListed(rule) && !UNWRITABLE.test(rule.resource));
   const denied = [...deniedTools(rules), ...bashRules(shellDenies)];
+  let hasGap = false;
   for (const action of patternedActions(rules)) {
     const live = liveRules(rules, action);
     if (live[0]?.resource === "*" && live.every((rule) => rule.effect !== "deny" || isListed(rule))) continue;
     if (action === "shell") {
+      hasGap = true;
       notes.push("It runs without the guard: a shell command that no rule allows is left to the user's own settings.");
     } else {
       denied.push(...everyToolOf(action));
@@ -34,7 +36,7 @@ export function commandLimits(definition: ForTarget, rules: readonly Rule[]): Li
   };
   const isNarrowed = notes.length > 0;
   notes.push("Its limits last until the user's next message, and cover only the tools that PABLO knows.");
-  return { fields, isNarrowed, notes };
+  return { fields, isNarrowed, hasGap, notes };
 }
 
 function approvals(rules: readonly Rule[]): string[] {

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { PabloError } from "../../platform/errors.ts";
 import { type Action, ACTIONS, type Rule } from "../../policy/rule.ts";
 import type { Imported, Importer, NativeFile } from "../target.ts";
+import { approvedBy, promptSkippedBy, serversIn } from "./agent_keys.ts";
 import { keysBeyondTools } from "./agent_limits.ts";
 import { FOLDERS } from "./layout.ts";
 import { toolsFor } from "./tool_lists.ts";
@@ -44,7 +45,13 @@ function readAgent({ stem, fields }: NativeFile): Imported {
   const isPlan = own.permissionMode === "plan";
   if (offered === null && denied.length === 0 && !isPlan) return { name, rules: null, steps, own, notes };
 
-  const rules = rulesFor(offered, denied).filter(({ action }) => !(isPlan && WRITING.includes(action)));
+  const served = toolEntries(serversIn(own.mcpServers).map((server) => `mcp__${server}`));
+  const rules = rulesFor(offered && [...offered, ...served], denied, approvedBy(own.permissionMode))
+    .filter(({ action }) => !(isPlan && WRITING.includes(action)));
+  if (promptSkippedBy(own.permissionMode, rules)) {
+    notes.push(`"permissionMode: ${own.permissionMode}" is left out: it would let the shell change files unasked.`);
+    delete own.permissionMode;
+  }
   if (isPlan) notes.push("Plan mode is taken as read-only: no edits, shell or sub-agents.");
   if (offered?.some(({ action, scope }) => action && scope)) {
     notes.push('The patterns in "tools" become rules that the guard enforces, so it needs pablo on PATH.');
@@ -86,7 +93,7 @@ function entriesAt(fields: Record<string, unknown>, key: string): ToolEntry[] {
 }
 
 /** With `offered` null, every tool is on offer. */
-function rulesFor(offered: ToolEntry[] | null, denied: ToolEntry[]): Rule[] {
+function rulesFor(offered: ToolEntry[] | null, denied: ToolEntry[], approved: readonly Action[] = []): Rule[] {
   return ACTIONS.flatMap((action) => {
     const denies = denied.filter((entry) => entry.action === action);
     const removed = denies.filter(({ scope }) => scope === null).map(({ tool }) => tool);
@@ -97,7 +104,7 @@ function rulesFor(offered: ToolEntry[] | null, denied: ToolEntry[]): Rule[] {
     const left = offered?.filter((entry) => entry.action === action && !removed.includes(entry.tool));
     const resources = left?.flatMap((entry) => resourcesOf(entry)) ?? ["*"];
     if (resources.length === 0) return [];
-    const effect = UNASKED.includes(action) ? "allow" : "ask";
+    const effect = UNASKED.includes(action) || approved.includes(action) ? "allow" : "ask";
     const exceptions = denies.filter(({ scope }) => scope !== null || action === "mcp");
     return [
       ...[...new Set(resources.includes("*") ? ["*"] : resources)].map((resource): Rule => ({

@@ -78,7 +78,7 @@ function modelNotes({ model, own }: ForTarget): string[] {
 function compiled(definition: ForTarget, files: RepositoryFile[], limits: Limits, notes: string[]): Compiled {
   return {
     files,
-    enforcement: limits.isNarrowed ? "narrowed" : "enforced",
+    enforcement: limits.hasGap ? "not enforced" : limits.isNarrowed ? "narrowed" : "enforced",
     notes: [...limits.notes, ...modelNotes(definition), ...notes],
   };
 }

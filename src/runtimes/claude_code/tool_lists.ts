@@ -8,6 +8,8 @@ import { everyToolOf, isToolList, mcpResource, mcpTool, toolEntries, type ToolEn
 export interface Limits {
   fields: Record<string, unknown>;
   isNarrowed: boolean;
+  /** Whether a command or skill may do more than its rules grant. */
+  hasGap?: boolean;
   notes: string[];
 }
 
@@ -80,7 +82,7 @@ function exceptionsTo({ action, tool }: ToolEntry, rules: readonly Rule[]): stri
   return action === undefined || offersOrAsks(rules, action) ? [] : null;
 }
 
-function mcpExceptions(rules: readonly Rule[], resource: string): string[] | null {
+export function mcpExceptions(rules: readonly Rule[], resource: string): string[] | null {
   const live = liveRules(rules, "mcp");
   const base = decidingRule(live, "mcp", resource);
   if (!base || base.effect === "deny") return null;

@@ -100,7 +100,7 @@ function asSkill(
 ): Compiled {
   return {
     files,
-    enforcement: rules === null ? "enforced" : "narrowed",
+    enforcement: rules === null ? "enforced" : "not enforced",
     notes: [
       ...notes,
       rules !== null &&

@@ -14,8 +14,8 @@ function modelProblem(model: string): string | null {
 export const COPILOT: RuntimeInfo & TargetInfo = {
   label: "Copilot CLI",
   program: "copilot",
-  // An older one ignores the hook in an agent file, and would give an agent that is picked by hand an unguarded shell.
-  minimumVersion: "1.0.97",
+  minimumVersion: "1.0.70",
+  agentHookVersion: "1.0.97",
   defaultModel: OFFERED_MODELS[0],
   offeredModels: OFFERED_MODELS,
   modelProblem,

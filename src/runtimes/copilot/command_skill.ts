@@ -14,10 +14,3 @@ export function commandFrontmatter({ name, description, argumentHint, rules }: C
     "allowed-tools": rules ? copilotSkillAllows(rules) : undefined,
   };
 }
-
-/** Copilot injects no output, so the model gathers its own context. */
-export function commandBody({ context, prompt }: Command): string {
-  const steps = context.map(({ label, command }) => `- ${label}: \`${command}\``).join("\n");
-  const preamble = `## Context\n\nBefore anything else, run these commands and read their output:\n\n${steps}\n\n`;
-  return steps ? preamble + prompt : prompt;
-}

@@ -1,8 +1,8 @@
 import type { AgentDefinition, CommandDefinition } from "../../domain/agent_set.ts";
 import type { Emitter, GeneratedFile } from "../runtime.ts";
-import { jsonFile, markdownFile, policyFiles, skillFile } from "../shared/generated_files.ts";
+import { jsonFile, markdownFile, policyFiles, skillFile, withRequestedContext } from "../shared/generated_files.ts";
 import { guardCommand, runtimeAgentName } from "../shared/guard_contract.ts";
-import { commandBody, commandFrontmatter } from "./command_skill.ts";
+import { commandFrontmatter } from "./command_skill.ts";
 import { copilotAgentFile, copilotFlags, copilotPlugin, frontmatterHooks } from "./definition.ts";
 import { explainCopilotRule } from "./permissions.ts";
 
@@ -31,5 +31,5 @@ function handPickedAgentFile(agent: AgentDefinition): GeneratedFile {
 }
 
 function commandSkill(command: CommandDefinition): GeneratedFile {
-  return markdownFile(`skills/${command.name}/SKILL.md`, commandFrontmatter(command), commandBody(command));
+  return markdownFile(`skills/${command.name}/SKILL.md`, commandFrontmatter(command), withRequestedContext(command));
 }

@@ -1,5 +1,6 @@
 import type { ForTarget, RepositoryAgent, RepositoryCommand, RepositorySkill } from "../../domain/repository_set.ts";
 import type { Action, Rule } from "../../policy/rule.ts";
+import { withRequestedContext } from "../shared/generated_files.ts";
 import { liveRules, offersOrAsks } from "../shared/native_rules.ts";
 import {
   compiledMarkdown,
@@ -10,7 +11,7 @@ import {
 } from "../shared/repository_files.ts";
 import type { Compiled, RepositoryLayout } from "../target.ts";
 import { COPILOT } from "./about.ts";
-import { commandBody, commandFrontmatter } from "./command_skill.ts";
+import { commandFrontmatter } from "./command_skill.ts";
 import { copilotSkillAllows, toolsOf } from "./permissions.ts";
 import { repositoryHooks } from "./repository_hook.ts";
 import { checkedToolList, toolList, unlistedMcpRules } from "./tool_list.ts";
@@ -54,6 +55,7 @@ function compileAgent(agent: RepositoryAgent): Compiled {
   const ownTools = entries.filter((entry) => actionsOf(entry).length === 0 && !isMcpEntry(entry));
   const risk = listed.includes("shell") || listed.includes("edit") ? "it can write" : "its patterns do not hold";
   notes.push(`in an untrusted folder Copilot runs it without the guard, and ${risk}`);
+  notes.push(`a Copilot CLI before ${COPILOT.agentHookVersion} may skip the guard in any folder`);
   return {
     files: [file({ tools, hooks }), repositoryPolicyFile("copilot", { agent: name, rules, ownTools })],
     enforcement: narrowings.length > 0 ? "narrowed" : "enforced once trusted",
@@ -98,7 +100,7 @@ function hooksBesideGuard(agent: RepositoryAgent): object {
 }
 
 function compileCommand(command: RepositoryCommand): Compiled {
-  const body = commandBody(command);
+  const body = withRequestedContext(command);
   const notes = [
     ...skillNotes(command),
     command.context.length > 0 && 'the model is asked to run the commands of "context" itself',
@@ -107,7 +109,7 @@ function compileCommand(command: RepositoryCommand): Compiled {
   ].filter((note) => note !== false);
   const frontmatter = { ...commandFrontmatter(command), ...command.own };
   const file = compiledMarkdown(command, `.github/skills/${command.name}/SKILL.md`, frontmatter, body);
-  return { files: [file], enforcement: "enforced", notes };
+  return { files: [file], enforcement: command.rules ? "not enforced" : "enforced", notes };
 }
 
 /** VS Code's own kind of command, which does take a tool list and a model. */
@@ -115,7 +117,8 @@ function compilePromptFile(command: RepositoryCommand): Compiled {
   const { description, argumentHint, rules, own } = command;
   const { model, notes } = modelOf(command);
   notes.push("only VS Code loads a prompt file; Copilot CLI does not");
-  if (rules && patternedActions(rules).length > 0) {
+  const hasPatterns = rules !== null && patternedActions(rules).length > 0;
+  if (hasPatterns) {
     notes.push("a prompt file cannot carry the guard, so VS Code's own prompt decides in place of its patterns");
   }
   if (rules) checkedToolList(command, rules);
@@ -125,9 +128,9 @@ function compilePromptFile(command: RepositoryCommand): Compiled {
     command,
     `.github/prompts/${command.name}.prompt.md`,
     frontmatter,
-    commandBody(command),
+    withRequestedContext(command),
   );
-  return { files: [file], enforcement: "enforced", notes };
+  return { files: [file], enforcement: hasPatterns ? "not enforced" : "enforced", notes };
 }
 
 /** A prompt file that runs in one of VS Code's modes that change nothing. `mode` is the older key. */
@@ -139,7 +142,8 @@ export function isReadOnlyMode(fields: Record<string, unknown>): boolean {
 function compileSkill(skill: RepositorySkill): Compiled {
   const { name, description, own } = skill;
   const notes = skillNotes(skill);
-  return { files: skillFolder(skill, ".github/skills", { name, description, ...own }), enforcement: "enforced", notes };
+  const files = skillFolder(skill, ".github/skills", { name, description, ...own });
+  return { files, enforcement: skill.rules ? "not enforced" : "enforced", notes };
 }
 
 /** Throws when the block pre-approves what the rules do not. */

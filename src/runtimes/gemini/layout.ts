@@ -38,5 +38,5 @@ function inMainSession(
     rules && `its permissions do not hold: Gemini CLI runs a ${kind} with the session's own tools, and it can write`,
     model && `model "${model}" is left out, since a ${kind} runs on the session's model`,
   ].filter((note) => typeof note === "string");
-  return { files, enforcement: rules ? "narrowed" : "enforced", notes: [...leftOut, ...notes] };
+  return { files, enforcement: rules ? "not enforced" : "enforced", notes: [...leftOut, ...notes] };
 }

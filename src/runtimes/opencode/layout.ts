@@ -1,6 +1,5 @@
 import { dirname } from "node:path";
 import type { ForTarget, RepositoryAgent, RepositoryCommand } from "../../domain/repository_set.ts";
-import { PabloError } from "../../platform/errors.ts";
 import type { Rule } from "../../policy/rule.ts";
 import { withInjectedContext } from "../shared/generated_files.ts";
 import { GUARD_MISSING } from "../shared/guard_contract.ts";
@@ -29,18 +28,14 @@ export const layout: RepositoryLayout = {
   agent: compileAgent,
   command: compileCommand,
   skill(skill): Compiled {
-    if (skill.rules) {
-      throw new PabloError(`${skill.rules[0]?.source ?? `${skill.source}:1`}: OpenCode cannot limit a skill`, {
-        hint: 'Put the rules on an agent, or leave opencode out of this skill\'s "targets".',
-      });
-    }
     const files = skillFolder(skill, FOLDERS.skill[0], {
       name: skill.name,
       description: skill.description,
       ...skill.own,
     });
     const notes = skill.model ? ["OpenCode takes no model for a skill, so it is left out."] : [];
-    return { files, enforcement: "enforced", notes };
+    if (skill.rules) notes.push("OpenCode cannot limit a skill: it runs with the session's tools, and can write.");
+    return { files, enforcement: skill.rules ? "not enforced" : "enforced", notes };
   },
   support,
   explain(rule, rules): string {

@@ -19,8 +19,11 @@ const SPELLINGS = [
   [{ tools: "TodoWrite, bash, catalog:search" }, []],
   [{ tools: "mcp__docs, mcp__db__get" }, ["ask mcp docs/*", "ask mcp db/get"]],
   [{ tools: "mcp__db", disallowedTools: "mcp__db__drop" }, ["ask mcp db/*", "deny mcp db/drop"]],
-  [{ tools: "Read, Edit", permissionMode: "acceptEdits" }, ["allow read", "ask edit"]],
-  [{ tools: "Read", hooks: { Stop: [] }, mcpServers: ["docs"] }, ["allow read"]],
+  [{ tools: "Read, Edit", permissionMode: "acceptEdits" }, ["allow read", "allow edit"]],
+  [{ tools: "Edit, Bash", permissionMode: "auto" }, ["allow edit", "ask shell"]],
+  [{ tools: "Bash", permissionMode: "bypassPermissions" }, ["allow shell"]],
+  [{ tools: "Read", hooks: { Stop: [] }, mcpServers: ["docs"] }, ["allow read", "ask mcp docs/*"]],
+  [{ tools: [], mcpServers: [{ db: { command: "db" } }], disallowedTools: "mcp__db" }, []],
   [{ name: "Shell 5.1", tools: "Read" }, ["allow read"]],
 ];
 
@@ -76,7 +79,7 @@ Deno.test("a tool list that is a map is refused by name", () => {
   assert.throws(() => roundTrip("agent", { tools: { write: false } }), /"tools" is neither text nor a list/);
 });
 
-Deno.test("any mix of tool lists compiles back, with every entry and no pre-approval of a write", () => {
+Deno.test("any mix of tool lists compiles back, with every entry and no new pre-approval of a write", () => {
   const list = fc.subarray([
     ...["Read", "Edit", "Write", "MultiEdit", "NotebookEdit", "Bash", "Monitor", "Task", "TodoWrite", "*", "mcp__*"],
     ...["Bash(git diff:*)", "Bash(rm *)", "Agent(x)", "Read(.env)", "Edit(docs/**)", "mcp__db", "mcp__db__drop"],
@@ -91,6 +94,7 @@ Deno.test("any mix of tool lists compiles back, with every entry and no pre-appr
       for (const [key, value] of Object.entries(written)) {
         assert.deepEqual([fields[key]].flat().slice(0, [value].flat().length), [value].flat());
       }
+      if (kind === "agent" && written.permissionMode === "bypassPermissions") return;
       assert.ok(!rules?.some(({ action, effect }) => ["edit", "shell"].includes(action) && effect === "allow"));
     }),
     { seed: 20_260_101, numRuns: 1500 },

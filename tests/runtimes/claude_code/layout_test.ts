@@ -88,3 +88,24 @@ Deno.test("a verdict that asks decides nothing, unless there is nobody to ask", 
     hook.answer({ allowed: false, asks: true, reason: "" }, { canAsk }).hookSpecificOutput.permissionDecision;
   assert.deepEqual([decision(true), decision(false)], [undefined, "deny"]);
 });
+
+Deno.test("a block's own tool list does not excuse a mode or a server that widens the rules", () => {
+  const widenings = [
+    [["ask edit"], { tools: "Edit", permissionMode: "acceptEdits" }],
+    [["ask shell"], { tools: "Bash", permissionMode: "acceptEdits" }],
+    [["allow edit", "ask shell"], { tools: "Edit, Bash", permissionMode: "bypassPermissions" }],
+    [["allow read"], { tools: "Read", mcpServers: [{ db: { command: "db" } }] }],
+    [["allow mcp db/*", "deny mcp db/drop"], { tools: [], mcpServers: ["db"] }],
+  ];
+  for (const [lines, own] of widenings) {
+    assert.throws(
+      () => compile("agent", { rules: rulesOf(...lines), own }),
+      /"(permissionMode|mcpServers)" would widen/,
+    );
+  }
+});
+
+Deno.test("a command whose shell patterns need the guard is reported as not enforced", () => {
+  assert.equal(compile("command", { rules: READER }).enforcement, "not enforced");
+  assert.equal(compile("command", { rules: rulesOf("allow read") }).enforcement, "enforced");
+});

@@ -75,3 +75,7 @@ Deno.test("a command pre-approves only what is allowed outright", () => {
   const rules = rulesOf("allow shell git log *", "ask shell npm *", "allow shell rm *", "ask shell rm -r *");
   assert.deepEqual(compile("command", { rules }).fields["allowed-tools"], ["shell(git log:*)"]);
 });
+
+Deno.test("the rules of a command or skill are reported as not enforced", () => {
+  for (const kind of ["command", "skill"]) assert.equal(compile(kind, { rules: GUARDED }).enforcement, "not enforced");
+});

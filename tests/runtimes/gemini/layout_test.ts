@@ -126,7 +126,7 @@ Deno.test("a Gemini command's notes name all that it loses", () => {
     rules: rulesOf("allow read"),
   }));
   assert.match(geminiPrompt(files, "help", ""), /- Ahead: `git log @\{u\}\.\.`\n\nStatus: !`git status`\. Fix \$1\.$/);
-  assert.equal(enforcement, "narrowed");
+  assert.equal(enforcement, "not enforced");
   for (
     const note of [/it can write/, /model "flash"/, /workspace\.help/, /argument-hint/, /context/, /not run it/, /\$1/]
   ) {
