@@ -60,9 +60,10 @@ export async function loadProfile(
 
 /** The compiler is loaded only where there are sources. */
 async function repositoryAround({ env, warn }: Host, cwd: string): Promise<Repository | null> {
-  const top = findTop(createHost({ env, cwd, warn }));
+  const host = createHost({ env, cwd, warn });
+  const top = findTop(host);
   if (top === null || !pathExists(join(top, SETTINGS_FILE))) return null;
-  return await (await import("./repository/load_repository.ts")).loadRepository(top);
+  return await (await import("./repository/load_repository.ts")).loadRepository(host, top);
 }
 
 function profilesOf({ top, sources }: Repository): Profile[] {

@@ -65,10 +65,13 @@ function check(place: Place, call: ToolCall): string {
     case "skill":
     case "websearch":
     case "subagent":
-    case "mcp":
-      return allowedBy([
-        required(decidingRule(place.rules, call.action, call.name), `${NAMED[call.action]} ${shown(call.name)}`),
-      ]);
+    case "mcp": {
+      const matched = [call.name, ...call.otherReadings ?? []].map((name) =>
+        decidingRule(place.rules, call.action, name)
+      );
+      const last = place.rules.findLast((rule) => matched.includes(rule));
+      return allowedBy([required(last, `${NAMED[call.action]} ${shown(call.name)}`)]);
+    }
     case "webfetch":
       if (!/^https?:\/\//i.test(call.url)) deny(`${shown(call.url)} is not a web page`, "Give an http or https URL");
       return allowedBy([required(decidingRule(place.rules, "webfetch", call.url), `fetching ${shown(call.url)}`)]);

@@ -3,8 +3,11 @@ export type ToolCall =
   | { action: "shell"; command: string }
   | { action: "read" | "grep" | "glob" | "edit"; paths: string[] }
   | { action: "webfetch"; url: string }
-  /** For a search the name is its query, and for an MCP tool it is `server/tool`. */
-  | { action: "skill" | "websearch" | "subagent" | "mcp"; name: string }
+  /**
+   * For a search the name is its query, and for an MCP tool it is `server/tool`. Where a program blurs that boundary,
+   * the last rule that matches any reading decides.
+   */
+  | { action: "skill" | "websearch" | "subagent" | "mcp"; name: string; otherReadings?: string[] }
   /** A tool that PABLO does not know, which no rule can allow. */
   | { action: "other"; tool: string };
 

@@ -1,10 +1,13 @@
 import { basename, dirname, join } from "node:path";
 import type { SourceKind } from "../../domain/repository_set.ts";
 import { realPath } from "../../platform/files.ts";
+import type { Host } from "../../platform/host.ts";
 import { TARGET_NAMES, type TargetName, TARGETS } from "../../runtimes/registry.ts";
 import type { Importer, RepositoryFile, TargetInfo } from "../../runtimes/target.ts";
+import { ignoredInSkills } from "../repository/ignored_files.ts";
 import { problemsError, type SourceProblem } from "../repository/problem.ts";
 import { readSources } from "../repository/read_sources.ts";
+import { misspeltSkill } from "./passed_over.ts";
 
 /** A file that defines an agent, a command or a skill for one program. */
 export interface Original {
@@ -22,15 +25,24 @@ export interface Found {
   /** The programs that have any. */
   targets: TargetName[];
   problems: SourceProblem[];
+  /** What git ignores in the skills' folders. */
+  ignored: string[];
+  /** The skills that it ignores whole. */
+  personal: string[];
 }
 
 /** Each file once, however many programs or links lead to it. Of several programs, one in `wanted` gets it. */
-export async function findOriginals(top: string, wanted: readonly TargetName[]): Promise<Found> {
+export async function findOriginals(host: Host, top: string, wanted: readonly TargetName[]): Promise<Found> {
   const places = (await Promise.all(TARGET_NAMES.map(async (target) => {
     const importer = await (TARGETS[target] as TargetInfo).loadImporter?.();
     return importer?.places.map((place) => ({ ...place, target, importer })) ?? [];
   }))).flat();
-  const { files, problems, isPartial } = readSources(top, [...new Set(places.map(({ folder }) => folder))]);
+  const skillFolders = [...new Set(places.filter(({ kind }) => kind === "skill").map(({ folder }) => folder))];
+  const { files, problems, ignored, isPartial } = readSources(
+    top,
+    [...new Set(places.map(({ folder }) => folder))],
+    await ignoredInSkills(host, top, skillFolders),
+  );
   if (isPartial) throw problemsError(problems.slice(-1));
 
   const seen = places.flatMap(({ folder, suffix, ...place }): Original[] => {
@@ -47,6 +59,14 @@ export async function findOriginals(top: string, wanted: readonly TargetName[]):
     return skills.filter(({ file }) => !inner.has(file));
   });
 
+  const known = new Set(seen.flatMap(({ file, others }) => [file, ...others]));
+  const misspelt = files.filter((file) =>
+    !known.has(file) && /\/skill\.md$/i.test(file.path) && skillFolders.includes(dirname(dirname(file.path)))
+  );
+  const personal = ignored.filter((path) =>
+    basename(path) === "SKILL.md" && skillFolders.includes(dirname(dirname(path)))
+  );
+
   const byPath = [...Map.groupBy(seen, ({ file }) => file.path).values()];
   const sole = byPath.filter((all) => all.every(({ target }) => target === all[0]?.target)).flat();
   const preferred = wanted.length > 0 ? wanted : [...new Set(sole.map(({ target }) => target))];
@@ -62,7 +82,9 @@ export async function findOriginals(top: string, wanted: readonly TargetName[]):
       kind !== "skill" || !problems.map(({ file: path }) => ({ path })).some(besides(file))
     ),
     targets: TARGET_NAMES.filter((name) => owned.some(({ target }) => target === name)),
-    problems,
+    problems: [...problems, ...misspelt.map(({ path }) => misspeltSkill(path))],
+    ignored,
+    personal,
   };
 }
 

@@ -24,7 +24,7 @@ export async function importRepository(host: Host, top: string, options: ImportO
   if (asked.length > 0 && asked.join() !== wanted.join()) {
     host.warn(`${SETTINGS_FILE} exists, so its targets stay ${wanted.join(", ")}. Edit it to change them`);
   }
-  const plan = await planImport(top, wanted);
+  const plan = await planImport(host, top, wanted);
   if (plan.sources.length + plan.leftAlone.length + plan.skipped === 0) {
     throw new PabloError("Cannot import: found no agent, command or skill of Claude Code, Copilot or OpenCode", {
       hint: "To start from an example, run pablo compile:init.",

@@ -1,18 +1,21 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { messageOf, PabloError } from "../../platform/errors.ts";
 import { pathExists, realPath } from "../../platform/files.ts";
+import type { Host } from "../../platform/host.ts";
 import { TARGET_NAMES, type TargetName } from "../../runtimes/registry.ts";
 import type { RepositoryFile } from "../../runtimes/target.ts";
 import { compileSources } from "../repository/compile_sources.ts";
 import { outputFinder } from "../repository/find_output.ts";
+import { ignoredInSkills, ignoredNote, ofSharedSkills } from "../repository/ignored_files.ts";
 import { checkoutDigest, readManifest } from "../repository/manifest.ts";
 import { type ParsedSources, parseSources } from "../repository/parse_sources.ts";
 import { inOrder, problemsOf, type SourceProblem } from "../repository/problem.ts";
-import { readSources } from "../repository/read_sources.ts";
-import { isInRepository } from "../repository/top.ts";
+import { READ, readSources } from "../repository/read_sources.ts";
+import { isInRepository, SOURCES_FOLDER } from "../repository/top.ts";
 import { draftSource, type Obstacle, sourcePath } from "./draft_source.ts";
 import { findOriginals } from "./find_originals.ts";
 import { differenceBetween, type Group, groupByName } from "./group_definitions.ts";
+import { definedInSettings } from "./passed_over.ts";
 import { type Definition, readOriginal } from "./read_original.ts";
 
 export interface NewSource {
@@ -35,8 +38,12 @@ export interface ImportPlan {
 }
 
 /** Works out an import, and changes nothing. With no `wanted` targets, it takes those that it finds files for. */
-export async function planImport(top: string, wanted: readonly TargetName[]): Promise<ImportPlan> {
-  const found = await findOriginals(top, wanted);
+export async function planImport(host: Host, top: string, wanted: readonly TargetName[]): Promise<ImportPlan> {
+  const found = await findOriginals(host, top, wanted);
+  for (const path of found.personal) {
+    host.warn(`"${path}" is not imported: git ignores it. To share it, git add -f it first`);
+  }
+  for (const sentence of definedInSettings(top)) host.warn(sentence);
   const targets = wanted.length > 0 ? wanted : found.targets;
   const plan: ImportPlan = { targets, sources: [], files: [], originals: [], skipped: 0, leftAlone: found.problems };
   const definitions = found.originals.flatMap((original) => {
@@ -53,7 +60,8 @@ export async function planImport(top: string, wanted: readonly TargetName[]): Pr
   const imported = readManifest(top)?.imported ?? {};
   const isImported = async ({ file }: Definition): Promise<boolean> =>
     imported[file.path] === await checkoutDigest(file.content);
-  const existing = await parseSources(readSources(top).files);
+  const unshared = ofSharedSkills(await ignoredInSkills(host, top, [`${SOURCES_FOLDER}/skills`]));
+  const existing = await parseSources(readSources(top, READ, unshared).files);
   const { obstacleAt, claim } = await outputPlaces(top, existing);
   // Some programs take a command as a skill. Where both have one name, the skill comes first and keeps it.
   const isSkill = ({ definitions: [{ kind }] }: Group): number => Number(kind === "skill");
@@ -74,6 +82,8 @@ export async function planImport(top: string, wanted: readonly TargetName[]): Pr
       for (const file of files) requireFree(top, file.path);
       for (const output of outputs) claim(output, path);
       const notes = [...leftOut].map(([target, cause]) => `Its "targets" leave ${target} out: ${cause}.`);
+      const ignored = found.ignored.filter((file) => from.some((main) => file.startsWith(`${dirname(main)}/`)));
+      if (ignored.length > 0) notes.push(`${ignoredNote(ignored)}.`);
       plan.sources.push({ path, from, notes: [...new Set(definitions.flatMap(({ notes }) => notes)), ...notes] });
       plan.files.push(...files);
       plan.originals.push(...from, ...definitions.flatMap(({ others }) => others.map(({ path }) => path)));

@@ -30,7 +30,7 @@ export async function compileRepository(host: Host, top: string, { check = false
     files: [],
     problems: inOrder(problems),
   });
-  const repository = await loadRepository(top);
+  const repository = await loadRepository(host, top);
   const compilation = await compileSources(repository, repository.settings);
   for (const warning of compilation.warnings) host.warn(warning);
   try {

@@ -42,6 +42,15 @@ export function forTarget(
 /** What a layout cannot say, because it never sees it. */
 export function notesOnLeftOut({ kind, fields }: Source, { model, own }: ForTarget): string[] {
   const notes = kind !== "agent" && fields.steps !== null ? ['"steps" is left out: only an agent has a budget.'] : [];
+  const delegating = kind === "command" && own.agent === undefined &&
+    TARGET_NAMES.find((target) => typeof fields[target]?.agent === "string");
+  if (delegating) {
+    notes.push(
+      `"agent" is set for ${delegating} only, so the prompt and limits of "${
+        fields[delegating]?.agent
+      }" do not apply here.`,
+    );
+  }
   if (model !== null || own.model !== undefined) return notes;
   if (fields.model !== undefined) {
     return [...notes, `The alias "${fields.model}" has no model here in ${SETTINGS_FILE}, so the default model runs.`];

@@ -2,11 +2,12 @@ import { join } from "node:path";
 import { PabloError } from "../../platform/errors.ts";
 import { pathExists } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
+import { ignoredInSkills, ignoredNote, ofSharedSkills } from "./ignored_files.ts";
 import { decodeSource, type ParsedSources, parseSources } from "./parse_sources.ts";
 import { problemsOf } from "./problem.ts";
-import { readSources } from "./read_sources.ts";
+import { READ, readSources } from "./read_sources.ts";
 import { type CompileSettings, parseSettings } from "./settings.ts";
-import { findTop, SETTINGS_FILE } from "./top.ts";
+import { findTop, SETTINGS_FILE, SOURCES_FOLDER } from "./top.ts";
 
 export interface Repository extends ParsedSources {
   top: string;
@@ -17,14 +18,16 @@ export interface Repository extends ParsedSources {
 /** The sources of the repository that holds the working directory. Null when there is none, or it has no `compile.yaml`. */
 export async function findRepository(host: Host): Promise<Repository | null> {
   const top = findTop(host);
-  return top !== null && pathExists(join(top, SETTINGS_FILE)) ? await loadRepository(top) : null;
+  return top !== null && pathExists(join(top, SETTINGS_FILE)) ? await loadRepository(host, top) : null;
 }
 
 /** Mistakes are returned, not thrown, so that all of them can be shown at once. */
-export async function loadRepository(top: string): Promise<Repository> {
+export async function loadRepository(host: Host, top: string): Promise<Repository> {
   requireSettings(top);
-  const read = readSources(top);
+  const ignored = ofSharedSkills(await ignoredInSkills(host, top, [`${SOURCES_FOLDER}/skills`]));
+  const read = readSources(top, READ, ignored);
   const parsed = await parseSources(read.files);
+  if (read.ignored.length > 0) parsed.warnings.push(ignoredNote(read.ignored));
   const problems = [...read.problems, ...parsed.problems];
   const file = read.files.find(({ path }) => path === SETTINGS_FILE);
   let settings: CompileSettings = { targets: [] };

@@ -11,7 +11,7 @@ export const LARGEST_FILE = 20 * MIB;
 const LARGEST_TOTAL = 100 * MIB;
 const MOST_ENTRIES = 20_000;
 
-const READ = [SETTINGS_FILE, ...["agents", "commands", "skills"].map((folder) => `${SOURCES_FOLDER}/${folder}`)];
+export const READ = [SETTINGS_FILE, ...["agents", "commands", "skills"].map((folder) => `${SOURCES_FOLDER}/${folder}`)];
 
 /** What git, the Finder, Python and editors leave in a folder. It is in no other checkout, so it cannot be a source. */
 export const LITTER = /^(\.git|\.DS_Store|__pycache__|\.#.*|\..*\.sw[op]|.*~)$/;
@@ -19,6 +19,8 @@ export const LITTER = /^(\.git|\.DS_Store|__pycache__|\.#.*|\..*\.sw[op]|.*~)$/;
 export interface SourceFiles {
   files: RepositoryFile[];
   problems: SourceProblem[];
+  /** The files that were left unread, as asked. */
+  ignored: string[];
   /** The real folders that were read, which links may put anywhere in the repository. */
   folders: Set<string>;
   /** Whether a limit ended the reading. That is then the last problem. */
@@ -26,8 +28,12 @@ export interface SourceFiles {
 }
 
 /** Reads `compile.yaml` and all below the source folders. A link is followed only while it stays in the repository. */
-export function readSources(top: string, paths: readonly string[] = READ): SourceFiles {
-  const found: SourceFiles = { files: [], problems: [], folders: new Set(), isPartial: false };
+export function readSources(
+  top: string,
+  paths: readonly string[] = READ,
+  ignored: ReadonlySet<string> = new Set(),
+): SourceFiles {
+  const found: SourceFiles = { files: [], problems: [], ignored: [], folders: new Set(), isPartial: false };
   let [total, entries] = [0, 0];
   const isFull = (): boolean => total > LARGEST_TOTAL || entries > MOST_ENTRIES;
 
@@ -51,7 +57,11 @@ export function readSources(top: string, paths: readonly string[] = READ): Sourc
       if (isFile) found.files.push({ path, content: Deno.readFileSync(real), executable: isExecutable(mode) });
       else if (!isDirectory) refuse("this is neither a file nor a folder");
       else if (above.some((folder) => isInside(folder, real))) refuse("a link leads back to a folder that holds it");
-      else for (const { name } of listFolder(real)) if (!LITTER.test(name)) visit(`${path}/${name}`, [...above, real]);
+      else {for (const { name } of listFolder(real)) {
+          if (LITTER.test(name)) continue;
+          if (ignored.has(join(real, name))) found.ignored.push(`${path}/${name}`);
+          else visit(`${path}/${name}`, [...above, real]);
+        }}
     } catch (error) {
       refuse(
         error instanceof Deno.errors.NotFound ? "a link leads nowhere" : `cannot be read: ${systemMessageOf(error)}`,

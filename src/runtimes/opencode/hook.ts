@@ -47,9 +47,12 @@ export const hook: Hook = {
   answer: (verdict) => verdict,
 };
 
-/** OpenCode joins a server's name and its tool's with `_`. The agent's own map holds for the other readings. */
+/** OpenCode joins a server's name and its tool's with `_`, which either may hold too. */
 function asMcpCall(tool: string): ToolCall | null {
-  return tool.includes("_") ? { action: "mcp", name: tool.replace("_", "/") } : null;
+  const [name, ...otherReadings] = [...tool.matchAll(/_/g)].map(({ index }) =>
+    `${tool.slice(0, index)}/${tool.slice(index + 1)}`
+  );
+  return name ? { action: "mcp", name, ...otherReadings.length > 0 && { otherReadings } } : null;
 }
 
 /** A command that names its own folder is judged as if it had changed to it. */

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { ForTarget, RepositoryAgent, RepositoryCommand } from "../../domain/repository_set.ts";
-import type { Rule } from "../../policy/rule.ts";
+import { ACTIONS, type Rule } from "../../policy/rule.ts";
 import { withInjectedContext } from "../shared/generated_files.ts";
 import { GUARD_MISSING } from "../shared/guard_contract.ts";
 import { liveRules, offersOrAsks } from "../shared/native_rules.ts";
@@ -85,6 +85,9 @@ function gapsOf(agent: RepositoryAgent, rules: readonly Rule[]): string[] {
     "Given a sub-agent with --agent, OpenCode 1 runs its build agent instead, which can write.",
     isRenamed && own.mode !== "subagent" &&
     `OpenCode 1 calls it "${own.name}". For any other name it runs its build agent, which can write.`,
+    // Leaving a key out would not help: the map starts by denying all.
+    ACTIONS.some((action) => offersOrAsks(rules, action)) &&
+    `What its file allows or asks for overrides a deny in a teammate's top-level "permission" settings.`,
     offersOrAsks(rules, "subagent") && "A sub-agent that it starts has its own limits, and may be able to write.",
     isGuarded(rules) &&
     (ownLimitsKey(own)

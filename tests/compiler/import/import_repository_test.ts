@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { filesUnder } from "../../../src/backup/layout.ts";
 import { importRepository } from "../../../src/compiler/import/import_repository.ts";
 import { parseNativeText } from "../../../src/compiler/import/parse_native_text.ts";
+import { definedInSettings } from "../../../src/compiler/import/passed_over.ts";
 import { compileRepository } from "../../../src/compiler/repository/compile_repository.ts";
 import { describeProblem } from "../../../src/compiler/repository/problem.ts";
+import { git } from "../../../src/git/git.ts";
 import { pathExists, readText } from "../../../src/platform/files.ts";
 import { TARGET_NAMES } from "../../../src/runtimes/registry.ts";
 import { Sandbox } from "../../support/sandbox.ts";
@@ -184,4 +186,43 @@ Deno.test("existing sources and settings are kept", async () => {
   await shop.compile();
   for (const [path, text] of Object.entries(mine)) assert.equal(shop.read(path), text);
   assert.equal(shop.read(".claude/agents/b.md"), markdown());
+});
+
+Deno.test("what git ignores in a skill is named, and copied neither by import nor by compile", async () => {
+  await using box = new Sandbox();
+  const shop = repository(box, {
+    ".gitignore": "/.claude/skills/a/.env\n/.pablo/skills/a/token\n/.claude/skills/mine/\nnode_modules/\n",
+    ".claude/skills/a/SKILL.md": markdown("name: a"),
+    ".claude/skills/a/.env": "KEY=1",
+    ".claude/skills/a/run.sh": "true",
+    ".claude/skills/mine/SKILL.md": markdown("name: mine"),
+  });
+  await git(box.host(), join(box.root, "shop"), ["init", "-q"]);
+  const { made, sources } = await shop.import();
+  assert.deepEqual(made, [".pablo/skills/a/SKILL.md"]);
+  assert.match(sources[0].notes.join(), /git ignores it: \.claude\/skills\/a\/\.env/);
+  shop.write(".pablo/skills/a/token", "2");
+  shop.write(".pablo/skills/a/node_modules/p/skills/b/SKILL.md", "3");
+  await shop.compile();
+  assert.deepEqual(filesUnder("", join(box.root, "shop/.opencode/skills/a")).map(([, path]) => basename(path)).sort(), [
+    "SKILL.md",
+    "run.sh",
+  ]);
+  assert.equal(shop.has(".pablo/skills/a/.env"), false);
+  assert.equal(shop.read(".claude/skills/a/.env"), "KEY=1");
+});
+
+Deno.test("a lower-case skill.md, agents in opencode.json and a command's agent are not passed over in silence", async () => {
+  await using box = new Sandbox();
+  const shop = repository(box, {
+    ".claude/skills/a/skill.md": markdown(),
+    ".opencode/command/look.md": markdown("agent: plan"),
+    "opencode.jsonc": '// Ours\n{ "agent": { "docs": {}, }, }',
+  });
+  assert.match((await shop.import()).left.join(), /a\/skill\.md:1: .*SKILL\.md/);
+  const top = join(box.root, "shop");
+  assert.match(definedInSettings(top).join(), /opencode\.jsonc is not imported.*"docs"/);
+  for (const { target, notes } of (await compileRepository(box.host(), top)).results) {
+    assert.equal(/limits of "plan" do not apply/.test(notes.join()), target !== "opencode");
+  }
 });

@@ -88,3 +88,12 @@ Deno.test("a command's rules go to a hidden agent, which its block cannot replac
   assert.match(notes.join(), /argument-hint/);
   assert.throws(() => layout.command({ ...command, own: { agent: "build" } }), /"agent" would widen/);
 });
+
+Deno.test("the notes say where limits give way: in a skill, over a teammate's denies, and for a picked sub-agent", () => {
+  const { enforcement, notes } = layout.skill(source({ rules: READS }));
+  assert.equal(enforcement, "not enforced");
+  assert.match(notes.join(), /cannot limit a skill.*can write/);
+  assert.match(compileAgent({ rules: READS }).said, /overrides a deny in a teammate's/);
+  assert.doesNotMatch(compileAgent({ rules: rulesFrom("read deny") }).said, /overrides/);
+  assert.match(compileAgent({ rules: READS, own: { mode: "subagent" } }).said, /--agent.*can write/);
+});

@@ -1,0 +1,59 @@
+import { basename, dirname, join, relative } from "node:path";
+import { GitError, runGit } from "../../git/git.ts";
+import { isInside, listFolder, pathExists, realPath } from "../../platform/files.ts";
+import type { Host } from "../../platform/host.ts";
+import { isInRepository } from "./top.ts";
+
+const MOST_NAMED = 3;
+
+/**
+ * The real paths of what git ignores in these folders of skills. Such a file may be a secret, and no fresh clone has it,
+ * so it is not copied. Outside a git checkout there are none.
+ */
+export async function ignoredInSkills(host: Host, top: string, folders: readonly string[]): Promise<Set<string>> {
+  const places = folders.map((folder) => join(top, folder)).filter(isFolder).flatMap((folder) => [
+    folder,
+    ...listFolder(folder).filter(({ isSymlink }) => isSymlink).map(({ name }) => join(folder, name)).filter(isFolder),
+  ]).map((place) => realPath(place)).filter((place) => isInRepository(place, top));
+  if (places.length === 0 || !isInCheckout(top)) return new Set();
+  const paths = places.map((place) => `:(literal)./${relative(top, place)}`);
+  const listed = await runGit(host, top, ["ls-files", "-z", "-o", "--ignored", "--exclude-standard", "--", ...paths]);
+  // Such as a worktree that was copied into a container. Nothing can be committed there.
+  if (listed.stderr.includes("not a git repository")) return new Set();
+  if (listed.code !== 0) throw new GitError("ls-files", listed);
+  return new Set(listed.stdout.split("\0").filter(Boolean).map((path) => join(top, path.replace(/\/$/, ""))));
+}
+
+/** Less the skills that are ignored whole: those are somebody's own, and compile like any other source. */
+export function ofSharedSkills(ignored: ReadonlySet<string>): Set<string> {
+  const personal = [...ignored].filter((path) => /^SKILL\.md(\.hbs|\.template)?$/.test(basename(path)))
+    .map((path) => dirname(path)).filter((folder) => basename(dirname(folder)) === "skills");
+  const outermost = personal.filter((folder) => !isBelowSharedSkill(folder, ignored));
+  return new Set([...ignored].filter((path) => !outermost.some((folder) => isInside(path, folder))));
+}
+
+export function ignoredNote(paths: readonly string[]): string {
+  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "";
+  return `Not copied, since git ignores it: ${paths.slice(0, MOST_NAMED).join(", ")}${more}`;
+}
+
+/** A package in a skill's node_modules may bring skills of its own. */
+function isBelowSharedSkill(folder: string, ignored: ReadonlySet<string>): boolean {
+  const above = dirname(folder);
+  if (above === folder) return false;
+  const main = join(above, "SKILL.md");
+  return (pathExists(main) && !ignored.has(main)) || isBelowSharedSkill(above, ignored);
+}
+
+function isInCheckout(folder: string): boolean {
+  return pathExists(join(folder, ".git")) || (folder !== dirname(folder) && isInCheckout(dirname(folder)));
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return Deno.statSync(path).isDirectory;
+  } catch {
+    // Reading the sources names the cause.
+    return false;
+  }
+}
