@@ -10,12 +10,7 @@ export function approvedBy(mode: unknown): readonly Action[] {
 
 /** An action that the rules leave to the prompt, and for which the mode skips it. */
 export function promptSkippedBy(mode: unknown, rules: readonly Rule[]): Action | undefined {
-  const has = (action: Action, effect: Rule["effect"]): boolean =>
-    liveRules(rules, action).some((rule) => rule.effect === effect);
-  const approved = approvedBy(mode);
-  // Accepting edits also accepts commands such as rm, mv and sed.
-  const editsByShell = approved.includes("edit") && !has("edit", "allow");
-  return [...approved, ...editsByShell ? ["shell" as const] : []].find((action) => has(action, "ask"));
+  return approvedBy(mode).find((action) => liveRules(rules, action).some(({ effect }) => effect === "ask"));
 }
 
 /** The names in `mcpServers`: a list of names and of maps from a name to its server, or one such map. */

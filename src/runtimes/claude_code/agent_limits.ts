@@ -41,6 +41,9 @@ export function agentLimits(agent: RepositoryAgent, rules: readonly Rule[]): Lim
     }
     notes.push(`"${key}" is kept for Claude Code alone: ${effect}.`);
   }
+  if (own.permissionMode === "acceptEdits" && offersOrAsks(rules, "shell")) {
+    notes.push('Under "acceptEdits" Claude Code also runs file commands such as rm and mv without asking.');
+  }
   if (!offersOrAsks(rules, "edit") && offersOrAsks(rules, "subagent")) {
     notes.push("It cannot edit, but a sub-agent that it starts has tools of its own.");
   }

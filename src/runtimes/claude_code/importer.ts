@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { PabloError } from "../../platform/errors.ts";
 import { type Action, ACTIONS, type Rule } from "../../policy/rule.ts";
 import type { Imported, Importer, NativeFile } from "../target.ts";
-import { approvedBy, promptSkippedBy, serversIn } from "./agent_keys.ts";
+import { approvedBy, serversIn } from "./agent_keys.ts";
 import { keysBeyondTools } from "./agent_limits.ts";
 import { FOLDERS } from "./layout.ts";
 import { toolsFor } from "./tool_lists.ts";
@@ -48,10 +48,6 @@ function readAgent({ stem, fields }: NativeFile): Imported {
   const served = toolEntries(serversIn(own.mcpServers).map((server) => `mcp__${server}`));
   const rules = rulesFor(offered && [...offered, ...served], denied, approvedBy(own.permissionMode))
     .filter(({ action }) => !(isPlan && WRITING.includes(action)));
-  if (promptSkippedBy(own.permissionMode, rules)) {
-    notes.push(`"permissionMode: ${own.permissionMode}" is left out: it would let the shell change files unasked.`);
-    delete own.permissionMode;
-  }
   if (isPlan) notes.push("Plan mode is taken as read-only: no edits, shell or sub-agents.");
   if (offered?.some(({ action, scope }) => action && scope)) {
     notes.push('The patterns in "tools" become rules that the guard enforces, so it needs pablo on PATH.');

@@ -92,7 +92,6 @@ Deno.test("a verdict that asks decides nothing, unless there is nobody to ask", 
 Deno.test("a block's own tool list does not excuse a mode or a server that widens the rules", () => {
   const widenings = [
     [["ask edit"], { tools: "Edit", permissionMode: "acceptEdits" }],
-    [["ask shell"], { tools: "Bash", permissionMode: "acceptEdits" }],
     [["allow edit", "ask shell"], { tools: "Edit, Bash", permissionMode: "bypassPermissions" }],
     [["allow read"], { tools: "Read", mcpServers: [{ db: { command: "db" } }] }],
     [["allow mcp db/*", "deny mcp db/drop"], { tools: [], mcpServers: ["db"] }],
