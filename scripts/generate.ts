@@ -3,10 +3,10 @@ import { relative } from "node:path";
 import { parseArgs } from "node:util";
 import { generateAgents } from "../src/compiler/generate.ts";
 import { describeReport, isDrift } from "../src/compiler/report.ts";
+import { TRACKER_NAMES } from "../src/domain/tracker_name.ts";
 import { messageOf, PabloError } from "../src/platform/errors.ts";
 import { createHost } from "../src/platform/host.ts";
 import { RUNTIME_NAMES } from "../src/runtimes/registry.ts";
-import { TRACKER_NAMES } from "../src/trackers/tracker_name.ts";
 import { inCheckout, say } from "./checkout.ts";
 import { generateReferencePages } from "./reference/pages.ts";
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { builtInAgentSet } from "../../src/compiler/built_in_agent_set.ts";
+import { TRACKER_NAMES } from "../../src/domain/tracker_name.ts";
 import { writeFileAtomically } from "../../src/platform/atomic_file.ts";
 import { removePath } from "../../src/platform/files.ts";
-import { TRACKER_NAMES } from "../../src/trackers/tracker_name.ts";
 import { inCheckout } from "../checkout.ts";
 import type { Environment, Workload } from "./measure.ts";
 import { removeAllBut, rulesyncWorkload } from "./rulesync.ts";

@@ -1,6 +1,6 @@
 import { builtInAgentSet } from "../../src/compiler/built_in_agent_set.ts";
 import { BUILT_IN_PROFILES } from "../../src/compiler/built_in_profiles.ts";
-import { TRACKER_NAMES, type TrackerName } from "../../src/trackers/tracker_name.ts";
+import { TRACKER_NAMES, type TrackerName } from "../../src/domain/tracker_name.ts";
 
 /** Shorter values cost more to name than to repeat. */
 const SHARED_FROM_LENGTH = 200;

@@ -1,7 +1,7 @@
-import type { ToolProbe } from "../domain/tool_probe.ts";
 import { PabloError } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
 import type { Environment } from "../platform/paths.ts";
+import type { ToolProbe } from "../platform/tool_probe.ts";
 import type { RuntimeName } from "../runtimes/registry.ts";
 import type { SessionObserver, SessionOutcome, SessionRequest } from "../runtimes/runtime.ts";
 

@@ -1,5 +1,5 @@
+import type { Check } from "../doctor/check.ts";
 import type { Change, ChangeKind } from "../install/changes.ts";
-import type { Check } from "../install/doctor/check.ts";
 import { collapseHome } from "../platform/paths.ts";
 import { printable } from "../platform/printable.ts";
 import type { Call } from "./command.ts";

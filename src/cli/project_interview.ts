@@ -2,8 +2,8 @@ import { inspectRepository, type RepositoryFacts } from "../config/inspect_repos
 import type { KeyName } from "../config/keys.ts";
 import { answerProblem, inheritedValue, type ProjectAnswers, tidyAnswer } from "../config/new_project.ts";
 import { PROJECT_TYPES } from "../config/project.ts";
+import { TRACKER_NAMES } from "../domain/tracker_name.ts";
 import { PabloError, UsageError } from "../platform/errors.ts";
-import { TRACKER_NAMES } from "../trackers/tracker_name.ts";
 import type { Call } from "./command.ts";
 
 export interface TextQuestion {

@@ -1,4 +1,4 @@
-import { INBOX_COLUMNS, type InboxRow, splitInbox } from "../tasks/inbox.ts";
+import { INBOX_COLUMNS, type InboxRow, splitInbox } from "../inbox/inbox.ts";
 import { type Column, renderTable, type Row } from "./table.ts";
 import type { Terminal } from "./terminal.ts";
 

@@ -35,7 +35,7 @@ async function runWithEnvelope(host: Host, terminal: Terminal, args: string[]): 
   };
   const exitCode = await parseAndRun(host, { ...terminal, note }, args);
   if (exitCode === EXIT_USAGE) {
-    const { setupEnvelope } = await import("../runtimes/builtin/envelope.ts");
+    const { setupEnvelope } = await import("../engine/envelope.ts");
     terminal.printJson(setupEnvelope(new UsageError(complaints[0]?.replace(/^pablo: /, "") ?? "")));
   }
   return exitCode;

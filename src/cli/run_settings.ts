@@ -1,18 +1,17 @@
 import { loadAgentSet } from "../compiler/load_agent_set.ts";
-import type { AgentSet } from "../domain/agent_set.ts";
 import { isAnalyst } from "../domain/agent_name.ts";
+import type { AgentSet } from "../domain/agent_set.ts";
+import { resolveEndpoint } from "../engine/model/endpoint.ts";
+import { PROVIDER_NAMES, REASONING_EFFORTS } from "../engine/model/providers.ts";
+import { readOptionFile } from "../engine/read_option_file.ts";
+import { existingWorkspace, type Limits, runRules, type SessionSettings } from "../engine/session.ts";
+import { SetupError } from "../engine/setup_error.ts";
+import { GENERAL_ROLE } from "../engine/system_prompt.ts";
+import { parseTraceContext } from "../engine/trace_context.ts";
+import { openTrace } from "../engine/trace_file.ts";
 import { SECOND_MS } from "../platform/clock.ts";
 import { EXIT_USAGE, messageOf, PabloError, UsageError } from "../platform/errors.ts";
 import type { Rule } from "../policy/rule.ts";
-import { resolveEndpoint } from "../runtimes/builtin/endpoint.ts";
-import { PROVIDER_NAMES, REASONING_EFFORTS } from "../runtimes/builtin/providers.ts";
-import { readOptionFile } from "../runtimes/builtin/read_option_file.ts";
-import { runRules } from "../runtimes/builtin/run_rules.ts";
-import { existingWorkspace, type Limits, type SessionSettings } from "../runtimes/builtin/session.ts";
-import { SetupError } from "../runtimes/builtin/setup_error.ts";
-import { GENERAL_ROLE } from "../runtimes/builtin/system_prompt.ts";
-import { parseTraceContext } from "../runtimes/builtin/trace_context.ts";
-import { openTrace } from "../runtimes/builtin/trace_file.ts";
 import { builtinConfiguration } from "./builtin_configuration.ts";
 import type { Call } from "./command.ts";
 import { tracePath } from "./trace_path.ts";
@@ -53,7 +52,7 @@ async function readSettings(call: Call, model: string | undefined): Promise<Sess
   const schema = call.text("output-schema");
   const outputSchema = schema === undefined
     ? undefined
-    : (await import("../runtimes/builtin/output_schema.ts")).loadOutputSchema(host, schema);
+    : (await import("../engine/output_schema.ts")).loadOutputSchema(host, schema);
   const endpoint = resolveEndpoint(host, {
     provider: call.choice("provider", PROVIDER_NAMES),
     baseUrl: call.text("base-url"),
@@ -101,7 +100,7 @@ async function readProfile(call: Call, { agents }: AgentSet): Promise<Rule[]> {
 
 async function readSkills(call: Call, { skills }: AgentSet): Promise<string[]> {
   if (!call.flag("skill")) return [];
-  const { findSkill, listSkills, skillInstructions } = await import("../runtimes/builtin/skills.ts");
+  const { findSkill, listSkills, skillInstructions } = await import("../engine/skills.ts");
   const catalogue = listSkills(call.host, skills);
   return [...new Set(call.list("skill").map((name) => findSkill(catalogue, name)))].map(skillInstructions);
 }

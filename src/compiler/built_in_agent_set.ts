@@ -1,5 +1,5 @@
 import type { AgentSet } from "../domain/agent_set.ts";
-import type { TrackerName } from "../trackers/tracker_name.ts";
+import type { TrackerName } from "../domain/tracker_name.ts";
 import { compileAgentSet } from "./compile_agent_set.ts";
 import { EMBEDDED_TEMPLATES } from "./embedded_templates.ts";
 import { renderWithHandlebars } from "./handlebars.ts";

@@ -1,8 +1,8 @@
 import { basename, dirname } from "node:path";
 import type * as z from "zod";
 import type { AgentDefinition, AgentSet, CommandDefinition, SkillDefinition } from "../domain/agent_set.ts";
+import type { TrackerName } from "../domain/tracker_name.ts";
 import type { Rule } from "../policy/rule.ts";
-import type { TrackerName } from "../trackers/tracker_name.ts";
 import { splitFrontmatter } from "./frontmatter.ts";
 import { AGENT_FRONTMATTER, COMMAND_FRONTMATTER, SKILL_FRONTMATTER } from "./frontmatter_schemas.ts";
 import { type Header, type HeaderParser, headerParser } from "./parse_header.ts";

@@ -1,8 +1,8 @@
+import type { Profile } from "../cli/load_profile.ts";
 import { messageOf, PabloError, UsageError } from "../platform/errors.ts";
 import type { Rule } from "../policy/rule.ts";
 import { RUNTIME_NAMES, RUNTIMES, TARGET_NAMES, TARGETS } from "../runtimes/registry.ts";
 import type { Emitter } from "../runtimes/runtime.ts";
-import type { Profile } from "./load_profile.ts";
 
 export interface ExplainedRule extends Rule {
   /** How each program enforces it, or why one cannot. */

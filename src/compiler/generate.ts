@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import type { Config } from "../config/config.ts";
 import type { AgentSet } from "../domain/agent_set.ts";
+import { TRACKER_NAMES, type TrackerName } from "../domain/tracker_name.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { compactTimestamp } from "../platform/clock.ts";
 import { realPath } from "../platform/files.ts";
@@ -8,7 +9,6 @@ import { absolutePath, type Host } from "../platform/host.ts";
 import { hasHome } from "../platform/paths.ts";
 import { generatedFolder } from "../runtimes/generated_folder.ts";
 import { RUNTIME_NAMES, type RuntimeName, RUNTIMES } from "../runtimes/registry.ts";
-import { TRACKER_NAMES, type TrackerName } from "../trackers/tracker_name.ts";
 import { applyPlans, type FolderPlan, lockFolder } from "./apply_plans.ts";
 import { type AgentSetOptions, loadAgentSet } from "./load_agent_set.ts";
 import { MANIFEST_NAME } from "./manifest.ts";

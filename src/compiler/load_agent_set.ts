@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import type { AgentSet } from "../domain/agent_set.ts";
+import { TRACKER_NAMES, type TrackerName } from "../domain/tracker_name.ts";
 import { absolutePath, type Host } from "../platform/host.ts";
-import { TRACKER_NAMES, type TrackerName } from "../trackers/tracker_name.ts";
 import { builtInAgentSet } from "./built_in_agent_set.ts";
 import { readAgentsFolder, readOverrides, warnOfUnusedParts } from "./user_templates.ts";
 

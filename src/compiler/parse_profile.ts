@@ -1,5 +1,5 @@
+import { TRACKER_NAMES } from "../domain/tracker_name.ts";
 import type { Rule } from "../policy/rule.ts";
-import { TRACKER_NAMES } from "../trackers/tracker_name.ts";
 import { EMBEDDED_TEMPLATES } from "./embedded_templates.ts";
 import { hasFrontmatter, splitFrontmatter } from "./frontmatter.ts";
 import { PROFILE } from "./frontmatter_schemas.ts";

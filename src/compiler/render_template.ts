@@ -1,5 +1,5 @@
+import { TRACKER_NAMES, type TrackerName } from "../domain/tracker_name.ts";
 import { normaliseText } from "../platform/files.ts";
-import { TRACKER_NAMES, type TrackerName } from "../trackers/tracker_name.ts";
 import { type Origin, type RenderedLine, templateError, type TemplateFile, type Templates } from "./template_file.ts";
 
 /** What the parts of one file stand for. Each is given with the line that it starts on. */

@@ -1,9 +1,9 @@
 import { join } from "node:path";
+import { TRACKER_NAMES } from "../domain/tracker_name.ts";
 import { PabloError, systemMessageOf } from "../platform/errors.ts";
 import { listFolder } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { hasHome } from "../platform/paths.ts";
-import { TRACKER_NAMES } from "../trackers/tracker_name.ts";
 import { TEMPLATE_SUFFIX, type TemplateFile } from "./template_file.ts";
 
 /** How the file names end in each folder that the compiler reads. */

@@ -1,9 +1,9 @@
 import { parse } from "node:path";
+import { didYouMean } from "../platform/did_you_mean.ts";
 import { PabloError } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
 import type { Config } from "./config.ts";
 import { fatalProblem, globalSetting, readGlobalFile } from "./global_file.ts";
-import { didYouMean } from "./did_you_mean.ts";
 import { ConfigError, describeProblem } from "./problem.ts";
 import { type ProjectFile, readProjectFiles } from "./project_files.ts";
 import { toProject } from "./to_project.ts";

@@ -1,6 +1,6 @@
 import type { AgentName } from "../domain/agent_name.ts";
 import type { StateName } from "../domain/state_name.ts";
-import type { TrackerName } from "../trackers/tracker_name.ts";
+import type { TrackerName } from "../domain/tracker_name.ts";
 
 export const PROJECT_TYPES = ["work", "open-source", "personal"] as const;
 

@@ -1,5 +1,5 @@
+import { didYouMean } from "../platform/did_you_mean.ts";
 import { type FileKind, type Key, KEYS, keysOf } from "./keys.ts";
-import { didYouMean } from "./did_you_mean.ts";
 import { affects, ConfigError, type Problem } from "./problem.ts";
 import { readConfigText } from "./read_config_text.ts";
 import { foldKey, parseYamlTree, type YamlMap, type YamlValue } from "./yaml_tree.ts";

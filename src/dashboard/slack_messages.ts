@@ -1,7 +1,7 @@
 import type { Config } from "../config/config.ts";
 import type { StateName } from "../domain/state_name.ts";
-import { fetchSnapshots } from "../github/fetch_snapshots.ts";
-import type { PullRequest } from "../github/pull_request.ts";
+import { fetchSnapshots } from "../forges/github/fetch_snapshots.ts";
+import type { PullRequest } from "../forges/pull_request.ts";
 import { mapConcurrently } from "../platform/concurrency.ts";
 import { summaryOf } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";

@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { appendText, readText, realPath, removePath } from "../platform/files.ts";
+import { createTraceFile, RUN_TRACE_FILE } from "../engine/trace_file.ts";
 import { EXIT_INTERRUPTED, PabloError } from "../platform/errors.ts";
+import { appendText, readText, realPath, removePath } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { listRuns, runFolder } from "../runs/run_store.ts";
 import { stopRun } from "../runs/stop_run.ts";
-import { createTraceFile, RUN_TRACE_FILE } from "../runtimes/builtin/trace_file.ts";
 import { Narrator, type Page } from "./narrator.ts";
 import { startSimulatedModel } from "./simulated_model.ts";
 import { buildStage, untilSupervisorsExit } from "./stage.ts";

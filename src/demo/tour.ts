@@ -1,4 +1,5 @@
 import type { StateName } from "../domain/state_name.ts";
+import { toolProblem } from "../engine/progress_line.ts";
 import { git } from "../git/git.ts";
 import { SECOND_MS, sleep } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
@@ -7,7 +8,6 @@ import { runInGroup } from "../platform/process_group.ts";
 import { complaintOf, runProgram } from "../platform/program.ts";
 import { ownExecutable } from "../platform/self.ts";
 import { listRuns } from "../runs/run_store.ts";
-import { toolProblem } from "../runtimes/builtin/progress_line.ts";
 import { RUNTIMES } from "../runtimes/registry.ts";
 import type { Task } from "../tasks/task.ts";
 import { listTasks } from "../tasks/task_store.ts";

@@ -1,6 +1,6 @@
 import type { Config } from "../config/config.ts";
 import type { Project } from "../config/project.ts";
-import { isRateLimit } from "../github/batches.ts";
+import { isRateLimit } from "../forges/github/batches.ts";
 import { mapConcurrently } from "../platform/concurrency.ts";
 import { summaryOf } from "../platform/errors.ts";
 import { realPath } from "../platform/files.ts";

@@ -1,16 +1,16 @@
 import { BACKENDS } from "../backends/registry.ts";
 import type { Config } from "../config/config.ts";
 import type { Project } from "../config/project.ts";
-import type { ProbeVerdict, ToolProbe } from "../domain/tool_probe.ts";
-import { DEFAULT_HOST } from "../github/links.ts";
-import { githubProbe } from "../github/probe.ts";
-import { resolveRepository } from "../github/resolve_repository.ts";
+import { DEFAULT_HOST } from "../forges/github/links.ts";
+import { githubProbe } from "../forges/github/probe.ts";
+import { resolveRepository } from "../forges/github/resolve_repository.ts";
 import { SECOND_MS } from "../platform/clock.ts";
 import { summaryOf } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
 import { runInGroup } from "../platform/process_group.ts";
 import { complaintOf, findProgram, type ProgramResult } from "../platform/program.ts";
 import { shellQuote } from "../platform/shell_quote.ts";
+import type { ProbeVerdict, ToolProbe } from "../platform/tool_probe.ts";
 import { RUNTIMES } from "../runtimes/registry.ts";
 import { CONFLUENCE_PROBE, TRACKER_PROBES } from "../trackers/probes.ts";
 

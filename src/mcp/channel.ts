@@ -1,7 +1,7 @@
 // @ts-types="@modelcontextprotocol/sdk/server/index"
 import type { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { SECOND_MS, sleep } from "../platform/clock.ts";
-import type { Notice } from "./watch_waiting.ts";
+import type { Notice } from "../inbox/watch_waiting.ts";
 
 const RECHECK_MS = 2 * SECOND_MS;
 

@@ -1,5 +1,5 @@
-import type { Toolset } from "../domain/toolset.ts";
 import { describeStandingRules, describeUserRules } from "./rules.ts";
+import type { Toolset } from "./toolset.ts";
 
 /** In UTF-16 units. Claude Code cuts a server's instructions after this many. */
 const INSTRUCTIONS_LIMIT = 2048;

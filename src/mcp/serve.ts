@@ -6,7 +6,7 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 // @ts-types="@modelcontextprotocol/sdk/server/stdio"
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import * as z from "zod";
-import type { Toolset } from "../domain/toolset.ts";
+import type { Toolset } from "./toolset.ts";
 import { sleep } from "../platform/clock.ts";
 import { messageOf, summaryOf } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
@@ -16,7 +16,7 @@ import { announce, CHANNEL_CAPABILITIES } from "./channel.ts";
 import { buildInstructions, RULES_URI } from "./instructions.ts";
 import { describeRules, readUserRules } from "./rules.ts";
 import { toolName, toolsOf } from "./tools.ts";
-import { watchWaiting } from "./watch_waiting.ts";
+import { watchWaiting } from "../inbox/watch_waiting.ts";
 
 export interface ServeOptions {
   toolset: Toolset;

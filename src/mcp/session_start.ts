@@ -1,8 +1,8 @@
 import type { Config } from "../config/config.ts";
 import { lastSuccess } from "../dispatch/stamps.ts";
+import { buildInbox, type InboxEntry, splitInbox } from "../inbox/inbox.ts";
 import { formatAge, timestamp } from "../platform/clock.ts";
 import type { Host } from "../platform/host.ts";
-import { buildInbox, type InboxEntry, splitInbox } from "../tasks/inbox.ts";
 import { NoSuchTaskError, selectTask } from "../tasks/select_task.ts";
 import { describeRules, readUserRules, STANDING_RULES } from "./rules.ts";
 

@@ -2,8 +2,8 @@ import * as z from "zod";
 import { PROJECT_TYPES } from "../config/project.ts";
 import { AGENT_NAMES, ANALYST_NAMES, STARTUP_SCRIPT } from "../domain/agent_name.ts";
 import { STATE_NAMES } from "../domain/state_name.ts";
-import { type Toolset, TOOLSETS } from "../domain/toolset.ts";
 import { SYNC_ACTIONS } from "../sync/report.ts";
+import { type Toolset, TOOLSETS } from "./toolset.ts";
 
 /** A command, offered with some of its arguments and options. What is not listed cannot be passed. */
 export interface Tool {

@@ -1,6 +1,6 @@
 import type { Project } from "../config/project.ts";
-import { currentChecks, outcomeOf } from "../github/checks.ts";
-import type { PullRequest } from "../github/pull_request.ts";
+import { currentChecks, outcomeOf } from "../forges/checks.ts";
+import type { PullRequest } from "../forges/pull_request.ts";
 
 /** `blocked` is pending that will not end by itself: a check was cancelled, went stale or awaits someone's action. */
 export type CiVerdict = "red" | "green" | "pending" | "blocked";

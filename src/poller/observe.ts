@@ -1,8 +1,8 @@
 import type { SessionCounts } from "../backends/backend.ts";
-import { fetchSnapshots, type Snapshot } from "../github/fetch_snapshots.ts";
-import type { PullRequest } from "../github/pull_request.ts";
+import { fetchSnapshots, type Snapshot } from "../forges/github/fetch_snapshots.ts";
+import type { PullRequest } from "../forges/pull_request.ts";
 import { type Known, known, unknownBecause } from "../platform/known.ts";
-import { askForSessions } from "../tasks/backend_sessions.ts";
+import { askForSessions } from "../tasks/agents/backend_sessions.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import type { Task } from "../tasks/task.ts";
 import { subjectOf } from "../tasks/task_pull_request.ts";

@@ -1,16 +1,16 @@
 import type { LaunchName } from "../domain/agent_name.ts";
 import type { StateName } from "../domain/state_name.ts";
-import type { PullRequest } from "../github/pull_request.ts";
+import type { PullRequest } from "../forges/pull_request.ts";
 import type { Run } from "../runs/run.ts";
+import { retryPassingFailures, settleRuns } from "../tasks/agents/settle_runs.ts";
 import { closeMergedTask } from "../tasks/close/close_task.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
-import { retryPassingFailures, settleRuns } from "../tasks/settle_runs.ts";
 import type { Task } from "../tasks/task.ts";
 import { latestAgentRun, runsOf } from "../tasks/task_runs.ts";
 import { saveTask } from "../tasks/task_store.ts";
 import { transition } from "../tasks/transition.ts";
-import { decide } from "./checks.ts";
 import { ciVerdict } from "./ci_verdict.ts";
+import { decide } from "./decide.ts";
 import type { Observation } from "./observe.ts";
 import { cacheObservation, isOvertaken, verdictsOf } from "./refresh_cache.ts";
 

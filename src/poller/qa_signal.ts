@@ -1,4 +1,4 @@
-import type { PullRequest } from "../github/pull_request.ts";
+import type { PullRequest } from "../forges/pull_request.ts";
 import { isLater } from "../platform/clock.ts";
 import type { Task } from "../tasks/task.ts";
 import type { IssueStatus, Tracker } from "../trackers/tracker.ts";

@@ -1,16 +1,16 @@
+import type { PullRequest } from "../forges/pull_request.ts";
 import { secondsBetween, timestamp } from "../platform/clock.ts";
 import { LockTimeoutError } from "../platform/lock.ts";
 import type { Run } from "../runs/run.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
-import { cacheSessions } from "../tasks/backend_sessions.ts";
-import { NO_REVIEWS, updateCache } from "../tasks/cells.ts";
+import { cacheSessions } from "../tasks/agents/backend_sessions.ts";
+import { NO_REVIEWS, updateCache } from "../tasks/cache.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { reviewAnchor, type ReviewVerdict, reviewVerdict } from "../tasks/review_verdict.ts";
 import type { Task } from "../tasks/task.ts";
 import { notePullRequest } from "../tasks/task_pull_request.ts";
 import { countAgents, runsOf } from "../tasks/task_runs.ts";
 import { JOB_WAIT_MS, saveTask, withTaskIfPresent } from "../tasks/task_store.ts";
-import type { PullRequest } from "../github/pull_request.ts";
 import { type CiVerdict, ciVerdict } from "./ci_verdict.ts";
 import { gapIn, type Observation, observe } from "./observe.ts";
 

@@ -1,7 +1,6 @@
-import type { McpFile } from "../domain/mcp_file.ts";
-import type { ToolProbe } from "../domain/tool_probe.ts";
 import type { Host } from "../platform/host.ts";
 import type { ProgramOptions } from "../platform/program.ts";
+import type { ToolProbe } from "../platform/tool_probe.ts";
 
 /** What it takes to install PABLO for a runtime that is a program of its own. */
 export interface Installation {
@@ -32,4 +31,11 @@ export function agentsListedIn(output: string, pattern: RegExp): string[] | null
 export function permissionDecisionIn(output: string): boolean | null {
   const decision = /"permissionDecision"\s*:\s*"(allow|deny)"/.exec(output)?.[1];
   return decision ? decision === "allow" : null;
+}
+
+/** A JSON or TOML file in which a harness lists the MCP servers that it starts. */
+export interface McpFile {
+  path: string;
+  /** The keys that lead to each table of servers. `*` stands for any key. */
+  tables: readonly (readonly string[])[];
 }

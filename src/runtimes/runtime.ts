@@ -1,9 +1,9 @@
 import type { AgentDefinition, AgentSet } from "../domain/agent_set.ts";
-import type { ProbeVerdict } from "../domain/tool_probe.ts";
 import type { Usage } from "../domain/usage.ts";
 import type { Host } from "../platform/host.ts";
 import type { Environment } from "../platform/paths.ts";
 import type { Argv } from "../platform/program.ts";
+import type { ProbeVerdict } from "../platform/tool_probe.ts";
 import type { Rule } from "../policy/rule.ts";
 import type { Refusal, Scope, ToolCall, Verdict } from "../policy/tool_call.ts";
 import type { Installation } from "./installation.ts";

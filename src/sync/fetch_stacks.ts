@@ -1,4 +1,4 @@
-import { fetchSnapshots, type Snapshot, type Subject } from "../github/fetch_snapshots.ts";
+import { fetchSnapshots, type Snapshot, type Subject } from "../forges/github/fetch_snapshots.ts";
 import { PabloError } from "../platform/errors.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import type { Task } from "../tasks/task.ts";

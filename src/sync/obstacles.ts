@@ -1,9 +1,9 @@
+import type { PullRequest } from "../forges/pull_request.ts";
 import { ignoredInTheWay, type Move } from "../git/ignored_in_the_way.ts";
 import { changedFiles, isWorktreeOf, whyNotOnBranch } from "../git/worktree_status.ts";
-import type { PullRequest } from "../github/pull_request.ts";
 import type { Host } from "../platform/host.ts";
 import { abridged } from "../platform/wording.ts";
-import { hasBusySession } from "../tasks/backend_sessions.ts";
+import { hasBusySession } from "../tasks/agents/backend_sessions.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { reviewAnchor, reviewVerdict } from "../tasks/review_verdict.ts";
 import type { Task } from "../tasks/task.ts";

@@ -1,7 +1,7 @@
+import type { PullRequest } from "../forges/pull_request.ts";
 import { tryGit } from "../git/git.ts";
 import { commitsBeyond, isAncestor, reflogOf } from "../git/history.ts";
 import { commitOf } from "../git/refs.ts";
-import type { PullRequest } from "../github/pull_request.ts";
 import { PabloError } from "../platform/errors.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import type { Task } from "../tasks/task.ts";

@@ -1,5 +1,5 @@
 import type { StateName } from "../domain/state_name.ts";
-import { rerunChecks } from "../github/rerun_checks.ts";
+import { rerunChecks } from "../forges/github/rerun_checks.ts";
 import { PabloError } from "../platform/errors.ts";
 import type { ProjectContext } from "./project_context.ts";
 import { findPullRequest } from "./task_pull_request.ts";

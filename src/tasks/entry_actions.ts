@@ -1,9 +1,9 @@
 import { type LaunchName, STARTUP_SCRIPT } from "../domain/agent_name.ts";
 import type { StateName } from "../domain/state_name.ts";
-import type { PullRequest } from "../github/pull_request.ts";
+import type { PullRequest } from "../forges/pull_request.ts";
 import { timestamp } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
-import { updateCache } from "./cells.ts";
+import { updateCache } from "./cache.ts";
 import type { ProjectContext } from "./project_context.ts";
 import { reviewAnchor, reviewVerdict } from "./review_verdict.ts";
 import type { Task } from "./task.ts";

@@ -1,12 +1,11 @@
 import { FALLBACK_BACKEND } from "../backends/registry.ts";
-import { isAnalyst, type LaunchName, RESOLVER, STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { type AnalystName, isAnalyst, type LaunchName, RESOLVER, STARTUP_SCRIPT } from "../domain/agent_name.ts";
 import { timestamp } from "../platform/clock.ts";
 import type { Host } from "../platform/host.ts";
 import { isFinal, newRunId } from "../runs/run.ts";
 import { logRunFinished } from "../runs/run_analytics.ts";
 import { createRun, isSupervised, readRun, readStoredRun, saveRun } from "../runs/run_store.ts";
 import { startRun } from "../runs/start_run.ts";
-import { launchPrompt } from "./launch_prompt.ts";
 import type { ProjectContext } from "./project_context.ts";
 import type { Launch, Task } from "./task.ts";
 
@@ -56,4 +55,27 @@ function logUnreportedEnd(host: Host, runId: string): void {
   const ended = { ...run, finished_at: run.finished_at ?? timestamp(host.now()) };
   saveRun(host, ended);
   logRunFinished(host, ended);
+}
+
+const PROMPTS: Record<AnalystName, (task: Task) => string> = {
+  "task-analyst": ({ issue, prompt, summary, branch }) =>
+    issue
+      ? `Analyse issue ${issue.key} and plan the work: ${issue.url}` +
+        (prompt ? `\n\nFurther instructions from the user:\n${prompt}` : "")
+      : `This task has no issue. Analyse the user's request and plan the work:\n\n${prompt ?? summary ?? branch}`,
+  "ci-analyst": (task) => `CI is failing on ${pullRequestOf(task)}. Find out why, and plan the fix.`,
+  "pr-feedback": (task) => `Reviews await an answer on ${pullRequestOf(task)}. Turn them into a fix plan.`,
+  "task-feedback": (task) =>
+    `QA failed ${task.issue ? `issue ${task.issue.key}, delivered by ` : ""}${pullRequestOf(task)}. ` +
+    "Analyse the feedback and plan the fix.",
+};
+
+/** What an analyst is asked, before the pre-fetched context. */
+export function launchPrompt(task: Task, agent: AnalystName): string {
+  return PROMPTS[agent](task);
+}
+
+/** The link names the repository, which in a fork or a mirror is not the one that gh would pick. */
+function pullRequestOf({ pr_number: number, cached }: Task): string {
+  return `pull request #${number}${cached?.pr?.url ? ` (${cached.pr.url})` : ""}`;
 }

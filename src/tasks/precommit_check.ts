@@ -1,7 +1,7 @@
 import type { StateName } from "../domain/state_name.ts";
+import { sameRepository } from "../forges/github/links.ts";
+import { resolveRepository } from "../forges/github/resolve_repository.ts";
 import { pushRemoteOf } from "../git/refs.ts";
-import { sameRepository } from "../github/links.ts";
-import { resolveRepository } from "../github/resolve_repository.ts";
 import { messageOf } from "../platform/errors.ts";
 import type { ProjectContext } from "./project_context.ts";
 import { STATES } from "./states.ts";

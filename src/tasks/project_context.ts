@@ -1,7 +1,7 @@
 import type { Config } from "../config/config.ts";
 import type { Project } from "../config/project.ts";
-import type { Repository } from "../github/pull_request.ts";
-import { resolveRepository } from "../github/resolve_repository.ts";
+import { resolveRepository } from "../forges/github/resolve_repository.ts";
+import type { Repository } from "../forges/pull_request.ts";
 import type { Host } from "../platform/host.ts";
 import { TRACKERS } from "../trackers/registry.ts";
 import type { Tracker, TrackerContext } from "../trackers/tracker.ts";

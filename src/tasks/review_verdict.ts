@@ -1,5 +1,5 @@
 import type { Project } from "../config/project.ts";
-import type { PullRequest, Review } from "../github/pull_request.ts";
+import type { PullRequest, Review } from "../forges/pull_request.ts";
 import { isLater } from "../platform/clock.ts";
 import type { Task } from "./task.ts";
 

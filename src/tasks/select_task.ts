@@ -1,7 +1,7 @@
 import type { Config } from "../config/config.ts";
-import { didYouMean } from "../config/did_you_mean.ts";
 import type { Project } from "../config/project.ts";
 import { findCheckout } from "../git/refs.ts";
+import { didYouMean } from "../platform/did_you_mean.ts";
 import { PabloError, UsageError } from "../platform/errors.ts";
 import { realPath } from "../platform/files.ts";
 import { absolutePath, type Host } from "../platform/host.ts";

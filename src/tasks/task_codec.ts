@@ -1,5 +1,5 @@
 import { timestamp } from "../platform/clock.ts";
-import { cacheFromCells } from "./cells.ts";
+import { cacheFromCells } from "./cache.ts";
 import { type Task, taskSchema } from "./task.ts";
 
 export type TaskFields = Pick<Task, "project" | "branch" | "worktree_path"> & Partial<Task>;

@@ -1,9 +1,9 @@
-import { markDraft, markReady } from "../github/draft.ts";
-import { fetchSnapshots, type Subject } from "../github/fetch_snapshots.ts";
-import type { PullRequest } from "../github/pull_request.ts";
+import { markDraft, markReady } from "../forges/github/draft.ts";
+import { fetchSnapshots, type Subject } from "../forges/github/fetch_snapshots.ts";
+import type { PullRequest } from "../forges/pull_request.ts";
 import { timestamp } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
-import { NO_REVIEWS, updateCache } from "./cells.ts";
+import { NO_REVIEWS, updateCache } from "./cache.ts";
 import type { ProjectContext } from "./project_context.ts";
 import type { Task } from "./task.ts";
 

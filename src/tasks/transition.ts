@@ -1,10 +1,10 @@
 import { logEvent } from "../analytics/log_event.ts";
 import type { LaunchName } from "../domain/agent_name.ts";
 import type { StateName } from "../domain/state_name.ts";
-import type { PullRequest } from "../github/pull_request.ts";
+import type { PullRequest } from "../forges/pull_request.ts";
 import { timestamp } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
-import { updateCache } from "./cells.ts";
+import { updateCache } from "./cache.ts";
 import type { Cause } from "./entry_actions.ts";
 import { fireHook } from "./hooks.ts";
 import { fireLaunch, noteLaunch } from "./launch.ts";

@@ -1,7 +1,7 @@
-import type { ToolProbe } from "../domain/tool_probe.ts";
+import type { TrackerName } from "../domain/tracker_name.ts";
+import type { ToolProbe } from "../platform/tool_probe.ts";
 import { atlassianProbe } from "./jira/probe.ts";
 import { linearProbe } from "./linear/probe.ts";
-import type { TrackerName } from "./tracker_name.ts";
 
 /** The tool that each tracker needs besides gh, given a project's checkout. */
 export const TRACKER_PROBES: Record<TrackerName, (repoPath: string) => ToolProbe | null> = {

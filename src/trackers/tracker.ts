@@ -1,4 +1,4 @@
-import type { Repository } from "../github/pull_request.ts";
+import type { Repository } from "../forges/pull_request.ts";
 import type { Host } from "../platform/host.ts";
 import type { Known } from "../platform/known.ts";
 

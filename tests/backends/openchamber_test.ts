@@ -5,8 +5,8 @@ import { countSessions } from "../../src/backends/openchamber/count_sessions.ts"
 import { SERVER } from "../../src/backends/openchamber/server.ts";
 import { loadConfig } from "../../src/config/load_config.ts";
 import { removePath } from "../../src/platform/files.ts";
+import { sessionRequest } from "../../src/tasks/agents/session_request.ts";
 import { projectContext } from "../../src/tasks/project_context.ts";
-import { sessionRequest } from "../../src/tasks/session_request.ts";
 import { startOpenChamber } from "../support/backend_stand_ins/openchamber.ts";
 import { hurryDeadlines } from "../support/hurry.ts";
 import { Sandbox } from "../support/sandbox.ts";

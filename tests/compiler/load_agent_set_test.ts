@@ -5,8 +5,8 @@ import { inCheckout } from "../../scripts/checkout.ts";
 import { builtInAgentSet } from "../../src/compiler/built_in_agent_set.ts";
 import { EMBEDDED_TEMPLATES } from "../../src/compiler/embedded_templates.ts";
 import { loadAgentSet } from "../../src/compiler/load_agent_set.ts";
+import { TRACKER_NAMES } from "../../src/domain/tracker_name.ts";
 import { listFolder } from "../../src/platform/files.ts";
-import { TRACKER_NAMES } from "../../src/trackers/tracker_name.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const REVIEWER = "---\ndescription: Reviews.\n{{SHARED_FRONTMATTER:analysts}}\n---\n{{SHARED_BODY:housekeeping}}\n";

@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { COMMAND_GROUPS } from "../../src/cli/command_groups.ts";
 import { builtInAgentSet } from "../../src/compiler/built_in_agent_set.ts";
+import { TRACKER_NAMES } from "../../src/domain/tracker_name.ts";
 import { scopeOf } from "../../src/git/scope_of.ts";
 import { judge } from "../../src/policy/judge.ts";
-import { TRACKER_NAMES } from "../../src/trackers/tracker_name.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const { agents, commands, skills } = builtInAgentSet(TRACKER_NAMES);

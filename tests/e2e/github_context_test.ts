@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { fetchContext } from "../../src/runs/context/fetch_context.ts";
+import { fetchContext } from "../../src/supervisor/context/fetch_context.ts";
 import { TRACKERS } from "../../src/trackers/registry.ts";
 import { testWithGitHub as test } from "../support/local_github/scenario.ts";
 

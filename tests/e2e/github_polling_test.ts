@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { isRateLimit } from "../../src/github/batches.ts";
-import { fetchSnapshots } from "../../src/github/fetch_snapshots.ts";
+import { isRateLimit } from "../../src/forges/github/batches.ts";
+import { fetchSnapshots } from "../../src/forges/github/fetch_snapshots.ts";
 import { testWithGitHub } from "../support/local_github/scenario.ts";
 
 const at = (hour) => `2026-03-02T${hour}:00:00Z`;

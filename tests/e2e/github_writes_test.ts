@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { markDraft, markReady } from "../../src/github/draft.ts";
-import { fetchPullRequest } from "../../src/github/fetch_pull_request.ts";
-import { rerunChecks } from "../../src/github/rerun_checks.ts";
+import { markDraft, markReady } from "../../src/forges/github/draft.ts";
+import { fetchPullRequest } from "../../src/forges/github/forge.ts";
+import { rerunChecks } from "../../src/forges/github/rerun_checks.ts";
 import { testWithGitHub as test } from "../support/local_github/scenario.ts";
 
 const isMutation = ({ query }) => query.startsWith("mutation");

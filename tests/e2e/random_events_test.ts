@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { loadConfig } from "../../src/config/load_config.ts";
+import { buildInbox } from "../../src/inbox/inbox.ts";
 import { pollProject } from "../../src/poller/poll_project.ts";
 import { listRuns } from "../../src/runs/run_store.ts";
-import { noOutcome, superviseRun } from "../../src/runs/supervise.ts";
+import { noOutcome, superviseRun } from "../../src/supervisor/supervise.ts";
+import { reportRun } from "../../src/tasks/agents/report_run.ts";
 import { forceState, togglePause } from "../../src/tasks/change_state.ts";
-import { buildInbox } from "../../src/tasks/inbox.ts";
 import { projectContext } from "../../src/tasks/project_context.ts";
-import { reportRun } from "../../src/tasks/report_run.ts";
 import { openTask } from "../../src/tasks/start/open_task.ts";
 import { STATES } from "../../src/tasks/states.ts";
 import { liveRunsOf } from "../../src/tasks/task_runs.ts";

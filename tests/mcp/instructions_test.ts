@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { TOOLSETS } from "../../src/domain/toolset.ts";
 import { buildInstructions } from "../../src/mcp/instructions.ts";
 import { readUserRules, STANDING_RULES } from "../../src/mcp/rules.ts";
 import { toolName, toolsOf } from "../../src/mcp/tools.ts";
+import { TOOLSETS } from "../../src/mcp/toolset.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const LIMIT = 2048;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { builtInAgentSet } from "../../src/compiler/built_in_agent_set.ts";
 import { ANALYST_NAMES, RESOLVER } from "../../src/domain/agent_name.ts";
-import { TRACKER_NAMES } from "../../src/trackers/tracker_name.ts";
+import { TRACKER_NAMES } from "../../src/domain/tracker_name.ts";
 import { assertAllowed, assertDenied } from "../policy/profiles.ts";
 import { readJson } from "./native/native_agent.ts";
 import { EMITTERS, MODELS } from "./native/translate.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { builtInAgentSet } from "../../src/compiler/built_in_agent_set.ts";
+import { TRACKER_NAMES } from "../../src/domain/tracker_name.ts";
 import { ACTIONS, EFFECTS } from "../../src/policy/rule.ts";
-import { TRACKER_NAMES } from "../../src/trackers/tracker_name.ts";
 import { matches } from "./native/native_agent.ts";
 import { EMITTERS, faultsOf, MODELS, sampleSet, translate } from "./native/translate.ts";
 

@@ -1,4 +1,4 @@
-import { revisionOf } from "../../src/runtimes/builtin/tools/text_file.ts";
+import { revisionOf } from "../../src/engine/tools/text_file.ts";
 import { CODEX_DIALECT } from "./codex.ts";
 import { anthropicProtocol, openAiProtocol, responsesProtocol, type ToolUse } from "./model_protocols.ts";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { listRuns, runFile } from "../../src/runs/run_store.ts";
 import { syncProject } from "../../src/sync/sync_project.ts";
 import { undoSync } from "../../src/sync/undo_sync.ts";
-import { cacheSessions } from "../../src/tasks/backend_sessions.ts";
+import { cacheSessions } from "../../src/tasks/agents/backend_sessions.ts";
 import { lockTask } from "../../src/tasks/task_store.ts";
 import { startOrca } from "../support/backend_stand_ins/orca.ts";
 import { openScene, WITH_SUBMODULE } from "../support/sync_scene.ts";

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { withBudgetNotice } from "../../domain/agent_prompt.ts";
 import { MINUTE_MS, SECOND_MS, sleep } from "../../platform/clock.ts";
 import { messageOf, PabloError } from "../../platform/errors.ts";
 import { createHost, type Host } from "../../platform/host.ts";
@@ -7,7 +8,6 @@ import { readSharedSession } from "../../runtimes/opencode/shared_session.ts";
 import type { SessionObserver, SessionOutcome, SessionRequest } from "../../runtimes/runtime.ts";
 import { runtimeAgentName } from "../../runtimes/shared/guard_contract.ts";
 import { fitsInArgument } from "../../runtimes/shared/launch_arguments.ts";
-import { withBudgetNotice } from "../../runtimes/shared/launch_prompt.ts";
 import { NotStartedError, type Server } from "../backend.ts";
 import { callSession, isBusy, PATIENCE_MS, RejectedError, Status } from "./call_session.ts";
 

@@ -1,7 +1,7 @@
+import { serveAcp } from "../../engine/acp_agent.ts";
+import { existingWorkspace } from "../../engine/session.ts";
 import { EXIT_INTERRUPTED, UsageError } from "../../platform/errors.ts";
 import { catchStopSignals } from "../../platform/stop_signals.ts";
-import { serveAcp } from "../../runtimes/builtin/acp_agent.ts";
-import { existingWorkspace } from "../../runtimes/builtin/session.ts";
 import type { Call } from "../command.ts";
 import { runSettings } from "../run_settings.ts";
 

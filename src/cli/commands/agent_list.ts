@@ -1,6 +1,6 @@
 import { formatDuration } from "../../analytics/figures.ts";
 import { loadConfig } from "../../config/load_config.ts";
-import { listLiveRuns } from "../../tasks/live_runs.ts";
+import { listLiveRuns } from "../../tasks/agents/live_runs.ts";
 import type { Call } from "../command.ts";
 import { type Column, renderTable } from "../table.ts";
 

@@ -1,6 +1,6 @@
 import { AGENT_NAMES } from "../../domain/agent_name.ts";
 import { runAttached } from "../../platform/program.ts";
-import { resumeSession, runToResume } from "../../tasks/resume_session.ts";
+import { resumeSession, runToResume } from "../../tasks/agents/open_session.ts";
 import { chosenTask } from "../chosen_task.ts";
 import type { Call } from "../command.ts";
 

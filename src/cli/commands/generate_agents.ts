@@ -1,10 +1,10 @@
 import { generateAgents, trackersInUse } from "../../compiler/generate.ts";
 import { describeReport, isDrift } from "../../compiler/report.ts";
+import { TRACKER_NAMES, type TrackerName } from "../../domain/tracker_name.ts";
 import { PabloError, UsageError } from "../../platform/errors.ts";
 import { listFolder } from "../../platform/files.ts";
 import { collapseHome, hasHome } from "../../platform/paths.ts";
 import { RUNTIME_NAMES, type RuntimeName } from "../../runtimes/registry.ts";
-import { TRACKER_NAMES, type TrackerName } from "../../trackers/tracker_name.ts";
 import type { Call } from "../command.ts";
 
 export async function run(call: Call): Promise<void> {

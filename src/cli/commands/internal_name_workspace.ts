@@ -1,6 +1,6 @@
 import { timestamp } from "../../platform/clock.ts";
 import { summaryOf } from "../../platform/errors.ts";
-import { nameWorkspace } from "../../tasks/name_workspace.ts";
+import { nameWorkspace } from "../../tasks/agents/name_workspace.ts";
 import { chosenTask } from "../chosen_task.ts";
 import type { Call } from "../command.ts";
 

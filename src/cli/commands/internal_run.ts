@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
-import { carryOutRun } from "../../dispatch/carry_out_run.ts";
 import { EXIT_FAILURE } from "../../platform/errors.ts";
 import { runAttached } from "../../platform/program.ts";
-import { wasToldToQuit } from "../../runs/supervise.ts";
-import { resumeSession } from "../../tasks/resume_session.ts";
+import { carryOutRun, wasToldToQuit } from "../../supervisor/supervise.ts";
+import { resumeSession } from "../../tasks/agents/open_session.ts";
 import type { Call } from "../command.ts";
 
 export async function run({ host, terminal, required, flag }: Call): Promise<number> {

@@ -1,5 +1,5 @@
-import { DEFAULT_TOOLSET, TOOLSETS } from "../../domain/toolset.ts";
 import { serveMcp } from "../../mcp/serve.ts";
+import { DEFAULT_TOOLSET, TOOLSETS } from "../../mcp/toolset.ts";
 import { UsageError } from "../../platform/errors.ts";
 import type { Call } from "../command.ts";
 import { COMMAND_GROUPS } from "../command_groups.ts";

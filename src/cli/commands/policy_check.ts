@@ -1,4 +1,3 @@
-import { loadProfile, type Profile } from "../../compiler/load_profile.ts";
 import { scopeOf } from "../../git/scope_of.ts";
 import { EXIT_FAILURE, UsageError } from "../../platform/errors.ts";
 import { isDirectory } from "../../platform/files.ts";
@@ -8,6 +7,7 @@ import { judge } from "../../policy/judge.ts";
 import { withAsksAs } from "../../policy/rule.ts";
 import type { Verdict } from "../../policy/tool_call.ts";
 import type { Call } from "../command.ts";
+import { loadProfile, type Profile } from "../load_profile.ts";
 
 const COLOURS = { allowed: "green", ask: "yellow", denied: "red" } as const;
 

@@ -1,7 +1,7 @@
 import { type ExplainedRule, type Explainer, explainersFor, explainRules } from "../../compiler/explain_rules.ts";
-import { loadProfile } from "../../compiler/load_profile.ts";
 import { printable } from "../../platform/printable.ts";
 import type { Call } from "../command.ts";
+import { loadProfile } from "../load_profile.ts";
 import type { Terminal } from "../terminal.ts";
 
 const COLOURS = { allow: "green", ask: "yellow", deny: "red" } as const;

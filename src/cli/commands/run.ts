@@ -1,12 +1,12 @@
+import { setupEnvelope, taskEnvelope } from "../../engine/envelope.ts";
+import { accountLine, progressLine } from "../../engine/progress_line.ts";
+import { runTask } from "../../engine/run_turn.ts";
+import { openSession, type Session } from "../../engine/session.ts";
+import type { TaskEvent } from "../../engine/turn.ts";
 import { EXIT_FAILURE, EXIT_INTERRUPTED, UsageError } from "../../platform/errors.ts";
 import { printable } from "../../platform/printable.ts";
 import { readStdin } from "../../platform/read_stdin.ts";
 import { catchStopSignals } from "../../platform/stop_signals.ts";
-import { setupEnvelope, taskEnvelope } from "../../runtimes/builtin/envelope.ts";
-import { accountLine, progressLine } from "../../runtimes/builtin/progress_line.ts";
-import { runTask } from "../../runtimes/builtin/run_task.ts";
-import { openSession, type Session } from "../../runtimes/builtin/session.ts";
-import type { TaskEvent } from "../../runtimes/builtin/task.ts";
 import type { Call } from "../command.ts";
 import { runSettings } from "../run_settings.ts";
 import type { Terminal } from "../terminal.ts";

@@ -1,5 +1,5 @@
 import { loadAgentSet } from "../../compiler/load_agent_set.ts";
-import { listSkills } from "../../runtimes/builtin/skills.ts";
+import { listSkills } from "../../engine/skills.ts";
 import type { Call } from "../command.ts";
 import { renderTable } from "../table.ts";
 

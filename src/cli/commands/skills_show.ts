@@ -1,6 +1,6 @@
 import { loadAgentSet } from "../../compiler/load_agent_set.ts";
+import { findSkill, listSkills } from "../../engine/skills.ts";
 import { printable } from "../../platform/printable.ts";
-import { findSkill, listSkills } from "../../runtimes/builtin/skills.ts";
 import type { Call } from "../command.ts";
 
 export async function run(call: Call): Promise<void> {

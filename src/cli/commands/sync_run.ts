@@ -1,4 +1,4 @@
-import { syncNow } from "../../dispatch/sync_now.ts";
+import { syncNow } from "../../dispatch/on_request.ts";
 import { PabloError, UsageError } from "../../platform/errors.ts";
 import { printable } from "../../platform/printable.ts";
 import type { SyncRun } from "../../sync/sync_project.ts";

@@ -1,5 +1,5 @@
-import { hasFailed } from "../../install/doctor/check.ts";
-import { examineEverything } from "../../install/doctor/doctor.ts";
+import { hasFailed } from "../../doctor/check.ts";
+import { examineEverything } from "../../doctor/doctor.ts";
 import { EXIT_FAILURE } from "../../platform/errors.ts";
 import type { Call } from "../command.ts";
 import { printChecks } from "../install_output.ts";

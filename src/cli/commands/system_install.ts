@@ -1,7 +1,7 @@
 import { BACKEND_NAMES } from "../../backends/registry.ts";
 import { loadConfig } from "../../config/load_config.ts";
+import { isBrokenInstallation, runDoctor } from "../../doctor/doctor.ts";
 import type { Change } from "../../install/changes.ts";
-import { isBrokenInstallation, runDoctor } from "../../install/doctor/doctor.ts";
 import { executableToInstall } from "../../install/executable.ts";
 import { install } from "../../install/install.ts";
 import { PabloError, UsageError } from "../../platform/errors.ts";

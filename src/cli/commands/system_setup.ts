@@ -1,4 +1,4 @@
-import { runDoctor } from "../../install/doctor/doctor.ts";
+import { runDoctor } from "../../doctor/doctor.ts";
 import { EXIT_FAILURE } from "../../platform/errors.ts";
 import type { Call } from "../command.ts";
 import { printChecks } from "../install_output.ts";

@@ -3,11 +3,11 @@ import { loadConfig, warnOfBrokenProjects } from "../../config/load_config.ts";
 import { type Project, PROJECT_TYPES } from "../../config/project.ts";
 import { lastSuccess } from "../../dispatch/stamps.ts";
 import { STATE_NAMES } from "../../domain/state_name.ts";
+import { buildInbox, projectsMatching } from "../../inbox/inbox.ts";
+import { warnOfOrphans } from "../../inbox/warn_of_orphans.ts";
 import { formatAge } from "../../platform/clock.ts";
 import { EXIT_FAILURE } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
-import { buildInbox, projectsMatching } from "../../tasks/inbox.ts";
-import { warnOfOrphans } from "../../tasks/warn_of_orphans.ts";
 import type { Call } from "../command.ts";
 import { renderInbox } from "../render_inbox.ts";
 import { warnOfStaleData } from "../warn_of_stale_data.ts";
@@ -45,7 +45,7 @@ async function freshen(
   projects: readonly Project[],
   mode: "poll" | "all" | "uncached",
 ): Promise<boolean> {
-  const { freshenProjects } = await import("../../dispatch/freshen_projects.ts");
+  const { freshenProjects } = await import("../../dispatch/on_request.ts");
   const { withProgress } = await import("../with_progress.ts");
   const errors = await withProgress(terminal, "Asking GitHub", () => freshenProjects(host, config, projects, mode));
   // A failed poll is reported from its health record, below.

@@ -1,7 +1,7 @@
 import { AGENT_NAMES } from "../../domain/agent_name.ts";
 import { printable } from "../../platform/printable.ts";
-import { noPlanError, noRunError, planOf } from "../../tasks/plan.ts";
-import { waitForRuns } from "../../tasks/wait_for_runs.ts";
+import { noPlanError, noRunError, planOf } from "../../tasks/agents/plan.ts";
+import { waitForRuns } from "../../tasks/agents/wait_for_runs.ts";
 import { chosenTask } from "../chosen_task.ts";
 import type { Call } from "../command.ts";
 import { withProgress } from "../with_progress.ts";

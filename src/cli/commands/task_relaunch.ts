@@ -1,4 +1,4 @@
-import { relaunch } from "../../tasks/relaunch.ts";
+import { relaunch } from "../../tasks/agents/relaunch.ts";
 import { chosenTask } from "../chosen_task.ts";
 import type { Call } from "../command.ts";
 import { printLaunches } from "../print_move.ts";

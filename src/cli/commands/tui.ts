@@ -1,8 +1,8 @@
+import { loadSession, saveSession } from "../../engine/saved_session.ts";
+import { openSession } from "../../engine/session.ts";
+import { runScreen } from "../../engine/tui/run_screen.ts";
 import { EXIT_INTERRUPTED, UsageError } from "../../platform/errors.ts";
 import { catchStopSignals } from "../../platform/stop_signals.ts";
-import { loadSession, saveSession } from "../../runtimes/builtin/saved_session.ts";
-import { openSession } from "../../runtimes/builtin/session.ts";
-import { runScreen } from "../../runtimes/builtin/tui/run_screen.ts";
 import type { Call } from "../command.ts";
 import { runSettings } from "../run_settings.ts";
 

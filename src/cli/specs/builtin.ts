@@ -1,4 +1,4 @@
-import { PROVIDER_NAMES, REASONING_EFFORTS } from "../../runtimes/builtin/providers.ts";
+import { PROVIDER_NAMES, REASONING_EFFORTS } from "../../engine/model/providers.ts";
 import type { CommandSpec, OptionSpec } from "../command.ts";
 import { FORMAT_OPTION } from "./shared.ts";
 

@@ -1,5 +1,5 @@
+import { TRACKER_NAMES } from "../../domain/tracker_name.ts";
 import { RUNTIME_NAMES, TARGET_NAMES } from "../../runtimes/registry.ts";
-import { TRACKER_NAMES } from "../../trackers/tracker_name.ts";
 import type { ArgumentSpec, CommandSpec, OptionSpec } from "../command.ts";
 import { FORMAT_OPTION, PROJECT_OPTION } from "./shared.ts";
 

@@ -1,5 +1,5 @@
-import { DEFAULT_TOOLSET, TOOLSETS } from "../../domain/toolset.ts";
 import { HARNESS_NAMES } from "../../install/harnesses/harness_name.ts";
+import { DEFAULT_TOOLSET, TOOLSETS } from "../../mcp/toolset.ts";
 import type { CommandSpec } from "../command.ts";
 import { FORMAT_OPTION } from "./shared.ts";
 

@@ -1,5 +1,5 @@
 import { PROJECT_TYPES } from "../../config/project.ts";
-import { TRACKER_NAMES } from "../../trackers/tracker_name.ts";
+import { TRACKER_NAMES } from "../../domain/tracker_name.ts";
 import type { CommandSpec } from "../command.ts";
 import { FORMAT_OPTION, PROJECT_ARGUMENT, YES_OPTION } from "./shared.ts";
 

@@ -1,7 +1,7 @@
 import type { Attachment, SourceKind } from "../../domain/repository_set.ts";
+import { TRACKER_NAMES } from "../../domain/tracker_name.ts";
 import type { Rule } from "../../policy/rule.ts";
 import type { RepositoryFile } from "../../runtimes/target.ts";
-import { TRACKER_NAMES } from "../../trackers/tracker_name.ts";
 import { BUILT_IN_PROFILES } from "../built_in_profiles.ts";
 import { EMBEDDED_TEMPLATES } from "../embedded_templates.ts";
 import { splitFrontmatter } from "../frontmatter.ts";

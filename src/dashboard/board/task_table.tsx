@@ -1,5 +1,5 @@
 import type { FC } from "hono/jsx";
-import type { InboxRow } from "../../tasks/inbox.ts";
+import type { InboxRow } from "../../inbox/inbox.ts";
 import { Command, OutsideLink } from "../components/controls.tsx";
 import { elementIdOf, StateBadge, TaskMenu, titleOf } from "../components/task_parts.tsx";
 import { taskPath } from "../links.ts";

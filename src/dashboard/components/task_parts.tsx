@@ -1,6 +1,6 @@
 import type { FC } from "hono/jsx";
+import type { InboxEntry, InboxRow } from "../../inbox/inbox.ts";
 import { sha256 } from "../../platform/sha256.ts";
-import type { InboxEntry, InboxRow } from "../../tasks/inbox.ts";
 import { dialogPath, historyPath, type TaskName } from "../links.ts";
 import { Menu } from "./controls.tsx";
 import { Icon } from "./icon.tsx";

@@ -1,8 +1,8 @@
 import type { FC } from "hono/jsx";
 import { sum } from "../../analytics/figures.ts";
 import { PROJECT_TYPES, type ProjectType } from "../../config/project.ts";
+import { buildInbox, type InboxRow, projectsMatching, splitInbox } from "../../inbox/inbox.ts";
 import { plural } from "../../platform/wording.ts";
-import { buildInbox, type InboxRow, projectsMatching, splitInbox } from "../../tasks/inbox.ts";
 import { Banners } from "../board/banners.tsx";
 import { PollerCard } from "../board/poller_card.tsx";
 import { SyncCard } from "../board/sync_card.tsx";

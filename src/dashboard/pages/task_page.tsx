@@ -1,11 +1,11 @@
 import type { FC } from "hono/jsx";
 import { describeSkipped, readLog } from "../../analytics/read_log.ts";
 import { taskHistory } from "../../analytics/task_history.ts";
+import { buildInbox, type InboxRow } from "../../inbox/inbox.ts";
 import { isLater } from "../../platform/clock.ts";
 import { shellQuote } from "../../platform/shell_quote.ts";
 import { listRuns } from "../../runs/run_store.ts";
-import { buildInbox, type InboxRow } from "../../tasks/inbox.ts";
-import { planOf } from "../../tasks/plan.ts";
+import { planOf } from "../../tasks/agents/plan.ts";
 import { CdCommand, Command, OutsideLink } from "../components/controls.tsx";
 import { Layout } from "../components/layout.tsx";
 import { Card, Notice, Warnings } from "../components/panels.tsx";

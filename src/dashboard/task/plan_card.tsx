@@ -1,7 +1,7 @@
 import { raw } from "hono/html";
 import type { FC } from "hono/jsx";
 import { isFinal } from "../../runs/run.ts";
-import { noPlanError, type Plan } from "../../tasks/plan.ts";
+import { noPlanError, type Plan } from "../../tasks/agents/plan.ts";
 import { CopyButton } from "../components/controls.tsx";
 import { Card, ErrorNotice } from "../components/panels.tsx";
 import { renderMarkdown } from "../render_markdown.ts";

@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
-import type { McpFile } from "../../domain/mcp_file.ts";
 import type { Host } from "../../platform/host.ts";
+import type { McpFile } from "../../runtimes/installation.ts";
 import { type RuntimeName, RUNTIMES } from "../../runtimes/registry.ts";
 import { inHome, type Platform } from "../locations.ts";
 import { OTHER_HARNESS_NAMES, RUNTIME_HARNESS_NAMES } from "./harness_name.ts";

@@ -1,12 +1,12 @@
 import { basename } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import * as z from "zod";
-import type { McpFile } from "../../domain/mcp_file.ts";
 import { PabloError, systemMessageOf } from "../../platform/errors.ts";
 import { unlessAbsent } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
-import { ownExecutable } from "../../platform/self.ts";
 import { parseJsonText } from "../../platform/json_text.ts";
+import { ownExecutable } from "../../platform/self.ts";
+import type { McpFile } from "../../runtimes/installation.ts";
 
 /** A server in a harness's file that runs `pablo mcp serve`, whatever its name and whoever wrote it. */
 export interface McpEntry {

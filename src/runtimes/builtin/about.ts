@@ -1,5 +1,5 @@
+import { DEFAULT_MODEL, modelProblem, PROVIDER_NAMES } from "../../engine/model/providers.ts";
 import type { RuntimeInfo } from "../runtime.ts";
-import { DEFAULT_MODEL, modelProblem, PROVIDER_NAMES } from "./providers.ts";
 
 export const BUILTIN: RuntimeInfo = {
   label: "Built-in runtime",
@@ -15,7 +15,7 @@ export const BUILTIN: RuntimeInfo = {
   loadDriver: async () => (await import("./driver.ts")).driver,
   serviceVariables: ["PABLO_ENV_FILE", "PABLO_PROVIDER", "PABLO_BASE_URL", "PABLO_MODEL"],
   async checkProvider(host, { contact, provider, ...rest }) {
-    const { inspectProvider, probeProvider } = await import("./probe_provider.ts");
+    const { inspectProvider, probeProvider } = await import("../../engine/model/probe_provider.ts");
     const choice = { ...rest, provider: PROVIDER_NAMES.find((name) => name === provider) };
     const { ok, detail, hint = null } = await (contact ? probeProvider : inspectProvider)(host, choice);
     return { ok, message: detail, hint };

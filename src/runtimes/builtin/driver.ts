@@ -1,19 +1,19 @@
 import { join } from "node:path";
 import type { ModelMessage } from "ai";
+import { withBudgetNotice } from "../../domain/agent_prompt.ts";
+import { resolveEndpoint } from "../../engine/model/endpoint.ts";
+import { progressLine } from "../../engine/progress_line.ts";
+import { runTask } from "../../engine/run_turn.ts";
+import { loadSession, saveSession } from "../../engine/saved_session.ts";
+import { openSession } from "../../engine/session.ts";
+import { openTrace, RUN_TRACE_FILE } from "../../engine/trace_file.ts";
+import type { TaskEvent } from "../../engine/turn.ts";
 import { MINUTE_MS } from "../../platform/clock.ts";
 import { removePath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { callbackExecutable } from "../../platform/self.ts";
 import type { Driver, InteractiveCommand, SessionObserver, SessionOutcome, SessionRequest } from "../runtime.ts";
 import { firstMessage, modelFlag } from "../shared/launch_arguments.ts";
-import { withBudgetNotice } from "../shared/launch_prompt.ts";
-import { resolveEndpoint } from "./endpoint.ts";
-import { progressLine } from "./progress_line.ts";
-import { runTask } from "./run_task.ts";
-import { loadSession, saveSession } from "./saved_session.ts";
-import { openSession } from "./session.ts";
-import type { TaskEvent } from "./task.ts";
-import { openTrace, RUN_TRACE_FILE } from "./trace_file.ts";
 
 /** Long enough for a test suite from `agents.allow_commands`. The supervisor holds the limit on the whole run. */
 const TOOL_TIMEOUT_MS = 10 * MINUTE_MS;

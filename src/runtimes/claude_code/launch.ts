@@ -1,10 +1,10 @@
 import { join } from "node:path";
+import { withBudgetNotice, withRepositoryInstructions } from "../../domain/agent_prompt.ts";
 import { writeFileAtomically } from "../../platform/atomic_file.ts";
 import type { Host } from "../../platform/host.ts";
 import type { SessionRequest } from "../runtime.ts";
 import { runtimeAgentName } from "../shared/guard_contract.ts";
 import { modelFlag } from "../shared/launch_arguments.ts";
-import { withBudgetNotice, withRepositoryInstructions } from "../shared/launch_prompt.ts";
 import { armGuard } from "../shared/run_guard.ts";
 import type { Launch } from "../shared/session.ts";
 import { claudeAgent, claudeFlags, LAUNCH_ENVIRONMENT } from "./definition.ts";

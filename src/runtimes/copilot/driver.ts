@@ -1,10 +1,10 @@
 import { basename, join } from "node:path";
+import { withBudgetNotice } from "../../domain/agent_prompt.ts";
 import { writeFileAtomically } from "../../platform/atomic_file.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Driver, InteractiveCommand, SessionOutcome, SessionRequest } from "../runtime.ts";
 import { refuseBranchFiles } from "../shared/branch_files.ts";
 import { firstMessage, modelFlag } from "../shared/launch_arguments.ts";
-import { withBudgetNotice } from "../shared/launch_prompt.ts";
 import { armGuard } from "../shared/run_guard.ts";
 import { type Launch, runSession, withoutTools } from "../shared/session.ts";
 import { COPILOT } from "./about.ts";

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { parse as parseJsonWithComments } from "jsonc-parser";
 import * as z from "zod";
+import { withBudgetNotice, withRepositoryInstructions } from "../../domain/agent_prompt.ts";
 import { writeFileAtomically, writeJsonAtomically } from "../../platform/atomic_file.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Environment } from "../../platform/paths.ts";
 import type { SessionRequest } from "../runtime.ts";
 import { runtimeAgentName } from "../shared/guard_contract.ts";
-import { withBudgetNotice, withRepositoryInstructions } from "../shared/launch_prompt.ts";
 import { armGuard } from "../shared/run_guard.ts";
 import { LAUNCH_ENVIRONMENT, openCodeAgent } from "./definition.ts";
 import { ownAgentsPlugin } from "./plugin.ts";

@@ -4,9 +4,9 @@ import type { Host } from "../../platform/host.ts";
 import type { Environment } from "../../platform/paths.ts";
 import { lineSplitter } from "../../platform/process_group.ts";
 import type { Argv } from "../../platform/program.ts";
+import { runWithDescendants } from "../../platform/run_with_descendants.ts";
 import type { SessionObserver, SessionOutcome, SessionRequest } from "../runtime.ts";
 import { readRefusals, showingRefusals, silentGuardError } from "./run_guard.ts";
-import { runWithDescendants } from "./run_with_descendants.ts";
 import { Transcript } from "./transcript.ts";
 
 export const WRITE_UP_PROMPT =

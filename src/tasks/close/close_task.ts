@@ -1,10 +1,10 @@
 import { saveToTrash, type TrashRef } from "../../git/trash_ref.ts";
 import { messageOf, PabloError, summaryOf } from "../../platform/errors.ts";
 import { shellQuote } from "../../platform/shell_quote.ts";
-import { refuseBusySession } from "../backend_sessions.ts";
+import { refuseBusySession } from "../agents/backend_sessions.ts";
+import { stopRuns } from "../agents/stop_runs.ts";
 import type { ProjectContext } from "../project_context.ts";
 import { recoverRewrite } from "../rewrite/settle_rewrite.ts";
-import { stopRuns } from "../stop_runs.ts";
 import type { Task } from "../task.ts";
 import { liveRunsOf } from "../task_runs.ts";
 import { saveTask, withTask } from "../task_store.ts";

@@ -1,5 +1,5 @@
 import type { Config } from "../../config/config.ts";
-import { parseLink, sameRepository } from "../../github/links.ts";
+import { parseLink, sameRepository } from "../../forges/github/links.ts";
 import { PabloError, UsageError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import { type ProjectContext, projectContext } from "../project_context.ts";

@@ -1,6 +1,6 @@
+import type { PullRequest } from "../../forges/pull_request.ts";
 import { git, tryGit } from "../../git/git.ts";
 import { commitOf, listRemotes } from "../../git/refs.ts";
-import type { PullRequest } from "../../github/pull_request.ts";
 import { PabloError, summaryOf } from "../../platform/errors.ts";
 import type { ProjectContext } from "../project_context.ts";
 

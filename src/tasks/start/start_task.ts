@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import type { Config } from "../../config/config.ts";
 import type { LaunchName } from "../../domain/agent_name.ts";
+import { fetchPullRequest } from "../../forges/github/forge.ts";
 import { findCheckout, listBranchNames } from "../../git/refs.ts";
-import { fetchPullRequest } from "../../github/fetch_pull_request.ts";
 import { MINUTE_MS } from "../../platform/clock.ts";
 import { PabloError, UsageError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import { acquireLock } from "../../platform/lock.ts";
-import { nameWorkspaceLater } from "../name_workspace.ts";
+import { nameWorkspaceLater } from "../agents/name_workspace.ts";
 import type { ProjectContext } from "../project_context.ts";
 import type { Task } from "../task.ts";
 import { listTasks, lockTask } from "../task_store.ts";

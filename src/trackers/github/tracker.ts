@@ -1,6 +1,6 @@
-import { attempting } from "../../github/answer.ts";
-import { fetchGitHubIssue } from "../../github/issues.ts";
-import { parseLink, sameRepository } from "../../github/links.ts";
+import { fetchGitHubIssue } from "../../forges/github/issues.ts";
+import { parseLink, sameRepository } from "../../forges/github/links.ts";
+import { attempting } from "../../platform/answer.ts";
 import { PabloError } from "../../platform/errors.ts";
 import type { Issue, IssueDetails, Tracker, TrackerContext } from "../tracker.ts";
 

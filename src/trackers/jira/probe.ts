@@ -1,4 +1,4 @@
-import type { ToolProbe } from "../../domain/tool_probe.ts";
+import type { ToolProbe } from "../../platform/tool_probe.ts";
 import { ACLI_ENVIRONMENT } from "./acli.ts";
 
 /** acli keeps a separate login for each product. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { parseAnswer } from "../../github/answer.ts";
+import { parseAnswer } from "../../platform/answer.ts";
 import { SECOND_MS } from "../../platform/clock.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { parseJson } from "../../platform/files.ts";

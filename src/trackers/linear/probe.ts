@@ -1,4 +1,4 @@
-import type { ToolProbe } from "../../domain/tool_probe.ts";
+import type { ToolProbe } from "../../platform/tool_probe.ts";
 
 /** The tool takes its workspace and key from the repository it runs in. */
 export function linearProbe(repoPath: string): ToolProbe {

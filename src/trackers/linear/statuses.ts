@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { allNodes, type Page, PAGE_INFO, pageOf } from "../../github/pages.ts";
+import { allNodes, type Page, PAGE_INFO, pageOf } from "../../platform/graphql_pages.ts";
 import { splitKey } from "../keys.ts";
 import type { IssueStatus, TrackerContext } from "../tracker.ts";
 import { askLinear } from "./linear_cli.ts";

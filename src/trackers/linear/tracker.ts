@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { attempting } from "../../github/answer.ts";
+import { attempting } from "../../platform/answer.ts";
 import { checkedKey, ownKey, statusOfEach } from "../keys.ts";
 import type { Issue, IssueDetails, Tracker, TrackerContext } from "../tracker.ts";
 import { askLinear } from "./linear_cli.ts";

@@ -1,0 +1,16 @@
+import { inspectConnection } from "../install/harnesses/connection.ts";
+import { listHarnesses } from "../install/harnesses/harnesses.ts";
+import { type Finding, ok, warn } from "./check.ts";
+import type { Examination } from "./examination.ts";
+
+/** Each of the user's harnesses should reach PABLO by one path at most. */
+export async function checkHarnesses({ host, platform }: Examination): Promise<Finding[]> {
+  const name = "access paths";
+  const connections = (await listHarnesses(host, platform)).map((harness) => inspectConnection(host, harness));
+  const warnings = connections.flatMap(({ label, problem }) =>
+    problem ? [warn(name, `${label}: ${problem.message}`, problem.hint)] : []
+  );
+  if (warnings.length > 0) return warnings;
+  const labels = connections.filter(({ status }) => status !== "not-connected").map(({ label }) => label);
+  return [ok(name, labels.length > 0 ? `one each for ${labels.join(", ")}` : "no harness is connected")];
+}

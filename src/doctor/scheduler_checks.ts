@@ -1,0 +1,49 @@
+import { tickMinutes } from "../dispatch/schedule.ts";
+import { isForeign } from "../install/changes.ts";
+import { readInstallRecord } from "../install/install_record.ts";
+import { SERVICE_NAMES, type ServiceName } from "../install/services/scheduler.ts";
+import { isJobInstalled, schedulerOf } from "../install/services/services.ts";
+import { collapseHome } from "../platform/paths.ts";
+import { type Finding, MOVE_AND_REINSTALL, ok, REINSTALL, warn } from "./check.ts";
+import { checkDispatcher } from "./dispatcher_checks.ts";
+import type { Examination } from "./examination.ts";
+
+const WATCH = "pablo system:dispatch --watch";
+
+/** Warnings only: every command works without the background jobs. */
+export async function checkScheduler(examination: Examination): Promise<Finding[]> {
+  return [...await checkServices(examination), ...checkDispatcher(examination)];
+}
+
+async function checkServices(examination: Examination): Promise<Finding[]> {
+  const { host, platform } = examination;
+  const record = readInstallRecord(host);
+  const scheduler = schedulerOf(platform);
+  const name = "scheduler";
+  if (!record.scheduler) {
+    return [warn(name, "turned off", `Run: pablo system:install --with-scheduler, or keep this running: ${WATCH}`)];
+  }
+  if (!await scheduler.isUsable(host)) {
+    return [warn(name, `no ${scheduler.label} user session was found`, `Keep this running: ${WATCH}`)];
+  }
+  return await Promise.all(
+    SERVICE_NAMES.filter((job) => record.web || job !== "web").map((j) => checkJob(examination, j)),
+  );
+}
+
+async function checkJob({ host, config, platform }: Examination, job: ServiceName): Promise<Finding> {
+  const scheduler = schedulerOf(platform);
+  const name = `${job} service`;
+  const foreign = scheduler.paths(host, job).find(isForeign);
+  if (foreign) {
+    const path = collapseHome(foreign.path, host.env);
+    return warn(name, `${path} is not PABLO's`, MOVE_AND_REINSTALL);
+  }
+  if (!isJobInstalled(host, scheduler, job)) return warn(name, "not installed", REINSTALL);
+  if (!await scheduler.isActive(host, job)) return warn(name, "installed, but not active", REINSTALL);
+  if (job !== "dispatch") return ok(name, "active");
+  const [installed, configured] = [scheduler.installedTickMinutes(host), tickMinutes(config)];
+  return installed === configured
+    ? ok(name, `active, every ${configured} min`)
+    : warn(name, `runs every ${installed ?? "?"} min, but dispatch.tick_minutes is ${configured}`, REINSTALL);
+}

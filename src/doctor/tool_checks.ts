@@ -1,0 +1,72 @@
+import { compareVersions } from "compare-versions";
+import { BACKENDS } from "../backends/registry.ts";
+import type { Config } from "../config/config.ts";
+import { readGlobalFile } from "../config/global_file.ts";
+import { type Probe, PROBE_LIMIT_MS, probeTools } from "../dispatch/tool_probes.ts";
+import type { Host } from "../platform/host.ts";
+import { runInGroup } from "../platform/process_group.ts";
+import { findProgram } from "../platform/program.ts";
+import { RUNTIMES } from "../runtimes/registry.ts";
+import { fail, type Finding, MEND_AND_RECHECK, ok, warn } from "./check.ts";
+import type { Examination } from "./examination.ts";
+
+export async function checkTools(examination: Examination): Promise<Finding[]> {
+  const { host, config } = examination;
+  const [probes, version, provider] = await Promise.all([
+    probeTools(host, config, config.projects),
+    checkRuntimeVersion(examination),
+    checkProvider(examination),
+  ]);
+  const git = findProgram(host, "git")
+    ? ok("git", "ready")
+    : fail("git", "git is not installed, or not on PATH", "Install git: https://git-scm.com/downloads");
+  return [git, ...probes.map((probe) => toFinding(examination, probe)), ...version, ...provider];
+}
+
+export async function readRuntimeVersion(host: Host, config: Config): Promise<string | null> {
+  const { program } = RUNTIMES[config.setting("agent_runtime")];
+  if (!program) return null;
+  // The runtime's own probe reports a program that is missing or hangs.
+  const result = await runInGroup(host, [program, "--version"], { cwd: "/", timeoutMs: PROBE_LIMIT_MS })
+    .catch(() => null);
+  return result?.code === 0 ? /\d+\.\d+\.\d+/.exec(result.stdout)?.[0] ?? null : null;
+}
+
+function toFinding({ host, config }: Examination, { name, ok: isOk, message, hint, projects }: Probe): Finding {
+  if (isOk) return ok(name, message);
+  const advice = hint ?? MEND_AND_RECHECK;
+  const isBackend = name === BACKENDS[config.setting("agent_backend")].probe(host.env)?.name;
+  // Nobody asked for the default backend, so doing without it is no fault.
+  if (isBackend && !readGlobalFile(host).settings.get("agent_backend")?.file) {
+    return warn(name, `${message}; agents run headless`, advice);
+  }
+  return fail(name, projects.length > 0 ? `${message} (needed by ${projects.join(", ")})` : message, advice);
+}
+
+async function checkRuntimeVersion({ host, config, runtimeVersion }: Examination): Promise<Finding[]> {
+  const { program, minimumVersion, agentHookVersion, loadInstallation } = RUNTIMES[config.setting("agent_runtime")];
+  if (!program || !minimumVersion || !loadInstallation || !findProgram(host, program)) return [];
+  const name = `${program} version`;
+  const [version, { updateHint }] = await Promise.all([runtimeVersion, loadInstallation()]);
+  if (!version) return [warn(name, `unknown; PABLO needs ${minimumVersion} or later`, updateHint)];
+  if (compareVersions(version, minimumVersion) < 0) {
+    return [fail(name, `${version} is too old; PABLO needs ${minimumVersion} or later`, updateHint)];
+  }
+  if (agentHookVersion && compareVersions(version, agentHookVersion) < 0) {
+    const risk = `before ${agentHookVersion} an agent picked by hand may run without the guard, and can then write`;
+    return [warn(name, `${version} runs PABLO's launches, but ${risk}`, updateHint)];
+  }
+  return [ok(name, version)];
+}
+
+async function checkProvider({ host, config, provider }: Examination): Promise<Finding[]> {
+  const configured = RUNTIMES[config.setting("agent_runtime")];
+  const check = (provider ? Object.values(RUNTIMES) : [configured]).find((one) => one.checkProvider)?.checkProvider;
+  if (!check) return [];
+  // The configured model belongs to the configured runtime and its provider.
+  const isConfigured = configured.checkProvider && !provider?.provider && !provider?.baseUrl;
+  const setting = isConfigured && readGlobalFile(host).settings.get("default_model")?.value;
+  const model = typeof setting === "string" ? setting : undefined;
+  const { ok: isOk, message, hint } = await check(host, { contact: false, ...provider, model });
+  return [isOk ? ok("provider", message) : fail("provider", message, hint ?? "Run: pablo doctor --probe provider")];
+}

@@ -1,0 +1,81 @@
+import * as z from "zod";
+import { parseAnswer } from "../../platform/answer.ts";
+import { PabloError } from "../../platform/errors.ts";
+import { parseJson } from "../../platform/files.ts";
+import type { Host } from "../../platform/host.ts";
+import type { Repository } from "../pull_request.ts";
+import { ghApi, ghFailure } from "./gh.ts";
+
+/** Fields that PABLO can do without, and that older Enterprise servers lack. */
+const OPTIONAL_FIELDS = ["isInMergeQueue", "event"];
+
+const Reply = z.object({
+  data: z.record(z.string(), z.unknown()).nullish(),
+  errors: z.array(z.object({ message: z.string(), path: z.array(z.string().or(z.number())).nullish() })).default([]),
+});
+
+/** A query with its variables. `$owner` and `$name` are always supplied. */
+export interface Request {
+  query: string;
+  variables?: Record<string, unknown>;
+}
+
+/** An answer that may be partial: each error's path begins with the top-level field it spoils. */
+export interface PartialAnswer {
+  data: Record<string, unknown>;
+  errors: z.infer<typeof Reply>["errors"];
+}
+
+/** GraphQL calls about one repository. It remembers the fields that the server turned out to lack. */
+export class GraphqlClient {
+  readonly #lacking = new Set<string>();
+
+  constructor(readonly host: Host, readonly repository: Repository) {}
+
+  /** Throws unless the server answered at least in part. */
+  async askPartial(request: Request): Promise<PartialAnswer> {
+    const omitted = [...this.#lacking];
+    const query = omitted.reduce((text, field) => text.replace(new RegExp(`\\b${field}\\b`, "g"), ""), request.query);
+    const { owner, name } = this.repository;
+    // On stdin, because gh's flags would turn a branch called 2 into a number and expand @file.
+    const body = JSON.stringify({ query, variables: { owner, name, ...request.variables } });
+    const result = await ghApi(this.host, this.repository, ["graphql", "--input", "-"], body);
+
+    // gh exits 1 on a partial answer, yet prints it.
+    const { data, errors = [] } = Reply.safeParse(parseJson(result.stdout)).data ?? {};
+    if (data && errors.every((error) => error.path?.length)) return { data, errors };
+    const lacking = OPTIONAL_FIELDS.filter((field) =>
+      !omitted.includes(field) && errors.some(({ message }) => message.startsWith(`Field '${field}' doesn't exist`))
+    );
+    if (lacking.length > 0) {
+      lacking.forEach((field) => this.#lacking.add(field));
+      return await this.askPartial(request);
+    }
+    if (result.code !== 0) throw ghFailure(this.repository, result);
+    throw new PabloError(errors[0]?.message ?? "GitHub's answer holds no data");
+  }
+
+  /** Throws unless the answer is whole and has the expected shape. */
+  async ask<T>(request: Request, shape: z.ZodType<T>): Promise<T> {
+    const { data, errors } = await this.askPartial(request);
+    if (errors[0]) throw new PabloError(errors[0].message);
+    return parseAnswer("GitHub", shape, data);
+  }
+
+  /** Selects `fields` of one pull request. `fragments` are the definitions that they use. */
+  async askPullRequest<T>(number: number, selection: Selection, shape: z.ZodType<T>): Promise<T> {
+    const { fields, fragments = "", after } = selection;
+    const query = `query PullRequest($owner: String!, $name: String!, $number: Int!${after ? ", $after: String" : ""}) {
+      repository(owner: $owner, name: $name) { pullRequest(number: $number) { ${fields} } }
+    } ${fragments}`;
+    const answer = z.object({ repository: z.object({ pullRequest: shape }) });
+    return (await this.ask({ query, variables: { number, after } }, answer)).repository.pullRequest;
+  }
+}
+
+export interface Selection {
+  fields: string;
+  fragments?: string;
+  /** The cursor that `fields` refers to as `$after`. */
+  after?: string;
+}

@@ -1,0 +1,102 @@
+import type { Project } from "../config/project.ts";
+import { isAnalyst, STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { shellQuote } from "../platform/shell_quote.ts";
+import { hasFailed } from "../runs/run.ts";
+import { launchesIn, STATES } from "../tasks/states.ts";
+import type { AgentCounts, Cache, Task } from "../tasks/task.ts";
+import { latestAgentRun, type TaskRun } from "../tasks/task_runs.ts";
+
+export interface Attention {
+  reason: string;
+  command: string;
+}
+
+export interface Situation {
+  task: Task;
+  project: Project;
+  runs: readonly TaskRun[];
+  agents: AgentCounts;
+  /** Whether another project has a task of the same branch, so that commands need `--project`. */
+  isAmbiguous: boolean;
+}
+
+/** Why the task needs the user now, and the command to run next. Null while it waits on an agent or someone else. */
+export function attentionOf(situation: Situation): Attention | null {
+  const { task, project, agents, isAmbiguous } = situation;
+  if (agents.running + agents.queued > 0) return null;
+  const pablo: CommandFor = (...words) =>
+    shellQuote("pablo", ...words, ...(isAmbiguous ? ["--project", project.name] : []), task.branch);
+  if (task.merged) {
+    return task.close_blocked ? { reason: `merged, but ${task.close_blocked}`, command: pablo("task:close") } : null;
+  }
+  const failure = failedRun(situation, pablo);
+  if (failure && !isLeftBehind(situation)) return failure;
+  return unshippedWork(situation, pablo) ?? readyPlan(situation, pablo) ?? pullRequestNeed(situation, pablo) ?? failure;
+}
+
+type CommandFor = (...words: string[]) => string;
+
+function failedRun({ task, runs }: Situation, pablo: CommandFor): Attention | null {
+  const script = task.state === "in-progress" ? runs.find(({ agent }) => agent === STARTUP_SCRIPT) : undefined;
+  const run = [latestAgentRun(runs), script].find((candidate) => candidate && hasFailed(candidate.status));
+  if (!run) return null;
+  return {
+    reason: `${run.agent} ${run.status === "failed" ? "failed" : "timed out"}`,
+    command: launchesIn(task.state, run.agent) ? pablo("task:relaunch", `--only=${run.agent}`) : pablo("agent:logs"),
+  };
+}
+
+/** The failure of an earlier state's analyst must not hide what the task needs now. */
+function isLeftBehind({ task, runs }: Situation): boolean {
+  const latest = latestAgentRun(runs);
+  return latest !== undefined && hasFailed(latest.status) && isAnalyst(latest.agent) &&
+    !launchesIn(task.state, latest.agent);
+}
+
+function unshippedWork({ task }: Situation, pablo: CommandFor): Attention | null {
+  const { state, head_sha: head, cached } = task;
+  if (cached?.pr?.state !== "open" && cached?.pr?.state !== "draft") return null;
+  // In ci-red the poller follows a push by itself, and a head that a sync pushed is not the user's work.
+  const awaitsShipping = state === "in-progress" || STATES[state].draftsAfterPlan;
+  const hasNewHead = head && head !== task.state_entered_sha && head !== task.last_sync?.new_sha;
+  const knowsEntryHead = state === "in-progress" || task.state_entered_sha;
+  if (!awaitsShipping || !hasNewHead || !knowsEntryHead) return null;
+  return { reason: "pushed, but not shipped", command: pablo("task:state", "draft") };
+}
+
+function readyPlan({ task, runs, agents }: Situation, pablo: CommandFor): Attention | null {
+  const [agent] = STATES[task.state].launches ?? [];
+  const isNoLongerRed = task.state === "ci-red" && (task.cached?.ci === "pending" || task.cached?.ci === "blocked");
+  if (!agent || isNoLongerRed) return null;
+  if (runs.findLast((run) => run.agent === agent)?.status === "succeeded") {
+    const choice = latestAgentRun(runs)?.agent === agent ? [] : ["--agent", agent];
+    return { reason: `${agent} has a plan`, command: pablo("task:plan", ...choice) };
+  }
+  if (agents.waiting > 0) return { reason: "a session is waiting", command: pablo("agent:resume") };
+  // Nobody else will move a task on from these states.
+  if (task.state === "in-progress") return null;
+  return { reason: `${agent} has no plan`, command: pablo("task:relaunch") };
+}
+
+function pullRequestNeed({ task, project }: Situation, pablo: CommandFor): Attention | null {
+  const { state, cached } = task;
+  if (!cached?.pr || state === "waiting" || state === "closed") return null;
+  const view = shellQuote("gh", "pr", "view", cached.pr.url ?? String(cached.pr.number), "--web");
+  const isRed = cached.ci === "red" && !task.ci_ignored;
+  if (cached.ci === "blocked") return { reason: "checks are blocked", command: pablo("task:retrigger-ci") };
+  if (isRed && state === "needs-testing") return { reason: "CI is red", command: pablo("task:state", "ci-red") };
+  if (cached.conflicting) {
+    return { reason: "the pull request conflicts", command: shellQuote("pablo", "sync:run", project.name, "--apply") };
+  }
+  const reason = reviewNeed(state, cached, project);
+  return reason === null ? null : { reason, command: view };
+}
+
+function reviewNeed(state: Task["state"], { review, commented, ci }: Cache, project: Project): string | null {
+  // A review moves a task only once, so one that outlasts its plan would otherwise go unnoticed.
+  if (state === "waiting-review" && review === "changes") return "changes are requested";
+  if (state === "waiting-review" && commented) return "a comment to read";
+  if (state !== "approved" || project.testing.enabled) return null;
+  if (review === "none" || review === "changes") return "no approval stands";
+  return ci === "green" ? "approved and green: ready to merge" : null;
+}

@@ -1,0 +1,45 @@
+import { loadConfig } from "../config/load_config.ts";
+import { messageOf } from "../platform/errors.ts";
+import { createHost, type Host } from "../platform/host.ts";
+import { buildInbox, splitInbox } from "./inbox.ts";
+
+/** It leaves out the issue's title: a message wakes an agent, and anyone can write a title. */
+export type Notice = Record<"project" | "branch" | "state" | "reason" | "command", string>;
+
+/**
+ * Returns a function that tells which tasks have begun to wait for the user, or wait for a new reason, since it was
+ * last called. What waits already is left to the session's start. It reads local files only.
+ */
+export async function watchWaiting(host: Host): Promise<() => Promise<Notice[]>> {
+  const warned = new Set<string>();
+  const warnOnce = (message: string): void => {
+    if (!warned.has(message)) host.warn(message);
+    warned.add(message);
+  };
+  const quiet = createHost({ env: host.env, cwd: host.cwd, warn: warnOnce });
+  let known = new Set<string>();
+  const news = async (): Promise<Notice[]> => {
+    try {
+      const notices = await readNotices(quiet);
+      const fresh = notices.filter((notice) => !known.has(keyOf(notice)));
+      known = new Set(notices.map(keyOf));
+      return fresh;
+    } catch (error) {
+      warnOnce(`Cannot see which tasks are waiting: ${messageOf(error)}`);
+      return [];
+    }
+  };
+  await news();
+  return news;
+}
+
+async function readNotices(host: Host): Promise<Notice[]> {
+  const { waiting } = splitInbox(buildInbox(host, await loadConfig(host)));
+  return waiting.flatMap(({ entry: { project, branch, state, attention } }) =>
+    attention ? [{ project, branch, state, ...attention }] : []
+  );
+}
+
+function keyOf({ project, branch, state, reason }: Notice): string {
+  return JSON.stringify([project, branch, state, reason]);
+}

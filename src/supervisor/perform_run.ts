@@ -1,0 +1,122 @@
+import { resolve } from "node:path";
+import { NotStartedError } from "../backends/backend.ts";
+import { BACKEND_NAMES, backendNamed, backendProblem, BACKENDS, FALLBACK_BACKEND } from "../backends/registry.ts";
+import { type AgentName, isAnalyst, RESOLVER, STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { writeFileAtomically } from "../platform/atomic_file.ts";
+import { PabloError, summaryOf } from "../platform/errors.ts";
+import { pathExists } from "../platform/files.ts";
+import { createHost, type Host } from "../platform/host.ts";
+import { lineSplitter, runInGroup } from "../platform/process_group.ts";
+import { logFallback } from "../runs/fallback_log.ts";
+import type { Run } from "../runs/run.ts";
+import { runFile } from "../runs/run_store.ts";
+import { type RuntimeName, RUNTIMES } from "../runtimes/registry.ts";
+import type { SessionObserver, SessionOutcome, SessionRequest } from "../runtimes/runtime.ts";
+import { superviseResolver } from "../sync/supervise_resolver.ts";
+import { sessionRequest } from "../tasks/agents/session_request.ts";
+import type { ProjectContext } from "../tasks/project_context.ts";
+import { readTask } from "../tasks/task_store.ts";
+import { fetchContext } from "./context/fetch_context.ts";
+import { noOutcome, type RunObserver } from "./supervise.ts";
+
+/** Does what a run is for, once its turn has come. */
+export function performRun(context: ProjectContext, run: Run, observer: RunObserver): Promise<SessionOutcome> {
+  const { agent } = run;
+  if (agent === STARTUP_SCRIPT) return runStartupScript(context, run, observer);
+  if (agent === RESOLVER) {
+    return superviseResolver(
+      context,
+      run,
+      observer,
+      (inner, watcher) => runAgent(inner, { ...run, agent }, { ...observer, ...watcher }),
+    );
+  }
+  return runAgent(context, { ...run, agent }, observer);
+}
+
+async function runAgent(
+  context: ProjectContext,
+  run: Run & { agent: AgentName },
+  observer: RunObserver,
+): Promise<SessionOutcome> {
+  const { host, config, project } = context;
+  const runtime = config.setting("agent_runtime");
+  if (runtime !== run.runtime) throw new PabloError(`agent_runtime changed to ${runtime} while the run was queued`);
+  const promptFile = runFile(host, run.run_id, "prompt.txt");
+  const allowed = project.agents.allow_commands[run.agent];
+  const prompt = [
+    await Deno.readTextFile(promptFile),
+    allowed.length > 0 ? `This project also lets you run (agents.allow_commands): ${allowed.join("; ")}` : "",
+    await prefetch(context, run, observer),
+  ].filter(Boolean).join("\n\n");
+  writeFileAtomically(promptFile, prompt);
+  const request = await sessionRequest(context, run, prompt);
+  if (observer.signal.aborted) return noOutcome(null);
+  const inServer = await runInServer(host, { ...run, runtime }, request, observer);
+  if (inServer) return inServer;
+
+  const driver = await RUNTIMES[runtime].loadDriver();
+  const isWatched = backendNamed(run.backend).loadTerminals !== undefined;
+  const remotely = driver.runRemotely && !isWatched && config.setting("claude_code.remote_control")
+    ? await driver.runRemotely(host, request, observer)
+    : null;
+  return remotely ?? (observer.signal.aborted ? noOutcome(null) : await driver.run(host, request, observer));
+}
+
+/** Null when the run's backend has no server of its own, or that did not start the agent. */
+async function runInServer(
+  host: Host,
+  run: Run & { runtime: RuntimeName },
+  request: SessionRequest,
+  observer: RunObserver,
+): Promise<SessionOutcome | null> {
+  const backend = BACKEND_NAMES.find((name) => name === run.backend);
+  const server = backend && await BACKENDS[backend].loadServer?.();
+  if (!backend || !server) return null;
+  try {
+    const mismatch = backendProblem(backend, run.runtime);
+    if (mismatch) throw new NotStartedError(mismatch);
+    return await server.run(host, request, observer);
+  } catch (error) {
+    if (!(error instanceof NotStartedError) || observer.signal.aborted) throw error;
+    observer.onProgress(logFallback(host, run, error));
+    observer.onBackend(FALLBACK_BACKEND);
+    return null;
+  }
+}
+
+/** Best effort: an agent that is given nothing fetches what it needs by itself. */
+async function prefetch(context: ProjectContext, run: Run, { signal, onProgress }: SessionObserver): Promise<string> {
+  const task = readTask(context.host, run);
+  if (!task || !isAnalyst(run.agent)) return "";
+  try {
+    return await fetchContext(context.tracker, { ...context, host: createHost({ ...context.host, signal }) }, {
+      agent: run.agent,
+      issueKey: task.issue?.key ?? null,
+      prNumber: task.pr_number,
+      ignoredChecks: context.project.ci.ignore_checks,
+    });
+  } catch (error) {
+    onProgress(`No context was fetched up front: ${summaryOf(error)}`);
+    return "";
+  }
+}
+
+async function runStartupScript(
+  { host, project }: ProjectContext,
+  run: Run,
+  { signal, onProgress }: SessionObserver,
+): Promise<SessionOutcome> {
+  if (!project.startup_script) throw new PabloError(`Project "${project.name}" no longer has a startup_script`);
+  const script = resolve(run.worktree, project.startup_script);
+  if (!pathExists(script)) throw new PabloError(`The startup script "${script}" does not exist`);
+  // Its output goes straight to the log: a server that it leaves running must not depend on the supervisor's pipes.
+  const { code } = await runInGroup(host, ["sh", "-c", 'exec bash "$0" >>"$1" 2>&1', script, run.log ?? "/dev/null"], {
+    cwd: run.worktree,
+    env: { PABLO_PROJECT: run.project, PABLO_TASK: run.branch, PABLO_WORKTREE: run.worktree },
+    signal,
+    keepChildren: true,
+    onStderr: lineSplitter(onProgress).write,
+  });
+  return { ...noOutcome(null), exitCode: code };
+}

@@ -1,0 +1,35 @@
+import { join } from "node:path";
+import { STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { SECOND_MS, sleep } from "../platform/clock.ts";
+import type { Host } from "../platform/host.ts";
+import { tryLock } from "../platform/lock.ts";
+import { oldestFirst, type Run } from "../runs/run.ts";
+import { listSupervisedRuns } from "../runs/run_store.ts";
+
+const RECHECK_MS = 400;
+
+interface SlotRequest {
+  slots: number;
+  signal: AbortSignal;
+  /** Must record the run as running. It is called under the queue's lock, so that no slot is given out twice. */
+  take(): void;
+  show(text: string): void;
+}
+
+/** Waits until the run's turn comes, or the signal is aborted. */
+export async function waitForSlot(host: Host, run: Run, { slots, signal, take, show }: SlotRequest): Promise<void> {
+  let hasExplained = false;
+  for (; !signal.aborted; await sleep(RECHECK_MS, signal)) {
+    using lock = await tryLock(join(host.paths.agents, "queue.lock"), SECOND_MS);
+    if (!lock) continue;
+    const ahead = listSupervisedRuns(host).filter((other) => isAhead(other, run)).length;
+    if (ahead < slots) return take();
+    if (!hasExplained) show(`Queued behind ${ahead}: agents.max_concurrent is ${slots}.`);
+    hasExplained = true;
+  }
+}
+
+function isAhead(other: Run, run: Run): boolean {
+  if (other.agent === STARTUP_SCRIPT || other.run_id === run.run_id) return false;
+  return other.status === "running" || oldestFirst(other, run) < 0;
+}

@@ -1,0 +1,68 @@
+import { type AgentName, type LaunchName, RESOLVER } from "../../domain/agent_name.ts";
+import { PabloError } from "../../platform/errors.ts";
+import type { Host } from "../../platform/host.ts";
+import { shellQuote } from "../../platform/shell_quote.ts";
+import type { Refusal } from "../../policy/tool_call.ts";
+import { isFinal, type RunStatus } from "../../runs/run.ts";
+import { readPlan, readRun } from "../../runs/run_store.ts";
+import type { Task } from "../task.ts";
+import { latestAgentRun, runsOf, type TaskRun } from "../task_runs.ts";
+
+export interface Plan {
+  project: string;
+  branch: string;
+  agent: AgentName;
+  run_id: string;
+  status: RunStatus;
+  /** Null unless the run succeeded: half an answer is not a plan. */
+  plan: string | null;
+  error: string | null;
+  denied: Refusal[];
+}
+
+/** The deliverable of the task's latest agent run, or of that agent's latest. Null when there was no such run. */
+export function planOf(host: Host, task: Task, agent?: AgentName): Plan | null {
+  const latest = latestAgentRun(runsOf(host, task), agent);
+  if (!latest) return null;
+  const { run_id: runId, status } = latest;
+  const run = runId ? readRun(host, runId) : null;
+  const plan = run && status === "succeeded" ? readPlan(host, runId) : null;
+  const error = run?.error ?? (status === "succeeded" && plan === null ? "Its plan is no longer on disk" : null);
+  const { project, branch } = task;
+  return { project, branch, agent: latest.agent, run_id: runId, status, plan, error, denied: run?.denied ?? [] };
+}
+
+/** The run that `agent:logs` and the like act on. */
+export function requiredRun(host: Host, task: Task, agent?: LaunchName): TaskRun {
+  const runs = runsOf(host, task);
+  const run = agent ? runs.findLast((one) => one.agent === agent) : latestAgentRun(runs);
+  if (!run) throw noRunError(task, agent);
+  return run;
+}
+
+export function noRunError(task: Task, agent?: LaunchName): PabloError {
+  return new PabloError(`${agent ? `${agent} has not run` : "No agent has run"} for "${task.branch}"`, {
+    hint: `Launch one with: ${relaunchCommand(task.branch, agent ?? "task-analyst")}`,
+  });
+}
+
+/** Why there is no plan to read, and what to do about it. */
+export function noPlanError({ agent, status, error, branch }: Plan): PabloError {
+  if (!isFinal(status)) {
+    return new PabloError(`${agent} is still ${status} for "${branch}"`, {
+      hint: `Wait for it with: ${shellQuote("pablo", "task:plan", "--wait", branch)}`,
+    });
+  }
+  const ending = { succeeded: "finished", failed: "failed", "timed-out": "timed out", stopped: "was stopped" }[status];
+  return new PabloError(`${agent} ${ending} for "${branch}"${error ? `: ${error}` : ""}`, {
+    hint: `Read its log with: ${shellQuote("pablo", "agent:logs", "--agent", agent, branch)}\n` +
+      `Try again with: ${relaunchCommand(branch, agent)}`,
+  });
+}
+
+/** Only a sync launches the resolver. */
+function relaunchCommand(branch: string, agent: LaunchName): string {
+  return agent === RESOLVER
+    ? "pablo sync:run --apply"
+    : shellQuote("pablo", "task:relaunch", `--only=${agent}`, branch);
+}

@@ -1,0 +1,34 @@
+import { ensureGenerated } from "../../compiler/generate.ts";
+import type { AgentName } from "../../domain/agent_name.ts";
+import { commitOf, pushRemoteOf } from "../../git/refs.ts";
+import { PabloError } from "../../platform/errors.ts";
+import { pathExists } from "../../platform/files.ts";
+import { withAllowedCommands } from "../../policy/rule.ts";
+import type { Run } from "../../runs/run.ts";
+import { runFolder } from "../../runs/run_store.ts";
+import type { SessionRequest } from "../../runtimes/runtime.ts";
+import type { ProjectContext } from "../project_context.ts";
+
+/** All that a runtime needs to start or reopen a run. It brings the generated files up to date. */
+export async function sessionRequest(
+  { host, config, project, repoPath }: ProjectContext,
+  run: Run & { agent: AgentName },
+  prompt: string,
+): Promise<SessionRequest> {
+  if (!pathExists(run.worktree)) throw new PabloError(`The worktree "${run.worktree}" is missing`);
+  const { set, folder } = await ensureGenerated(host, config);
+  const agent = set.agents.find(({ name }) => name === run.agent);
+  if (!agent) throw new PabloError(`There is no template for ${run.agent}`);
+  const { primary_branch: primary, primary_remote: remote } = project.repo;
+  const remotePrimary = `refs/remotes/${remote}/${primary}`;
+  return {
+    agent: { ...agent, rules: withAllowedCommands(agent.rules, project.agents.allow_commands[run.agent]) },
+    model: run.model,
+    prompt,
+    worktree: run.worktree,
+    primaryRef: await commitOf(host, repoPath, remotePrimary) ? remotePrimary : `refs/heads/${primary}`,
+    push: { remote: await pushRemoteOf(host, repoPath, run.branch), branch: run.branch },
+    runDir: runFolder(host, run.run_id),
+    generatedDir: folder,
+  };
+}
