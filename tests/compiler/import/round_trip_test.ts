@@ -76,13 +76,10 @@ Deno.test("import and compile widen nothing on any target, and lose nothing on t
       removePath(top);
       box.write(join(top, path), text.replaceAll("\n", lineEnd));
     }
-    const { leftAlone, sources } = await importRepository(box.host(), after, { targets: TARGET_NAMES });
+    const { leftAlone } = await importRepository(box.host(), after, { targets: TARGET_NAMES });
     assert.deepEqual(leftAlone, []);
-    // The one key that may go, and only with a note: it would let an agent that cannot edit do so by its shell.
-    const isNamed = sources[0].notes.some((note) => note.startsWith('"permissionMode: acceptEdits" is left out'));
-    const lost = isNamed ? ["key permissionMode"] : [];
     assert.deepEqual((await compileRepository(box.host(), after)).problems, []);
-    assert.deepEqual(judgeRoundTrip(before, after), [{ path, targets: TARGET_NAMES.length, widened: [], lost }]);
+    assert.deepEqual(judgeRoundTrip(before, after), [{ path, targets: TARGET_NAMES.length, widened: [], lost: [] }]);
   });
   await fc.assert(property, { seed: 1, numRuns: 300, endOnFailure: true });
 });
