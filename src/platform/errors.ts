@@ -28,6 +28,9 @@ export class UsageError extends PabloError {
   }
 }
 
+/** A service refused because too much was asked of it. */
+export class RateLimitError extends PabloError {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

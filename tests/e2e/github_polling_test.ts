@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { isRateLimit } from "../../src/forges/github/batches.ts";
 import { fetchSnapshots } from "../../src/forges/github/fetch_snapshots.ts";
 import { testWithGitHub } from "../support/local_github/scenario.ts";
 
@@ -156,7 +155,7 @@ for (const kind of ["rate-limit", "secondary-rate-limit"]) {
   test(`no further batch is sent after a ${kind}`, async ({ github, poll }) => {
     github.fail(kind);
     const snapshots = await poll(times(200, (index) => ({ ...unpinned(`shop-${index}`), issueNumber: 1 })));
-    assert.ok(snapshots.every(({ pullRequest, issueStatus }) => isRateLimit(pullRequest.error) && !issueStatus.known));
+    assert.ok(snapshots.every(({ pullRequest, issueStatus }) => pullRequest.rateLimited && !issueStatus.known));
     assert.equal(github.requests.length, 4);
   });
 }
@@ -166,7 +165,7 @@ test("a missing login, repository or gh leaves everything unknown, with the caus
   const cause = async () => (await poll([unpinned("shop-1")]))[0].pullRequest.error;
   github.repositories = [];
   assert.match(await cause(), /Could not resolve to a Repository/);
-  assert.ok(!isRateLimit(await cause()));
+  assert.ok(!(await poll([unpinned("shop-1")]))[0].pullRequest.rateLimited);
   github.logOut();
   assert.equal(await cause(), "gh is not logged in to github.com");
   box.env.PATH = box.home;

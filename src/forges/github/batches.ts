@@ -1,8 +1,9 @@
 import type * as z from "zod";
 import { parseAnswer } from "../../platform/answer.ts";
 import { mapConcurrently } from "../../platform/concurrency.ts";
-import { messageOf, PabloError } from "../../platform/errors.ts";
+import { messageOf, RateLimitError } from "../../platform/errors.ts";
 import { ProgramTimeoutError } from "../../platform/program.ts";
+import { errorFrom } from "./gh.ts";
 import { GraphqlClient, type PartialAnswer, type Request } from "./graphql.ts";
 
 const BATCH_SIZE = 25;
@@ -11,7 +12,7 @@ const BATCHES_AT_ONCE = 4;
 const FUTILE_AFTER = 3;
 
 export function isRateLimit(message: string): boolean {
-  return /rate limit|abuse detection|HTTP 429/i.test(message);
+  return errorFrom(message) instanceof RateLimitError;
 }
 
 /** GitHub cuts a query off after ten seconds, in one of these ways. */
@@ -38,11 +39,13 @@ export class BatchClient extends GraphqlClient {
     try {
       const answer = await super.askPartial(request);
       this.#failedAlone = 0;
-      const refusal = answer.errors.find(({ message }) => isRateLimit(message));
-      if (refusal) this.#stoppedBy = new PabloError(refusal.message);
+      const refusal = answer.errors.map(({ message }) => errorFrom(message)).find((error) =>
+        error instanceof RateLimitError
+      );
+      if (refusal) this.#stoppedBy = refusal;
       return answer;
     } catch (error) {
-      if (isRateLimit(messageOf(error)) || error instanceof ProgramTimeoutError) this.#stoppedBy = error;
+      if (error instanceof RateLimitError || error instanceof ProgramTimeoutError) this.#stoppedBy = error;
       throw error;
     }
   }
@@ -78,7 +81,7 @@ function readerOf({ data, errors }: PartialAnswer): FieldReader {
   return (alias, shape) => {
     // A field that an error nulled deep inside would otherwise read as empty.
     const error = errors.find(({ path }) => path?.[0] === alias);
-    if (error) throw new PabloError(error.message);
+    if (error) throw errorFrom(error.message);
     return parseAnswer("GitHub", shape, data[alias]);
   };
 }

@@ -1,5 +1,5 @@
 import { SECOND_MS } from "../../platform/clock.ts";
-import { PabloError } from "../../platform/errors.ts";
+import { PabloError, RateLimitError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import { complaintOf, type ProgramResult, runProgram } from "../../platform/program.ts";
 import type { Repository } from "../pull_request.ts";
@@ -29,5 +29,12 @@ export function ghFailure(repository: Repository, result: ProgramResult): PabloE
   const hint = `Log in with: gh auth login --hostname ${repository.host}`;
   if (result.code === EXIT_LOGGED_OUT) return new PabloError(`gh is not logged in to ${repository.host}`, { hint });
   const complaint = complaintOf(result).replace(/^gh: /, "");
-  return new PabloError(complaint, complaint.includes("HTTP 401") ? { hint } : {});
+  return complaint.includes("HTTP 401") ? new PabloError(complaint, { hint }) : errorFrom(complaint);
+}
+
+/** GitHub's complaint as an error, whose class tells a rate limit from the rest. */
+export function errorFrom(complaint: string): PabloError {
+  return /rate limit|abuse detection|HTTP 429/i.test(complaint)
+    ? new RateLimitError(complaint)
+    : new PabloError(complaint);
 }

@@ -1,10 +1,9 @@
 import * as z from "zod";
 import { parseAnswer } from "../../platform/answer.ts";
-import { PabloError } from "../../platform/errors.ts";
 import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Repository } from "../pull_request.ts";
-import { ghApi, ghFailure } from "./gh.ts";
+import { errorFrom, ghApi, ghFailure } from "./gh.ts";
 
 /** Fields that PABLO can do without, and that older Enterprise servers lack. */
 const OPTIONAL_FIELDS = ["isInMergeQueue", "event"];
@@ -52,13 +51,13 @@ export class GraphqlClient {
       return await this.askPartial(request);
     }
     if (result.code !== 0) throw ghFailure(this.repository, result);
-    throw new PabloError(errors[0]?.message ?? "GitHub's answer holds no data");
+    throw errorFrom(errors[0]?.message ?? "GitHub's answer holds no data");
   }
 
   /** Throws unless the answer is whole and has the expected shape. */
   async ask<T>(request: Request, shape: z.ZodType<T>): Promise<T> {
     const { data, errors } = await this.askPartial(request);
-    if (errors[0]) throw new PabloError(errors[0].message);
+    if (errors[0]) throw errorFrom(errors[0].message);
     return parseAnswer("GitHub", shape, data);
   }
 
@@ -73,7 +72,7 @@ export class GraphqlClient {
   }
 }
 
-export interface Selection {
+interface Selection {
   fields: string;
   fragments?: string;
   /** The cursor that `fields` refers to as `$after`. */
