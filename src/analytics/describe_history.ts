@@ -43,9 +43,9 @@ export function describeTotals({ totals }: TaskHistory): string {
   return [plural(totals.runs, "run"), formatDuration(totals.duration_s), describeUsage(totals)].join(" · ");
 }
 
-type Spending = Record<"tokens_in" | "tokens_out" | "cache_read" | "cache_write" | "cost", number | null>;
+type UsageFields = Record<"tokens_in" | "tokens_out" | "cache_read" | "cache_write" | "cost", number | null>;
 
-function describeUsage({ tokens_in, tokens_out, cache_read, cache_write, cost }: Spending): string {
+function describeUsage({ tokens_in, tokens_out, cache_read, cache_write, cost }: UsageFields): string {
   const counts = Object.entries({
     in: tokens_in,
     out: tokens_out,

@@ -18,7 +18,7 @@ export const BACKEND_NAMES = Object.keys(BACKENDS) as [BackendName, ...BackendNa
 /** The backend that needs no program and hosts every runtime. */
 export const FALLBACK_BACKEND: BackendName = "headless";
 
-/** For a name from a stored record, which may be of no backend: such a run is headless. */
+/** For a name from a stored record. An unknown name counts as headless. */
 export function backendNamed(name: string | undefined): BackendInfo {
   return BACKENDS[BACKEND_NAMES.find((known) => known === name) ?? FALLBACK_BACKEND];
 }

@@ -7,6 +7,11 @@ const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md"];
 /** Per file. Some runtimes take the whole agent in one argument or variable, which holds 128 KiB. */
 const INSTRUCTION_BYTES = 32_000;
 
+/** The last message to an agent that has used all its steps. */
+export const WRITE_UP_PROMPT =
+  "Your step budget is spent and your tools are gone. Write your deliverable now, from what " +
+  "you have found so far, and say plainly what you could not check.";
+
 /** Tells the agent of its step budget, so that it can finish before it is stopped. */
 export function withBudgetNotice(agent: AgentDefinition): AgentDefinition {
   if (agent.steps === null) return agent;

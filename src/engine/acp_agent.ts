@@ -4,10 +4,10 @@ import type { ModelMessage } from "ai";
 import { isInside, realPath } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { VERSION } from "../platform/version.ts";
-import { runTask } from "./run_turn.ts";
+import { runTurn } from "./run_turn.ts";
 import { openSession, type Session, type SessionSettings } from "./session.ts";
 import { SetupError } from "./setup_error.ts";
-import type { FailureCode, TaskEvent, TaskResult } from "./turn.ts";
+import type { FailureCode, TurnEvent, TurnResult } from "./turn.ts";
 
 export interface AcpOptions {
   settings: SessionSettings;
@@ -33,7 +33,7 @@ const STOP_REASONS: Partial<Record<FailureCode, acp.StopReason>> = {
   content_filtered: "refusal",
 };
 
-/** Serves one client until it hangs up or the signal is aborted, then waits for its tasks to clean up. */
+/** Serves one client until it hangs up or the signal is aborted, then waits for its turns to clean up. */
 export async function serveAcp(host: Host, options: AcpOptions): Promise<void> {
   const conversations = new Map<string, Conversation>();
   const connection = acp.agent({ name: "pablo" })
@@ -86,12 +86,12 @@ async function takeTurn(
   const { session, messages } = conversation;
   const cancel = new AbortController();
   let sent = Promise.resolve();
-  const onEvent = (event: TaskEvent): void => {
+  const onEvent = (event: TurnEvent): void => {
     const update = updateFor(event);
     // A client that has hung up cancels the turn in any case.
     if (update) sent = client.notify("session/update", { sessionId: session.id, update }).catch(() => {});
   };
-  const ended = runTask(session, { prompt, messages, signal: AbortSignal.any([signal, cancel.signal]), onEvent });
+  const ended = runTurn(session, { prompt, messages, signal: AbortSignal.any([signal, cancel.signal]), onEvent });
   conversation.turn = { cancel, ended };
   const result = await ended;
   conversation.turn = null;
@@ -99,7 +99,7 @@ async function takeTurn(
   return { stopReason: stopReasonOf(result) };
 }
 
-function stopReasonOf({ error }: TaskResult): acp.StopReason {
+function stopReasonOf({ error }: TurnResult): acp.StopReason {
   if (!error) return "end_turn";
   const reason = STOP_REASONS[error.code];
   if (reason) return reason;
@@ -113,7 +113,7 @@ function textOf(block: acp.ContentBlock): string {
   throw acp.RequestError.invalidParams(undefined, `only text is understood, and this ${block.type} is not text`);
 }
 
-function updateFor(event: TaskEvent): acp.SessionUpdate | null {
+function updateFor(event: TurnEvent): acp.SessionUpdate | null {
   switch (event.type) {
     case "text":
       return { sessionUpdate: "agent_message_chunk", content: { type: "text", text: event.delta } };

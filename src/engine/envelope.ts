@@ -1,6 +1,6 @@
 import { messageOf, summaryOf, UsageError } from "../platform/errors.ts";
 import { SetupError } from "./setup_error.ts";
-import type { TaskResult } from "./turn.ts";
+import type { TurnResult } from "./turn.ts";
 
 const BLANK = {
   schema_revision: "1",
@@ -20,7 +20,7 @@ const MOST_REFUSALS = 100;
 type Envelope = Record<keyof typeof BLANK, unknown>;
 
 /** What `--json` prints. Counts are decimal strings, which no JSON reader rounds. */
-export function taskEnvelope(result: TaskResult, { hasSchema }: { hasSchema: boolean }): Envelope {
+export function turnEnvelope(result: TurnResult, { hasSchema }: { hasSchema: boolean }): Envelope {
   const { usage, cost } = result;
   const decimal = (count: number | undefined): string | null => count === undefined ? null : BigInt(count).toString();
   const completed = result.outcome === "completed";
@@ -50,7 +50,7 @@ export function taskEnvelope(result: TaskResult, { hasSchema }: { hasSchema: boo
   };
 }
 
-/** The envelope of a task that never started. */
+/** The envelope of a turn that never started. */
 export function setupEnvelope(error: unknown): Envelope {
   const fallback = error instanceof UsageError ? "invalid_arguments" : "invalid_configuration";
   return { ...BLANK, error: { code: error instanceof SetupError ? error.code : fallback, message: messageOf(error) } };

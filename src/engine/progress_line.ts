@@ -1,10 +1,10 @@
 import { totalTokens } from "../domain/usage.ts";
 import { summaryOf } from "../platform/errors.ts";
 import { printable } from "../platform/printable.ts";
-import type { TaskEvent, TaskResult, ToolResult } from "./turn.ts";
+import type { ToolResult, TurnEvent, TurnResult } from "./turn.ts";
 
 /** One line on a tool call, or null for the events that are not about one. */
-export function progressLine(event: TaskEvent): string | null {
+export function progressLine(event: TurnEvent): string | null {
   if (event.type === "tool_started") return printable(`→ ${event.tool.title}`);
   return event.type === "tool_finished" && event.status !== "completed" ? `  ${toolProblem(event)}` : null;
 }
@@ -16,7 +16,7 @@ export function toolProblem({ status, output }: ToolResult): string {
 }
 
 /** Such as `3 model calls, 2 tool calls, 1,450 tokens, $0.0041`. */
-export function accountLine({ modelCalls, toolCalls, usage, cost }: TaskResult): string {
+export function accountLine({ modelCalls, toolCalls, usage, cost }: TurnResult): string {
   const counted = (count: number, noun: string): string =>
     `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
   return [

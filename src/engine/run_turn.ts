@@ -1,29 +1,29 @@
 import type { ModelMessage, ToolCallPart, ToolResultPart } from "ai";
+import { WRITE_UP_PROMPT } from "../domain/agent_prompt.ts";
 import { SECOND_MS } from "../platform/clock.ts";
 import { summaryOf } from "../platform/errors.ts";
 import type { Refusal } from "../policy/tool_call.ts";
-import { WRITE_UP_PROMPT } from "../runtimes/shared/session.ts";
 import { callModel, type ModelReply } from "./model/call_model.ts";
 import { totalSpending } from "./model/spending.ts";
 import { type Session, toolboxOf } from "./session.ts";
 import { describeUse, useTool } from "./tools/use_tool.ts";
 import { randomId, startSpan, type TraceContext, traceHeaders } from "./trace_context.ts";
-import { OUTCOMES, type TaskEvent, TaskFailure, type TaskResult } from "./turn.ts";
+import { OUTCOMES, type TurnEvent, TurnFailure, type TurnResult } from "./turn.ts";
 
-export interface TaskRequest {
+export interface TurnRequest {
   prompt: string;
-  /** The conversation so far. The task adds to it, and leaves it fit to be continued however it ends. */
+  /** The conversation so far. The turn adds to it, and leaves it fit to be continued however it ends. */
   messages?: ModelMessage[];
   signal: AbortSignal;
-  onEvent(event: TaskEvent): void;
+  onEvent(event: TurnEvent): void;
 }
 
 /** Calls the model and its tools in turn until it answers. It never throws, and returns once no child is left. */
-export function runTask(session: Session, request: TaskRequest): Promise<TaskResult> {
-  return new Task(session, request).run();
+export function runTurn(session: Session, request: TurnRequest): Promise<TurnResult> {
+  return new Turn(session, request).run();
 }
 
-class Task {
+class Turn {
   readonly #runId = randomId(16);
   readonly #span: TraceContext;
   readonly #messages: ModelMessage[];
@@ -33,15 +33,15 @@ class Task {
   #modelCalls = 0;
   #toolCalls = 0;
 
-  constructor(readonly session: Session, readonly request: TaskRequest) {
+  constructor(readonly session: Session, readonly request: TurnRequest) {
     this.#span = startSpan(session.traceParent ?? null);
     this.#messages = request.messages ?? [];
   }
 
-  async run(): Promise<TaskResult> {
+  async run(): Promise<TurnResult> {
     const { keys } = this.session.endpoint;
     let answer = "";
-    let error: TaskResult["error"] = null;
+    let error: TurnResult["error"] = null;
     try {
       using _watch = this.#watchForStop();
       const prompt = keys.redact(this.request.prompt);
@@ -49,10 +49,10 @@ class Task {
       this.#messages.push({ role: "user", content: prompt });
       answer = keys.redact(await this.#converse());
     } catch (thrown) {
-      const code = thrown instanceof TaskFailure ? thrown.code : "internal_error";
-      error = { code, message: keys.redact(thrown instanceof TaskFailure ? thrown.message : summaryOf(thrown)) };
+      const code = thrown instanceof TurnFailure ? thrown.code : "internal_error";
+      error = { code, message: keys.redact(thrown instanceof TurnFailure ? thrown.message : summaryOf(thrown)) };
     }
-    const result: TaskResult = {
+    const result: TurnResult = {
       runId: this.#runId,
       sessionId: this.session.id,
       traceId: this.#span.traceId,
@@ -72,9 +72,9 @@ class Task {
   #watchForStop(): Disposable {
     const { signal } = this.request;
     const { timeoutMs } = this.session.limits;
-    const cancel = (): void => this.#stop.abort(new TaskFailure("cancelled", "The task was cancelled"));
+    const cancel = (): void => this.#stop.abort(new TurnFailure("cancelled", "The task was cancelled"));
     const timer = timeoutMs === undefined ? undefined : setTimeout(() => {
-      this.#stop.abort(new TaskFailure("deadline_exceeded", `The task timed out after ${timeoutMs / SECOND_MS} s`));
+      this.#stop.abort(new TurnFailure("deadline_exceeded", `The task timed out after ${timeoutMs / SECOND_MS} s`));
     }, timeoutMs);
     if (signal.aborted) cancel();
     signal.addEventListener("abort", cancel);
@@ -94,16 +94,16 @@ class Task {
       if (outOfSteps) this.#messages.push({ role: "user", content: WRITE_UP_PROMPT });
       const reply = await this.#askModel({ withTools: !outOfSteps && limits.toolCalls !== 0 });
       if (reply.toolCalls.length > 0) {
-        if (outOfSteps) throw new TaskFailure("model_call_limit", `No answer within ${limits.steps} steps`);
+        if (outOfSteps) throw new TurnFailure("model_call_limit", `No answer within ${limits.steps} steps`);
         await this.#useTools(reply);
         continue;
       }
-      if (!reply.text.trim()) throw new TaskFailure("empty_answer", "The model ended without an answer");
+      if (!reply.text.trim()) throw new TurnFailure("empty_answer", "The model ended without an answer");
       this.#messages.push(reply.message);
       const checked = outputSchema?.check(reply.text) ?? { json: reply.text };
       if ("json" in checked) return checked.json;
       const complaint = `The answer does not match the schema: ${checked.problem}`;
-      if (corrected || this.#modelCalls === limits.modelCalls) throw new TaskFailure("output_invalid", complaint);
+      if (corrected || this.#modelCalls === limits.modelCalls) throw new TurnFailure("output_invalid", complaint);
       corrected = true;
       this.#messages.push({ role: "user", content: `${complaint}. Answer again, with the JSON value alone.` });
     }
@@ -113,7 +113,7 @@ class Task {
     const { endpoint, instructions, tools, limits, traceParent } = this.session;
     this.#stop.signal.throwIfAborted();
     if (this.#modelCalls === limits.modelCalls) {
-      throw new TaskFailure("model_call_limit", `The limit on model calls (${limits.modelCalls}) was reached`);
+      throw new TurnFailure("model_call_limit", `The limit on model calls (${limits.modelCalls}) was reached`);
     }
     const span = startSpan(this.#span);
     this.#emit({ type: "model_started", call: ++this.#modelCalls, model: endpoint.model }, span);
@@ -128,9 +128,9 @@ class Task {
     this.#replies.push(reply);
     const { text, usage, cost, finishReason } = reply;
     this.#emit({ type: "model_finished", text: endpoint.keys.redact(text), usage, cost }, span);
-    if (finishReason === "length") throw new TaskFailure("output_truncated", "The model's reply hit its token limit");
-    if (finishReason === "content-filter") throw new TaskFailure("content_filtered", "The model's reply was withheld");
-    if (finishReason === "error") throw new TaskFailure("provider_error", `${endpoint.label} failed in mid-reply`);
+    if (finishReason === "length") throw new TurnFailure("output_truncated", "The model's reply hit its token limit");
+    if (finishReason === "content-filter") throw new TurnFailure("content_filtered", "The model's reply was withheld");
+    if (finishReason === "error") throw new TurnFailure("provider_error", `${endpoint.label} failed in mid-reply`);
     return reply;
   }
 
@@ -153,7 +153,7 @@ class Task {
     const { toolCalls: limit } = this.session.limits;
     this.#stop.signal.throwIfAborted();
     if (this.#toolCalls === limit) {
-      throw new TaskFailure("tool_call_limit", `The limit on tool calls (${limit}) was reached`);
+      throw new TurnFailure("tool_call_limit", `The limit on tool calls (${limit}) was reached`);
     }
     this.#toolCalls++;
     const toolbox = toolboxOf(this.session, this.#stop.signal);
@@ -166,7 +166,7 @@ class Task {
     return status === "completed" ? output : `${status === "refused" ? "Refused" : "Failed"}: ${output}`;
   }
 
-  #emit(event: TaskEvent, span = this.#span): void {
+  #emit(event: TurnEvent, span = this.#span): void {
     const { id, trace, traceParent } = this.session;
     trace?.record({
       run_id: this.#runId,

@@ -19,18 +19,7 @@ import type { Toolbox } from "./tools/use_tool.ts";
 import { randomId, type TraceContext } from "./trace_context.ts";
 import type { TraceFile } from "./trace_file.ts";
 
-/** The rules of `pablo run`. Only `--allow-write` allows edits, and a policy of the user's can then narrow them. */
-export function runRules(profile: readonly Rule[], options: { allowWrite: boolean; isUsersPolicy: boolean }): Rule[] {
-  if (!options.allowWrite) return withoutEdits(profile);
-  const edit: Rule = { action: "edit", resource: "*", effect: "allow" };
-  return options.isUsersPolicy ? [edit, ...profile] : [...profile, edit];
-}
-
-export function withoutEdits(rules: readonly Rule[]): Rule[] {
-  return [...rules, { action: "edit", resource: "*", effect: "deny" }];
-}
-
-/** What is left out is unlimited. */
+/** A limit that is not given does not apply. */
 export interface Limits {
   timeoutMs?: number;
   toolTimeoutMs: number;
@@ -45,7 +34,7 @@ export interface SessionSettings {
   /** Who the model is and how it works: an agent's prompt, or the general one with any skills. */
   role: string;
   rules: readonly Rule[];
-  /** Left out: the checked-out branch, should the rules allow a push at all. */
+  /** Where a push may go, if the rules allow one. The default is the checked-out branch. */
   push?: Scope["push"];
   shell: boolean;
   /** Keeps `sed -i` and `>` refused where edits are allowed, so that no change skips the revision check. */
@@ -57,10 +46,10 @@ export interface SessionSettings {
   traceParent?: TraceContext | null;
 }
 
-/** Settings bound to a workspace. Any number of tasks can run in one. */
+/** Settings bound to a workspace. Any number of turns can run in one. */
 export interface Session extends SessionSettings {
   id: string;
-  /** Holds no key. */
+  /** Its environment has no API key, so a tool cannot print one. */
   host: Host;
   scope: Scope;
   tools: Tool[];
@@ -93,6 +82,17 @@ export function toolboxOf(session: Session, signal: AbortSignal): Toolbox {
     judge: (call) => judge(call.action === "shell" ? shellRules : rules, call, scope),
     redact: endpoint.keys.redact,
   };
+}
+
+/** The rules of `pablo run`. Only `--allow-write` allows edits, and a policy of the user's can then narrow them. */
+export function runRules(profile: readonly Rule[], options: { allowWrite: boolean; isUsersPolicy: boolean }): Rule[] {
+  if (!options.allowWrite) return withoutEdits(profile);
+  const edit: Rule = { action: "edit", resource: "*", effect: "allow" };
+  return options.isUsersPolicy ? [edit, ...profile] : [...profile, edit];
+}
+
+export function withoutEdits(rules: readonly Rule[]): Rule[] {
+  return [...rules, { action: "edit", resource: "*", effect: "deny" }];
 }
 
 /** A tool that the rules could never allow is not offered. The guard still judges each call of the others. */

@@ -2,16 +2,16 @@ import { dirname } from "node:path";
 import { systemMessageOf } from "../platform/errors.ts";
 import { absolutePath, type Host } from "../platform/host.ts";
 import { SetupError } from "./setup_error.ts";
-import type { TaskEvent } from "./turn.ts";
+import type { TurnEvent } from "./turn.ts";
 
 /** The trace that each agent run leaves in its folder. */
 export const RUN_TRACE_FILE = "trace.jsonl";
 
-type Fields = Record<string, unknown>;
+type TraceFields = Record<string, unknown>;
 
 export interface TraceFile {
   /** Adds one line. `ids` says which run and span the event belongs to. */
-  record(ids: Fields, event: TaskEvent): void;
+  record(ids: TraceFields, event: TurnEvent): void;
 }
 
 export interface TraceOptions {
@@ -36,7 +36,7 @@ export function openTrace(host: Host, given: string, { captureContent, redact }:
   const path = createTraceFile(host, given);
   let broken = false;
   return {
-    record(ids: Fields, event: TaskEvent): void {
+    record(ids: TraceFields, event: TurnEvent): void {
       const fields = fieldsOf(event);
       if (!fields || broken) return;
       const content = captureContent ? fields.content : undefined;
@@ -52,7 +52,7 @@ export function openTrace(host: Host, given: string, { captureContent, redact }:
 }
 
 /** All that a user, a model or a file said goes under `content`. */
-function fieldsOf(event: TaskEvent): Fields | null {
+function fieldsOf(event: TurnEvent): TraceFields | null {
   switch (event.type) {
     case "run_started":
       return { content: { prompt: event.prompt } };

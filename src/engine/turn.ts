@@ -1,7 +1,8 @@
+// A turn is one prompt, carried through model calls and tool calls to its answer. Printed text calls it a task.
 import type { Usage } from "../domain/usage.ts";
 import type { Refusal } from "../policy/tool_call.ts";
 
-/** Every way that a task which has started can fail to complete, and the outcome it is reported under. */
+/** Every way that a turn which has started can fail to complete, and the outcome it is reported under. */
 export const OUTCOMES = {
   cancelled: "cancelled",
   deadline_exceeded: "timed_out",
@@ -20,7 +21,7 @@ export const OUTCOMES = {
 
 export type FailureCode = keyof typeof OUTCOMES;
 
-export class TaskFailure extends Error {
+export class TurnFailure extends Error {
   constructor(readonly code: FailureCode, message: string) {
     super(message);
   }
@@ -33,15 +34,15 @@ export interface Spending {
   cost: number | null;
 }
 
-export interface TaskIds {
+export interface TurnIds {
   runId: string;
   sessionId: string;
   traceId: string;
 }
 
-export interface TaskResult extends TaskIds, Spending {
+export interface TurnResult extends TurnIds, Spending {
   outcome: "completed" | typeof OUTCOMES[FailureCode];
-  /** Empty unless the task completed. Under an output schema it is valid JSON. */
+  /** Empty unless the turn completed. Under an output schema it is valid JSON. */
   answer: string;
   error: { code: FailureCode; message: string } | null;
   modelCalls: number;
@@ -68,11 +69,11 @@ export interface ToolResult {
   output: string;
 }
 
-export type TaskEvent =
+export type TurnEvent =
   | { type: "run_started"; prompt: string }
   | { type: "model_started"; call: number; model: string }
   | { type: "text" | "reasoning"; delta: string }
   | { type: "model_finished"; text: string } & Spending
   | { type: "tool_started"; tool: ToolUse }
   | { type: "tool_finished"; tool: ToolUse } & ToolResult
-  | { type: "run_finished"; result: TaskResult };
+  | { type: "run_finished"; result: TurnResult };

@@ -8,7 +8,7 @@ import { matchesResource } from "../policy/rule.ts";
 import type { Refusal, ToolCall, Verdict } from "../policy/tool_call.ts";
 import { RUNTIME_NAMES, RUNTIMES, TARGET_NAMES, TARGETS } from "../runtimes/registry.ts";
 import type { Hook, RuntimeInfo } from "../runtimes/runtime.ts";
-import { type CompiledPolicy, REFUSALS_FILE } from "../runtimes/shared/guard_contract.ts";
+import { CANNOT_JUDGE_MARK, type CompiledPolicy, REFUSALS_FILE } from "../runtimes/shared/guard_contract.ts";
 import type { TargetInfo } from "../runtimes/target.ts";
 import { loadPolicy, loadRepositoryPolicy } from "./load_policy.ts";
 
@@ -79,7 +79,7 @@ function decide(host: Host, caller: Caller, hook: Hook, payload: string): Judgem
   } catch (error) {
     return {
       command,
-      verdict: { allowed: false, reason: `PABLO's guard cannot judge this call: ${messageOf(error)}.` },
+      verdict: { allowed: false, reason: `${CANNOT_JUDGE_MARK}: ${messageOf(error)}.` },
     };
   }
 }

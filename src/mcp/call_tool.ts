@@ -3,7 +3,7 @@ import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { hintOf, messageOf, PabloError } from "../platform/errors.ts";
 import { isDirectory, pathExists } from "../platform/files.ts";
 import { absolutePath, createHost, type Host } from "../platform/host.ts";
-import type { Tool } from "./tools.ts";
+import type { McpTool } from "./tools.ts";
 
 export interface Invocation {
   command: string;
@@ -20,7 +20,7 @@ export type RunCommand = (host: Host, invocation: Invocation) => Promise<number>
 export async function callTool(
   host: Host,
   run: RunCommand,
-  { command }: Tool,
+  { command }: McpTool,
   { folder, ...input }: Record<string, unknown>,
 ): Promise<CallToolResult> {
   let output = "";

@@ -6,7 +6,7 @@ import { SYNC_ACTIONS } from "../sync/report.ts";
 import { type Toolset, TOOLSETS } from "./toolset.ts";
 
 /** A command, offered with some of its arguments and options. What is not listed cannot be passed. */
-export interface Tool {
+export interface McpTool {
   command: string;
   /** The smallest toolset that has it. */
   toolset: Exclude<Toolset, "channel">;
@@ -29,7 +29,7 @@ const NAMED_TASK = { branch: BRANCH, project: text("The project, when several ha
 const TASK = { ...NAMED_TASK, branch: text("The task's branch (default: the current task)").optional() };
 const STATE = z.enum(STATE_NAMES);
 
-const TOOLS: readonly Tool[] = [
+const TOOLS: readonly McpTool[] = [
   {
     command: "session-start",
     toolset: "minimal",
@@ -212,12 +212,12 @@ const TOOLS: readonly Tool[] = [
   },
 ];
 
-export function toolsOf(toolset: Toolset): Tool[] {
+export function toolsOf(toolset: Toolset): McpTool[] {
   if (toolset === "channel") return [];
   return TOOLS.filter((tool) => TOOLSETS.indexOf(tool.toolset) <= TOOLSETS.indexOf(toolset));
 }
 
 /** `task:skip-ci` is `pablo_task_skip_ci`, so that an agent can follow a hint that names a command. */
-export function toolName({ command }: Tool): string {
+export function toolName({ command }: McpTool): string {
   return `pablo_${command.replace(/[:-]/g, "_")}`;
 }

@@ -20,6 +20,14 @@ export interface Installation {
   loadedAgents(host: Host, options: ProgramOptions, version: string): Promise<string[] | null>;
 }
 
+/** A JSON or TOML file in which a harness lists the MCP servers that it starts. */
+export interface McpFile {
+  path: string;
+  /** The keys that lead to each table of servers. `*` stands for any key. */
+  tables: readonly (readonly string[])[];
+}
+
+/** Asked to start an agent that does not exist, a program lists those that it has. */
 export const NO_SUCH_AGENT = "pablo-doctor-probe";
 
 /** The comma-separated names that the pattern's group captures. */
@@ -31,11 +39,4 @@ export function agentsListedIn(output: string, pattern: RegExp): string[] | null
 export function permissionDecisionIn(output: string): boolean | null {
   const decision = /"permissionDecision"\s*:\s*"(allow|deny)"/.exec(output)?.[1];
   return decision ? decision === "allow" : null;
-}
-
-/** A JSON or TOML file in which a harness lists the MCP servers that it starts. */
-export interface McpFile {
-  path: string;
-  /** The keys that lead to each table of servers. `*` stands for any key. */
-  tables: readonly (readonly string[])[];
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { inCheckout } from "../../scripts/checkout.ts";
-import { WRITE_UP_PROMPT } from "../../src/runtimes/shared/session.ts";
+import { WRITE_UP_PROMPT } from "../../src/domain/agent_prompt.ts";
 import { needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel, TOKENS_PER_REPLY } from "../support/scripted_model.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { resolveEndpoint } from "../../src/engine/model/endpoint.ts";
-import { runTask } from "../../src/engine/run_turn.ts";
+import { runTurn } from "../../src/engine/run_turn.ts";
 import { openSession } from "../../src/engine/session.ts";
 import { KEY } from "../support/builtin_runtime.ts";
 import { Sandbox } from "../support/sandbox.ts";
@@ -40,7 +40,7 @@ export class Harness {
       limits: { toolTimeoutMs: 120_000, ...limits },
       ...settings,
     }, this.workspace);
-    return runTask(session, { prompt: "Go", messages, signal, onEvent: (event) => this.events.push(event) });
+    return runTurn(session, { prompt: "Go", messages, signal, onEvent: (event) => this.events.push(event) });
   }
 
   /** Makes the calls in one turn, and returns what the model was told. */

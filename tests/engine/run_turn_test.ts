@@ -8,7 +8,7 @@ const toolCall = (name, json) => ({
   tool_calls: [{ index: 0, id: "call_0_0", type: "function", function: { name, arguments: json } }],
 });
 
-Deno.test("runTask adds up usage and cost, and leaves them unknown when a reply has none", async () => {
+Deno.test("runTurn adds up usage and cost, and leaves them unknown when a reply has none", async () => {
   await using h = new Harness({ a: "", "AGENTS.md": "Use tabs." });
   const usage = {
     prompt_tokens: 100,
@@ -26,7 +26,7 @@ Deno.test("runTask adds up usage and cost, and leaves them unknown when a reply 
   assert.deepEqual([partly.outcome, partly.usage, partly.cost], ["completed", null, null]);
 });
 
-Deno.test("runTask takes no unfinished reply for an answer, and runs no tool from one", async () => {
+Deno.test("runTurn takes no unfinished reply for an answer, and runs no tool from one", async () => {
   await using h = new Harness();
   const writing = toolCall("write", '{"path":"a","content":""}');
   for (
@@ -50,13 +50,13 @@ Deno.test("runTask takes no unfinished reply for an answer, and runs no tool fro
   assert.ok(!pathExists(h.path("a")));
 });
 
-Deno.test("runTask names the model and the address that a 404 may be about", async () => {
+Deno.test("runTurn names the model and the address that a 404 may be about", async () => {
   await using h = new Harness();
   const { error } = await h.run([{ httpError: 404 }]);
   assert.match(error.message, /^Cannot find the model "\S+" at http:\S+\/v1 \(HTTP 404\)/);
 });
 
-Deno.test("runTask tells the model of an unknown tool or broken arguments, and carries on", async () => {
+Deno.test("runTurn tells the model of an unknown tool or broken arguments, and carries on", async () => {
   await using h = new Harness();
   for (
     const [call, told] of [[toolCall("task", "{}"), /no tool "task"/], [toolCall("read", "{oops"), /Invalid input/]]
@@ -68,7 +68,7 @@ Deno.test("runTask tells the model of an unknown tool or broken arguments, and c
   }
 });
 
-Deno.test("runTask stops at its limits, zero included, and leaves a conversation that can go on", async () => {
+Deno.test("runTurn stops at its limits, zero included, and leaves a conversation that can go on", async () => {
   await using h = new Harness({ a: "" });
   const messages = [];
   for (
@@ -88,7 +88,7 @@ Deno.test("runTask stops at its limits, zero included, and leaves a conversation
   assert.match(h.model.results[3], /^Not run/);
 });
 
-Deno.test("runTask asks for a write-up without tools once the steps are used", async () => {
+Deno.test("runTurn asks for a write-up without tools once the steps are used", async () => {
   await using h = new Harness({ a: "" });
   const result = await h.run([({ tools }) => tools.length ? { read: "a" } : { answer: "Plan" }], {
     limits: { steps: 2 },
@@ -98,13 +98,13 @@ Deno.test("runTask asks for a write-up without tools once the steps are used", a
   assert.deepEqual([stubborn.outcome, stubborn.toolCalls], ["limit_reached", 1]);
 });
 
-Deno.test("runTask ends at its deadline while the provider says nothing", async () => {
+Deno.test("runTurn ends at its deadline while the provider says nothing", async () => {
   await using h = new Harness();
   const { outcome, error } = await h.run([{ hang: true }], { limits: { timeoutMs: 200 } });
   assert.deepEqual([outcome, error.code], ["timed_out", "deadline_exceeded"]);
 });
 
-Deno.test("runTask hands signed reasoning back whole after a tool call", async () => {
+Deno.test("runTurn hands signed reasoning back whole after a tool call", async () => {
   await using h = new Harness({ a: "" });
   const piece = (fields) => ({ reasoning_details: [{ type: "reasoning.text", index: 0, ...fields }] });
   const pieces = [piece({ text: "Let me ", signature: null }), piece({ text: "look" }), piece({ signature: "signed" })];
@@ -114,7 +114,7 @@ Deno.test("runTask hands signed reasoning back whole after a tool call", async (
   ]);
 });
 
-Deno.test("runTask gives an answer that misses the schema one second chance", async () => {
+Deno.test("runTurn gives an answer that misses the schema one second chance", async () => {
   await using h = new Harness({ schema: '\uFEFF{"type":"object","required":["name"]}' });
   const outputSchema = loadOutputSchema(h.box.host(), h.path("schema"));
   const learning = ({ prompt }) => ({ answer: /property 'name'/.test(prompt) ? '```json\n{"name":1}\n```' : "{}" });

@@ -1,8 +1,12 @@
 // Endings that the real programs cannot be brought to on demand. The usual ones are in tests/conformance/.
 import assert from "node:assert/strict";
+import { answerHook } from "../../src/guard/answer_hook.ts";
 import { shellQuote } from "../../src/platform/shell_quote.ts";
 import { driver } from "../../src/runtimes/opencode/driver.ts";
+import { readSharedSession } from "../../src/runtimes/opencode/shared_session.ts";
+import { REFUSALS_FILE } from "../../src/runtimes/shared/guard_contract.ts";
 import { firstMessage } from "../../src/runtimes/shared/launch_arguments.ts";
+import { runSession } from "../../src/runtimes/shared/session.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { sessionRequest } from "./session_request.ts";
 
@@ -56,4 +60,47 @@ Deno.test("a first message too long for an argument is handed over whole, in a p
   const [path] = /\/\S+\.md/.exec(firstMessage(box.host(), plan));
   assert.equal(Deno.readTextFileSync(path), plan);
   assert.equal(Deno.statSync(path).mode & 0o077, 0);
+});
+
+Deno.test("a runtime whose shell has a name of its own fails its run when the guard is lost", async () => {
+  await using box = new Sandbox();
+  const request = await sessionRequest(box, "task-analyst");
+  const observer = { signal: new AbortController().signal, onHandle() {}, onProgress() {} };
+  const errorAfterCalling = async (tool) => {
+    const start = { argv: ["sh", "-c", "echo {}"], env: {} };
+    const outcome = await runSession(box.host(), request, observer, {
+      label: "Third",
+      isShell: (name) => name === "run_shell_command",
+      start,
+      writeUp: () => start,
+      read(_event, transcript) {
+        transcript.call(tool, {});
+        transcript.answer = "A plan.";
+      },
+      totals: () => ({ usage: null, cost: null, models: [] }),
+    });
+    return outcome.error;
+  };
+
+  assert.match(await errorAfterCalling("run_shell_command"), /The guard gave no verdict.*in Third/);
+  assert.equal(await errorAfterCalling("read_file"), null);
+  box.write(`${request.runDir}/${REFUSALS_FILE}`, "");
+  assert.equal(await errorAfterCalling("run_shell_command"), null);
+});
+
+Deno.test("a shared server's session fails when the guard had no policy, but not for a malformed call", async () => {
+  await using box = new Sandbox();
+  const request = await sessionRequest(box, "task-analyst");
+  Deno.mkdirSync(request.runDir);
+  const errorAfter = async (input) => {
+    const payload = JSON.stringify({ tool: "bash", input, cwd: request.worktree });
+    const verdict = await answerHook(box.host(), ["opencode", "pablo-task-analyst"], () => Promise.resolve(payload));
+    const parts = [{ state: { error: JSON.parse(verdict).reason } }];
+    const exported = JSON.stringify({ info: {}, messages: [{ info: { role: "assistant", finish: "stop" }, parts }] });
+    box.standIn("opencode", `[ "$1" = --version ] && exec echo 1.19.5; printf %s ${shellQuote(exported)}`);
+    return (await readSharedSession(box.host(), request, "ses_1")).error;
+  };
+
+  assert.match(await errorAfter({ command: "ls" }), /is missing/);
+  assert.equal(await errorAfter({}), null);
 });

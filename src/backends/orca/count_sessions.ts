@@ -10,7 +10,7 @@ const Listing = z.object({
   truncated: z.boolean().default(false),
 });
 
-/** One call, however many worktrees. One that a truncated list leaves out is left out of the result. */
+/** One call, however many worktrees. If Orca cuts its list short, the worktrees not in it get no count. */
 export async function countSessions(host: Host, worktrees: readonly string[]): Promise<Map<string, SessionCounts>> {
   const listing = Listing.parse(await callOrca(host, ["worktree", "ps", "--limit", "200"]).catch(noneIfClosed));
   const byPath = new Map(listing.worktrees.map(({ path, agents }) => [path, agents]));

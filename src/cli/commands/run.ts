@@ -1,8 +1,8 @@
-import { setupEnvelope, taskEnvelope } from "../../engine/envelope.ts";
+import { setupEnvelope, turnEnvelope } from "../../engine/envelope.ts";
 import { accountLine, progressLine } from "../../engine/progress_line.ts";
-import { runTask } from "../../engine/run_turn.ts";
+import { runTurn } from "../../engine/run_turn.ts";
 import { openSession, type Session } from "../../engine/session.ts";
-import type { TaskEvent } from "../../engine/turn.ts";
+import type { TurnEvent } from "../../engine/turn.ts";
 import { EXIT_FAILURE, EXIT_INTERRUPTED, UsageError } from "../../platform/errors.ts";
 import { printable } from "../../platform/printable.ts";
 import { readStdin } from "../../platform/read_stdin.ts";
@@ -21,9 +21,9 @@ export async function run(call: Call): Promise<number> {
   const hasSchema = session.outputSchema !== undefined;
   // Remarks between tool calls would spoil the JSON that a script is waiting for.
   const onEvent = showProgress(terminal, { streams: !wantsJson && !hasSchema });
-  const result = await runTask(session, { prompt, signal: stop.signal, onEvent });
+  const result = await runTurn(session, { prompt, signal: stop.signal, onEvent });
 
-  if (wantsJson) terminal.printJson(taskEnvelope(result, { hasSchema }));
+  if (wantsJson) terminal.printJson(turnEnvelope(result, { hasSchema }));
   else if (hasSchema && !result.error) terminal.print(result.answer);
   terminal.note(result.error ? printable(`pablo: ${result.error.message}`) : `Completed: ${accountLine(result)}`);
   if (result.outcome === "completed") return 0;
@@ -37,7 +37,7 @@ async function setUp(call: Call): Promise<{ session: Session; prompt: string }> 
   return { prompt, session: openSession(call.host, await runSettings(call), call.text("workspace") ?? ".") };
 }
 
-function showProgress(terminal: Terminal, { streams }: { streams: boolean }): (event: TaskEvent) => void {
+function showProgress(terminal: Terminal, { streams }: { streams: boolean }): (event: TurnEvent) => void {
   let midLine = false;
   return (event) => {
     if (event.type === "reasoning") return;

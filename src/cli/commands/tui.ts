@@ -28,7 +28,7 @@ export async function run(call: Call): Promise<number> {
     paint: terminal.paint,
     firstPrompt: call.text("task"),
     messages: saved?.messages ?? (call.flag("keep-context") ? [] : undefined),
-    afterTask: saved && (() => saveSession(host, call.required("resume"), saved)),
+    afterTurn: saved && (() => saveSession(host, call.required("resume"), saved)),
     signal: stop.signal,
   });
   return stop.signal.aborted ? EXIT_INTERRUPTED : 0;

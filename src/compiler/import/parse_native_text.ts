@@ -1,8 +1,7 @@
 import { parseDocument } from "yaml";
 import { messageOf, PabloError } from "../../platform/errors.ts";
 import { normaliseText } from "../../platform/files.ts";
-
-type Fields = Record<string, unknown>;
+import type { Fields } from "../../runtimes/shared/tool_input.ts";
 
 export interface NativeText {
   fields: Fields;

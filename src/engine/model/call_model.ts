@@ -11,7 +11,7 @@ import {
 } from "ai";
 import * as z from "zod";
 import type { Tool } from "../tools/tool.ts";
-import { type Spending, type TaskEvent, TaskFailure } from "../turn.ts";
+import { type Spending, type TurnEvent, TurnFailure } from "../turn.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { providerFailure } from "./provider_failure.ts";
 import { gatherReasoningDetails, type ReasoningDetail } from "./reasoning_details.ts";
@@ -26,7 +26,7 @@ export interface ModelRequest {
   tools: readonly Tool[];
   headers: Record<string, string>;
   signal: AbortSignal;
-  onEvent(event: TaskEvent): void;
+  onEvent(event: TurnEvent): void;
 }
 
 export interface ModelReply extends Spending {
@@ -63,7 +63,7 @@ export async function callModel(endpoint: Endpoint, request: ModelRequest): Prom
         const type = part.type === "text-delta" ? "text" : "reasoning";
         said[type] += part.text;
         if (said[type].length > LONGEST_REPLY) {
-          throw new TaskFailure("output_truncated", `The model's reply passed ${LONGEST_REPLY} characters`);
+          throw new TurnFailure("output_truncated", `The model's reply passed ${LONGEST_REPLY} characters`);
         }
         request.onEvent({ type, delta: part.text });
       }
@@ -82,7 +82,7 @@ export async function callModel(endpoint: Endpoint, request: ModelRequest): Prom
     throw new TypeError("the stream ended early");
   } catch (error) {
     request.signal.throwIfAborted();
-    throw error instanceof TaskFailure ? error : providerFailure(endpoint, error);
+    throw error instanceof TurnFailure ? error : providerFailure(endpoint, error);
   } finally {
     hangUp.abort();
   }

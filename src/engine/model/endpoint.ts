@@ -1,7 +1,7 @@
 import { realPath } from "../../platform/files.ts";
 import { absolutePath, type Host } from "../../platform/host.ts";
 import { SetupError } from "../setup_error.ts";
-import { type Keys, readKeys } from "./keys.ts";
+import { type ApiKeys, readKeys } from "./keys.ts";
 import {
   DEFAULT_MODEL,
   modelProblem,
@@ -30,7 +30,7 @@ export interface Endpoint {
   baseUrl: string;
   model: string;
   keyVariable: string;
-  keys: Keys;
+  keys: ApiKeys;
   /** The real path of the file that keys were read from. */
   keyFile: string | null;
   /** Added to the body of each request. */
@@ -84,7 +84,7 @@ function providerInEnvironment({ env }: Host): ProviderName | undefined {
   );
 }
 
-function providerWithKey(keys: Keys): ProviderName {
+function providerWithKey(keys: ApiKeys): ProviderName {
   const provider = PROVIDER_NAMES.find((name) => keys.get(PROVIDERS[name].keyVariable));
   if (provider) return provider;
   const variables = PROVIDER_NAMES.map((name) => PROVIDERS[name].keyVariable).join(" or ");
@@ -95,7 +95,7 @@ function providerWithKey(keys: Keys): ProviderName {
   );
 }
 
-function checkKey(keys: Keys, variable: string, provider: ProviderName | null): void {
+function checkKey(keys: ApiKeys, variable: string, provider: ProviderName | null): void {
   const key = keys.get(variable);
   if (key === undefined ? provider === null : /^[!-~]+$/.test(key)) return;
   throw new SetupError(

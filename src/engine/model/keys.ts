@@ -9,14 +9,14 @@ const KEY_VARIABLES = [...Object.values(PROVIDERS).map(({ keyVariable }) => keyV
 const SHORTEST_SECRET = 8;
 
 /** The values stay inside these functions, so that printing or saving an object cannot show one. */
-export interface Keys {
+export interface ApiKeys {
   get(variable: string): string | undefined;
   /** Replaces every key that was found, in use or not. */
   redact(text: string): string;
 }
 
 /** The file wins over the environment. Its other variables are ignored. */
-export function readKeys(host: Host, envFile: string | undefined): Keys {
+export function readKeys(host: Host, envFile: string | undefined): ApiKeys {
   const fromFile = envFile === undefined ? {} : parseEnv(readOptionFile(host, "the key file", envFile));
   const sources: Record<string, string | undefined>[] = [{ ...fromFile }, host.env];
   const valuesOf = (variable: string): string[] => sources.flatMap((source) => source[variable]?.trim() || []);

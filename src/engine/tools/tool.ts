@@ -7,7 +7,7 @@ import type { ToolKind } from "../turn.ts";
 export const OUTPUT_LIMIT = 30_000;
 
 export interface ToolContext {
-  /** Its environment holds no key, and its signal ends with the task. */
+  /** Its environment holds no key, and its signal ends with the turn. */
   host: Host;
   workspace: string;
   timeoutMs: number;

@@ -12,11 +12,11 @@ import {
 import type { ModelMessage } from "ai";
 import { collapseHome } from "../../platform/paths.ts";
 import { printable } from "../../platform/printable.ts";
-import { runTask } from "../run_turn.ts";
+import { runTurn } from "../run_turn.ts";
 import type { Session } from "../session.ts";
-import type { TaskEvent } from "../turn.ts";
+import type { TurnEvent } from "../turn.ts";
+import { ConversationView } from "./conversation_view.ts";
 import { editorTheme, type Paint } from "./theme.ts";
-import { Transcript } from "./transcript.ts";
 
 const HINTS = {
   idle: "Enter sends · PgUp/PgDn scroll · Ctrl-C exits",
@@ -27,10 +27,10 @@ const HINTS = {
 export interface ScreenOptions {
   paint: Paint;
   firstPrompt?: string;
-  /** A conversation to carry on. Without it every task starts afresh. */
+  /** A conversation to carry on. Without it every turn starts afresh. */
   messages?: ModelMessage[];
-  afterTask?(): void;
-  /** Closes the screen, once the running task has cleaned up. */
+  afterTurn?(): void;
+  /** Closes the screen, once the running turn has cleaned up. */
   signal: AbortSignal;
 }
 
@@ -40,16 +40,16 @@ export async function runScreen(session: Session, options: ScreenOptions): Promi
   const screen = new TuiAltScreen(new ProcessTerminal(), false, undefined, {
     scrollToEndIndicator: () => paint("bold", " ↓ Ctrl-End "),
   });
-  const transcript = new Transcript(paint);
+  const view = new ConversationView(paint);
   const editor = new Editor(screen, editorTheme(paint), { paddingX: 1 });
   let hint = "";
   // One line at any width, so that it never crowds out the prompt.
   const status = { render: (width: number) => [truncateToWidth(` ${paint("dim", hint)}`, width)], invalidate() {} };
-  transcript.addChild(new Text(heading(session, paint), 1, 0));
-  for (const event of eventsOf(messages ?? [])) transcript.show(event);
+  view.addChild(new Text(heading(session, paint), 1, 0));
+  for (const event of eventsOf(messages ?? [])) view.show(event);
   screen.setLayoutRoot(
     new VStack([
-      { component: new ScrollView(transcript, { follow: "end", primary: true }), basis: 0, grow: 1, minSize: 1 },
+      { component: new ScrollView(view, { follow: "end", primary: true }), basis: 0, grow: 1, minSize: 1 },
       { component: new VStack([editor, status]), basis: "auto", shrink: 1, minSize: 1 },
     ]),
   );
@@ -62,8 +62,8 @@ export async function runScreen(session: Session, options: ScreenOptions): Promi
     editor.disableSubmit = state !== "idle";
     screen.requestRender();
   };
-  const onEvent = (event: TaskEvent): void => {
-    transcript.show(event);
+  const onEvent = (event: TurnEvent): void => {
+    view.show(event);
     screen.requestRender();
   };
   const work = async (prompt: string): Promise<void> => {
@@ -72,8 +72,8 @@ export async function runScreen(session: Session, options: ScreenOptions): Promi
     screen.scrollToBottom();
     enter("working");
     const stop = AbortSignal.any([cancel.signal, signal]);
-    await runTask(session, { prompt, messages, signal: stop, onEvent });
-    options.afterTask?.();
+    await runTurn(session, { prompt, messages, signal: stop, onEvent });
+    options.afterTurn?.();
     cancel = null;
     enter("idle");
   };
@@ -102,7 +102,7 @@ export async function runScreen(session: Session, options: ScreenOptions): Promi
     await left.promise;
     await running;
     // What is left on the terminal afterwards is the history alone.
-    screen.setLayoutRoot(transcript);
+    screen.setLayoutRoot(view);
   } finally {
     removeEventListener("unload", restore);
     restore();
@@ -116,7 +116,7 @@ function heading({ endpoint, scope, tools, host }: Session, paint: Paint): strin
 }
 
 /** A resumed session shows the answer that it ended on. */
-function eventsOf(messages: ModelMessage[]): TaskEvent[] {
+function eventsOf(messages: ModelMessage[]): TurnEvent[] {
   const content = messages.findLast(({ role }) => role === "assistant")?.content;
   if (!Array.isArray(content)) return [];
   return content.flatMap((part) => part.type === "text" ? [{ type: "text", delta: part.text }] : []);

@@ -3,11 +3,11 @@ import type { ModelMessage } from "ai";
 import { withBudgetNotice } from "../../domain/agent_prompt.ts";
 import { resolveEndpoint } from "../../engine/model/endpoint.ts";
 import { progressLine } from "../../engine/progress_line.ts";
-import { runTask } from "../../engine/run_turn.ts";
+import { runTurn } from "../../engine/run_turn.ts";
 import { loadSession, saveSession } from "../../engine/saved_session.ts";
 import { openSession } from "../../engine/session.ts";
 import { openTrace, RUN_TRACE_FILE } from "../../engine/trace_file.ts";
-import type { TaskEvent } from "../../engine/turn.ts";
+import type { TurnEvent } from "../../engine/turn.ts";
 import { MINUTE_MS } from "../../platform/clock.ts";
 import { removePath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
@@ -47,11 +47,11 @@ async function run(host: Host, request: SessionRequest, observer: SessionObserve
   observer.onHandle(`builtin:${session.id}`);
 
   const messages: ModelMessage[] = [];
-  const onEvent = (event: TaskEvent): void => {
+  const onEvent = (event: TurnEvent): void => {
     const line = event.type === "model_finished" ? event.text.trim() : progressLine(event);
     if (line) observer.onProgress(line);
   };
-  const result = await runTask(session, { prompt, messages, signal: observer.signal, onEvent });
+  const result = await runTurn(session, { prompt, messages, signal: observer.signal, onEvent });
   saveSession(host, runDir, { worktree, model, role: request.agent.prompt, rules, push, messages });
   const { answer, error, usage, cost, models, denied } = result;
   if (error) observer.onProgress(error.message);

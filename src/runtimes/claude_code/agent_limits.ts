@@ -4,7 +4,7 @@ import { offersOrAsks } from "../shared/native_rules.ts";
 import { patternedActions, wideningError } from "../shared/repository_files.ts";
 import { promptSkippedBy, serversIn } from "./agent_keys.ts";
 import { agentHook } from "./repository_hook.ts";
-import { agentToolLists, type Limits, mcpExceptions } from "./tool_lists.ts";
+import { agentToolLists, type LimitFields, mcpExceptions } from "./tool_lists.ts";
 import { mcpResource, toolEntries } from "./tools.ts";
 
 const STRICT_MODES: unknown[] = [undefined, null, "default", "manual", "dontAsk", "plan"];
@@ -28,7 +28,7 @@ export function keysBeyondTools(fields: Record<string, unknown>): [key: string, 
   return Object.entries(effects).flatMap(([key, effect]) => effect ? [[key, effect]] : []);
 }
 
-export function agentLimits(agent: RepositoryAgent, rules: readonly Rule[]): Limits {
+export function agentLimits(agent: RepositoryAgent, rules: readonly Rule[]): LimitFields {
   const { own } = agent;
   const { fields, isNarrowed, notes } = agentToolLists(agent, rules);
   const skipped = promptSkippedBy(own.permissionMode, rules);

@@ -3,11 +3,11 @@ import { allowsSomeEdit, decidingRule, type Rule } from "../../policy/rule.ts";
 import { firmShellDenies, liveRules } from "../shared/native_rules.ts";
 import { patternedActions, wideningError } from "../shared/repository_files.ts";
 import { bashRules, claudeCommandAllows, UNWRITABLE } from "./permissions.ts";
-import { deniedTools, extendedList, type Limits, ownEntries } from "./tool_lists.ts";
+import { deniedTools, extendedList, type LimitFields, ownEntries } from "./tool_lists.ts";
 import { everyToolOf, resourcesOf, toolEntries } from "./tools.ts";
 
 /** For a command or skill. It carries no hook: one would stay in force for the rest of the user's session. */
-export function commandLimits(definition: ForTarget, rules: readonly Rule[]): Limits {
+export function commandLimits(definition: ForTarget, rules: readonly Rule[]): LimitFields {
   const { own } = definition;
   const notes: string[] = [];
   const ownDenies = ownEntries(definition, "disallowed-tools");

@@ -24,7 +24,7 @@ export interface ClaudeAgent {
 export function claudeAgent({ name, description, prompt, rules, steps }: AgentDefinition): ClaudeAgent {
   const hook = {
     type: "command",
-    command: guardCommand("claude-code", runtimeAgentName(name)),
+    command: guardCommand("claude-code", runtimeAgentName(name), "permissionDecision"),
     timeout: GUARD_TIMEOUT_SECONDS,
     onFailure: "block",
   };

@@ -2,7 +2,7 @@ import type { Driver, SessionOutcome } from "../runtime.ts";
 import { firstMessage, modelFlag } from "../shared/launch_arguments.ts";
 import { runSession, withoutTools, WRITE_UP_STEPS } from "../shared/session.ts";
 import { CLAUDE_CODE } from "./about.ts";
-import { ClaudeEvents } from "./events.ts";
+import { ClaudeEvents, isShell } from "./events.ts";
 import { claudeLaunch } from "./launch.ts";
 import { runRemotely } from "./remote_control.ts";
 
@@ -11,6 +11,7 @@ export const driver: Driver = {
     const events = new ClaudeEvents();
     return await runSession(host, request, observer, {
       label: CLAUDE_CODE.label,
+      isShell,
       start: claudeLaunch(host, request, {
         print: true,
         flags: ["--session-id", crypto.randomUUID(), ...turnLimit(request.agent.steps)],

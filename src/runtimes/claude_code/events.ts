@@ -38,6 +38,10 @@ const Event = z.discriminatedUnion("type", [
   Result,
 ]);
 
+export function isShell(tool: string): boolean {
+  return tool === "Bash";
+}
+
 /** Reads `--output-format stream-json`. Claude Code counts the turns itself, and its last event holds the outcome. */
 export class ClaudeEvents {
   #result: z.infer<typeof Result> | undefined;

@@ -8,12 +8,12 @@ import { CLAUDE_CODE } from "./about.ts";
 import { agentLimits, needsGuard } from "./agent_limits.ts";
 import { commandLimits } from "./command_limits.ts";
 import { settingsHooks } from "./repository_hook.ts";
-import { extendedList, type Limits } from "./tool_lists.ts";
+import { extendedList, type LimitFields } from "./tool_lists.ts";
 import { toolEntries, TOOLS } from "./tools.ts";
 
 export const FOLDERS = { agent: ".claude/agents", command: ".claude/commands", skill: ".claude/skills" };
 
-const NO_LIMITS: Limits = { fields: {}, isNarrowed: false, notes: [] };
+const NO_LIMITS: LimitFields = { fields: {}, isNarrowed: false, notes: [] };
 
 export const layout: RepositoryLayout = {
   folders: { agent: [FOLDERS.agent], command: [FOLDERS.command], skill: [FOLDERS.skill] },
@@ -65,7 +65,7 @@ export const layout: RepositoryLayout = {
   },
 };
 
-function frontmatterOf(definition: ForTarget, usual: object, limits: Limits): Record<string, unknown> {
+function frontmatterOf(definition: ForTarget, usual: object, limits: LimitFields): Record<string, unknown> {
   const model = modelNotes(definition).length === 0 ? definition.model : null;
   return { ...usual, model: model ?? undefined, ...definition.own, ...limits.fields };
 }
@@ -75,7 +75,7 @@ function modelNotes({ model, own }: ForTarget): string[] {
   return problem ? [`The model "${model}" is left out: ${problem}.`] : [];
 }
 
-function compiled(definition: ForTarget, files: RepositoryFile[], limits: Limits, notes: string[]): Compiled {
+function compiled(definition: ForTarget, files: RepositoryFile[], limits: LimitFields, notes: string[]): Compiled {
   return {
     files,
     enforcement: limits.hasGap ? "not enforced" : limits.isNarrowed ? "narrowed" : "enforced",
@@ -89,7 +89,10 @@ function policyFile({ name, own }: RepositoryAgent, rules: Rule[]): RepositoryFi
 }
 
 /** Claude Code aborts a command whose context it may not run, so each of those is approved, word for word. */
-function withContext(command: RepositoryCommand, limits: Limits): { limits: Limits; prompt: string; notes: string[] } {
+function withContext(
+  command: RepositoryCommand,
+  limits: LimitFields,
+): { limits: LimitFields; prompt: string; notes: string[] } {
   const { context, rules, prompt } = command;
   if (context.length === 0) return { limits, prompt, notes: [] };
   if (rules && !offersOrAsks(rules, "shell")) {

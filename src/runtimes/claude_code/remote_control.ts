@@ -13,6 +13,7 @@ import type { SessionObserver, SessionOutcome, SessionRequest } from "../runtime
 import { fitsInArgument } from "../shared/launch_arguments.ts";
 import { readRefusals, showingRefusals, silentGuardError } from "../shared/run_guard.ts";
 import { CLAUDE_CODE } from "./about.ts";
+import { isShell } from "./events.ts";
 import { claudeLaunch } from "./launch.ts";
 import { REMOTE_HOOKS, RemoteSession } from "./remote_session.ts";
 import { trustWorktree } from "./trust_worktree.ts";
@@ -47,7 +48,7 @@ export async function runRemotely(
 
   const totals = session.conclude();
   const { answer, error } = session.transcript;
-  const failure = silentGuardError(host, request, session.transcript, CLAUDE_CODE.label) ?? error;
+  const failure = silentGuardError(host, request, session.transcript, { label: CLAUDE_CODE.label, isShell }) ?? error;
   // The hook's signal is how such a session is meant to end.
   return { exitCode: failure ? code : 0, answer, error: failure, ...totals, denied: readRefusals(runDir) };
 }

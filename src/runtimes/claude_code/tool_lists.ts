@@ -5,7 +5,7 @@ import { wideningError } from "../shared/repository_files.ts";
 import { everyToolOf, isToolList, mcpResource, mcpTool, toolEntries, type ToolEntry, TOOLS } from "./tools.ts";
 
 /** Frontmatter keys that hold a definition to its rules, and what there is to say about them. */
-export interface Limits {
+export interface LimitFields {
   fields: Record<string, unknown>;
   isNarrowed: boolean;
   /** Whether a command or skill may do more than its rules grant. */
@@ -14,7 +14,7 @@ export interface Limits {
 }
 
 /** An agent's `tools` and `disallowedTools`. Claude Code heeds both in every folder, trusted or not. */
-export function agentToolLists(agent: ForTarget, rules: readonly Rule[]): Limits {
+export function agentToolLists(agent: ForTarget, rules: readonly Rule[]): LimitFields {
   const { own } = agent;
   // Plan mode stops nothing that the user has allowed, so the tools that write are taken away too.
   const subtracts = "disallowedTools" in own || own.permissionMode === "plan";

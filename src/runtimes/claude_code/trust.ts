@@ -3,13 +3,13 @@ import { isDirectory, readJson, readText, realPath } from "../../platform/files.
 import type { TrustCheck } from "../target.ts";
 import { stateFile } from "./state_file.ts";
 
-interface State {
+interface TrustedProjects {
   projects?: Record<string, { hasTrustDialogAccepted?: unknown } | null>;
 }
 
 export const missingTrust: TrustCheck = ({ env }, top) => {
   const folder = realPath(mainCheckoutOf(top));
-  const state = readJson(stateFile(env)) as State | null | undefined;
+  const state = readJson(stateFile(env)) as TrustedProjects | null | undefined;
   if (state?.projects?.[folder]?.hasTrustDialogAccepted === true) return [];
   return [{
     missing: `the folder "${folder}" is not trusted, so an agent started in a subfolder runs without the guard`,

@@ -31,7 +31,7 @@ export function frontmatterHooks(bash: string, matcher?: string): { preToolUse: 
 
 /** A plugin for `--plugin-dir`. It holds one agent, since a hook is not told which agent is calling. */
 export function copilotPlugin(folder: string, agent: AgentDefinition, name = PLUGIN_NAME): GeneratedFile[] {
-  const bash = guardCommand("copilot", runtimeAgentName(agent.name));
+  const bash = copilotGuardCommand(agent.name);
   const preToolUse = [{ type: "command", bash, timeoutSec: GUARD_TIMEOUT_SECONDS }];
   return [
     jsonFile(`${folder}/plugin.json`, { name }),
@@ -51,4 +51,8 @@ export function copilotFlags({ name, rules }: AgentDefinition, plugin = PLUGIN_N
     "--disable-builtin-mcps",
     "--no-auto-update",
   ];
+}
+
+export function copilotGuardCommand(agent: string): string {
+  return guardCommand("copilot", runtimeAgentName(agent), "permissionDecision");
 }

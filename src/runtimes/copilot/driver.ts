@@ -6,7 +6,7 @@ import type { Driver, InteractiveCommand, SessionOutcome, SessionRequest } from 
 import { refuseBranchFiles } from "../shared/branch_files.ts";
 import { firstMessage, modelFlag } from "../shared/launch_arguments.ts";
 import { armGuard } from "../shared/run_guard.ts";
-import { type Launch, runSession, withoutTools } from "../shared/session.ts";
+import { type Invocation, runSession, withoutTools } from "../shared/session.ts";
 import { COPILOT } from "./about.ts";
 import { copilotFlags, copilotPlugin, LAUNCH_ENVIRONMENT } from "./definition.ts";
 import { CopilotEvents, readCopilotTotals } from "./events.ts";
@@ -41,6 +41,7 @@ export const driver: Driver = {
     const unattended = ["--no-ask-user", "--no-color", "--output-format=json", `--usage-output-file=${usageFile}`];
     return await runSession(host, request, observer, {
       label: COPILOT.label,
+      isShell: (tool) => tool === "bash",
       start: launch(host, request, [...unattended, `--session-id=${session}`]),
       writeUp: () => launch(host, withoutTools(request), [...unattended, `--resume=${session}`]),
       read: (event, transcript) => events.read(event, transcript),
@@ -62,7 +63,7 @@ export const driver: Driver = {
 };
 
 /** The plugin is written into the run's folder, where generating the agents again cannot pull it from under a run. */
-function launch(host: Host, request: SessionRequest, flags: string[]): Launch {
+function launch(host: Host, request: SessionRequest, flags: string[]): Invocation {
   const { runDir } = request;
   const agent = withBudgetNotice({ ...request.agent, prompt: `${request.agent.prompt}\n\n${LENGTH_NOTICE}` });
   // A branch's own agent called "<plugin>:<agent>" would replace ours, so the name is one that no branch can know.

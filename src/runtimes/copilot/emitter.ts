@@ -1,9 +1,9 @@
 import type { AgentDefinition, CommandDefinition } from "../../domain/agent_set.ts";
 import type { Emitter, GeneratedFile } from "../runtime.ts";
 import { jsonFile, markdownFile, policyFiles, skillFile, withRequestedContext } from "../shared/generated_files.ts";
-import { guardCommand, runtimeAgentName } from "../shared/guard_contract.ts";
+import { runtimeAgentName } from "../shared/guard_contract.ts";
 import { commandFrontmatter } from "./command_skill.ts";
-import { copilotAgentFile, copilotFlags, copilotPlugin, frontmatterHooks } from "./definition.ts";
+import { copilotAgentFile, copilotFlags, copilotGuardCommand, copilotPlugin, frontmatterHooks } from "./definition.ts";
 import { explainCopilotRule } from "./permissions.ts";
 
 export const emitter: Emitter = {
@@ -27,7 +27,7 @@ function launch(agent: AgentDefinition): unknown {
 }
 
 function handPickedAgentFile(agent: AgentDefinition): GeneratedFile {
-  return copilotAgentFile("agents", agent, frontmatterHooks(guardCommand("copilot", runtimeAgentName(agent.name))));
+  return copilotAgentFile("agents", agent, frontmatterHooks(copilotGuardCommand(agent.name)));
 }
 
 function commandSkill(command: CommandDefinition): GeneratedFile {

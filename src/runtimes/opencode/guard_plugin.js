@@ -24,7 +24,7 @@ async function verdictOn(name, call) {
     if (agent.free.includes(call.tool)) return;
     throw new Error(repository.whenMissing);
   }
-  if (error) throw new Error(`PABLO's guard gave no verdict: ${error.message}`);
+  if (error) throw new Error(`@NO_VERDICT_MARK@: ${error.message}`);
   const verdict = JSON.parse(stdout);
   if (verdict.allowed === true) return "allow";
   if (verdict.asks === true) return "ask";

@@ -5,17 +5,17 @@ import { type Action, ACTIONS, decidingRule, type Effect, type Rule } from "../.
 import { liveRules } from "../shared/native_rules.ts";
 import { wideningError } from "../shared/repository_files.ts";
 import type { Fields } from "../shared/tool_input.ts";
-import { EDIT_ALIASES, keyOf, type OpenCodePermission, type Setting } from "./permission_keys.ts";
+import { EDIT_ALIASES, keyOf, type OpenCodePermission, type PermissionSetting } from "./permission_keys.ts";
 import { patternMap, repositoryPermission } from "./repository_permissions.ts";
 import {
   entriesFor,
   entriesOf,
-  type Entry,
   GENERATION_2_KEYS,
   isMap,
   rulesOf,
   spreadWord,
   statedEntries,
+  type StatedEntry,
 } from "./stated_limits.ts";
 
 const RANK: Record<Effect, number> = { deny: 0, ask: 1, allow: 2 };
@@ -69,7 +69,11 @@ export function limitedFields(
   };
 }
 
-function readBlock(id: string, { own, originOfOwn }: ForTarget, key: string): readonly [Entry[], Entry[], Entry[]] {
+function readBlock(
+  id: string,
+  { own, originOfOwn }: ForTarget,
+  key: string,
+): readonly [StatedEntry[], StatedEntry[], StatedEntry[]] {
   try {
     return [statedEntries(id, own), entriesOf(id, own, 1), entriesOf(id, own, 2)];
   } catch (error) {
@@ -106,7 +110,7 @@ function restated({ permission, tools }: Fields, rules: readonly Rule[], actions
 }
 
 /** Some keys take only a word. */
-function settingOf(patterns: Record<string, Effect>): Setting {
+function settingOf(patterns: Record<string, Effect>): PermissionSetting {
   return Object.keys(patterns).length === 1 ? patterns["*"] ?? patterns : patterns;
 }
 

@@ -1,10 +1,10 @@
 import { type Action, type Effect, matchesResource, type Rule } from "../../policy/rule.ts";
 import { liveRules, offersOrAsks } from "../shared/native_rules.ts";
 
-export type Setting = Effect | Record<string, Effect>;
+export type PermissionSetting = Effect | Record<string, Effect>;
 
 /** The `permission:` map, which both generations enforce. The last matching key wins, so order matters. */
-export type OpenCodePermission = Record<string, Setting>;
+export type OpenCodePermission = Record<string, PermissionSetting>;
 
 /** An action's key in the map. Generation 2 reads these too, though its own names are those of the actions. */
 export function keyOf(action: Action): string {

@@ -7,7 +7,7 @@ import {
   untranslatable,
   withRtkTwin,
 } from "../shared/native_rules.ts";
-import { keyOf, mcpSettings, MISREAD, type OpenCodePermission, type Setting } from "./permission_keys.ts";
+import { keyOf, mcpSettings, MISREAD, type OpenCodePermission, type PermissionSetting } from "./permission_keys.ts";
 
 const SPELT_OUT: readonly Action[] = ["read", "grep", "glob", "webfetch", "edit", "skill", "shell"];
 const UNUSUAL: readonly Action[] = ["websearch", "subagent"];
@@ -34,7 +34,7 @@ export function explainOpenCodeRule(rule: Rule, rules: readonly Rule[]): string 
   });
 }
 
-function settingOf(action: Action, rules: readonly Rule[]): Setting {
+function settingOf(action: Action, rules: readonly Rule[]): PermissionSetting {
   if (!offers(rules, action)) return "deny";
   if (action === "shell") {
     // No command is allowed natively: a pattern sees neither redirections nor options.

@@ -1,4 +1,4 @@
-import { GUARD_TIMEOUT_SECONDS } from "../shared/guard_contract.ts";
+import { GUARD_TIMEOUT_SECONDS, NO_VERDICT_MARK } from "../shared/guard_contract.ts";
 import pluginSource from "./guard_plugin.js" with { type: "text" };
 import type { OpenCodePermission } from "./permission_keys.ts";
 
@@ -26,7 +26,7 @@ interface PluginSettings {
 
 export function guardPlugin(settings: PluginSettings): string {
   const text = JSON.stringify({ ...settings, timeoutSeconds: GUARD_TIMEOUT_SECONDS }, null, 2);
-  return pluginSource.replace('JSON.parse("@SETTINGS@")', () => text);
+  return pluginSource.replace("@NO_VERDICT_MARK@", NO_VERDICT_MARK).replace('JSON.parse("@SETTINGS@")', () => text);
 }
 
 /** For PABLO's own agents, by their names in OpenCode. */

@@ -2,7 +2,14 @@
 import { type Action, ACTIONS, type Effect, type Rule } from "../../policy/rule.ts";
 import { firmShellDenies, liveRules, offersOrAsks, withRtkTwin } from "../shared/native_rules.ts";
 import { patternedActions } from "../shared/repository_files.ts";
-import { keyOf, mcpSettings, MISREAD, type OpenCodePermission, orderedMap, type Setting } from "./permission_keys.ts";
+import {
+  keyOf,
+  mcpSettings,
+  MISREAD,
+  type OpenCodePermission,
+  orderedMap,
+  type PermissionSetting,
+} from "./permission_keys.ts";
 
 export const TOOL_ACTIONS = ACTIONS.filter((action) => action !== "mcp");
 
@@ -23,7 +30,7 @@ export function freeActions(rules: readonly Rule[]): Action[] {
 /** Every key is spelt out, since a missing one means allow. What needs a verdict says `ask`, which the plugin lifts. */
 export function repositoryPermission(rules: readonly Rule[]): OpenCodePermission {
   const direct = patternedActions(rules).length > 0 ? freeActions(rules) : TOOL_ACTIONS;
-  const settingOf = (action: Action): Setting => {
+  const settingOf = (action: Action): PermissionSetting => {
     if (!offersOrAsks(rules, action)) return "deny";
     if (direct.includes(action)) return wholeTool(action, liveRules(rules, action)[0]?.effect ?? "deny");
     return action === "shell" ? { "*": "ask", ...shellDenies(rules) } : "ask";
@@ -39,7 +46,7 @@ export function repositoryPermission(rules: readonly Rule[]): OpenCodePermission
 /** OpenCode 1 takes no verdict on a single prompt, so the plugin swaps these in when it loads. */
 export function liftedPermission(rules: readonly Rule[]): OpenCodePermission {
   const lifted = TOOL_ACTIONS.filter((action) => isLiftable(rules, action));
-  return Object.fromEntries(lifted.map((action): [string, Setting] => {
+  return Object.fromEntries(lifted.map((action): [string, PermissionSetting] => {
     if (action === "shell") return ["bash", { "*": "allow", ...shellDenies(rules) }];
     if (!asks(rules, action)) return [keyOf(action), wholeTool(action, "allow")];
     return [keyOf(action), { ...patternMap(rules, action), ...action === "read" ? ENV_FILES : {} }];
@@ -73,7 +80,7 @@ function asks(rules: readonly Rule[], action: Action): boolean {
   return liveRules(rules, action).some(({ effect }) => effect === "ask");
 }
 
-function wholeTool(action: Action, effect: Effect): Setting {
+function wholeTool(action: Action, effect: Effect): PermissionSetting {
   return action === "read" && effect === "allow" ? { "*": "allow", ...ENV_FILES, "*.env.example": "allow" } : effect;
 }
 

@@ -7,11 +7,10 @@ import type { Host } from "../../platform/host.ts";
 import { runInGroup } from "../../platform/process_group.ts";
 import { complaintOf } from "../../platform/program.ts";
 import type { SessionOutcome, SessionRequest } from "../runtime.ts";
+import { CANNOT_JUDGE_MARK, generatedPolicyPath, NO_VERDICT_MARK, runtimeAgentName } from "../shared/guard_contract.ts";
 import { LAUNCH_ENVIRONMENT } from "./definition.ts";
 import { exportArguments, generationOf } from "./generation.ts";
 import { CUT_OFF, ErrorMessage, ModelId, Tokens } from "./session_fields.ts";
-
-const GUARD_FAULT = /PABLO's guard (gave no verdict|cannot judge this call: "[^"]*" is missing)/;
 
 const Failure = z.union([
   z.string(),
@@ -62,11 +61,17 @@ export async function readSharedSession(
     : null;
   const used = [model, ...replies.map((reply) => reply.model)].filter((one) => one !== null);
   return {
-    error: last?.error ?? toolErrors.find((error) => GUARD_FAULT.test(error)) ?? unfinished,
+    error: last?.error ?? toolErrors.find((error) => showsLostGuard(error, request)) ?? unfinished,
     usage: tokens,
     cost,
     models: request.model ? [request.model] : [...new Set(used)],
   };
+}
+
+/** The guard did not run, or could not read the agent's policy. A call that is merely malformed names no policy. */
+function showsLostGuard(toolError: string, { agent }: SessionRequest): boolean {
+  const policy = generatedPolicyPath(runtimeAgentName(agent.name));
+  return toolError.includes(NO_VERDICT_MARK) || (toolError.includes(CANNOT_JUDGE_MARK) && toolError.includes(policy));
 }
 
 async function exportSession(

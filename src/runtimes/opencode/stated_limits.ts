@@ -2,12 +2,11 @@
 import { PabloError } from "../../platform/errors.ts";
 import { type Action, ACTIONS, type Effect, EFFECTS, matchesResource, type Rule } from "../../policy/rule.ts";
 import type { Fields } from "../shared/tool_input.ts";
+import type { Generation } from "./generation.ts";
 import { BUILT_IN_KEYS, EDIT_ALIASES, keyOf, MISREAD } from "./permission_keys.ts";
 
-export type Generation = 1 | 2;
-
 /** One of OpenCode's own rules. `offered` is a tool that is switched on, or that the file does not mention. */
-export interface Entry {
+export interface StatedEntry {
   key: string;
   pattern: string;
   effect: Effect | "offered";
@@ -30,7 +29,7 @@ export function isMap(value: unknown): value is Fields {
 }
 
 /** In order; the last match wins. */
-export function entriesOf(name: string, fields: Fields, generation: Generation): Entry[] {
+export function entriesOf(name: string, fields: Fields, generation: Generation): StatedEntry[] {
   const readsList = generation === 2 && GENERATION_2_KEYS.some((key) => key in fields);
   return [
     ...mapEntries({ tools: { "*": true } }),
@@ -43,7 +42,7 @@ export function entriesOf(name: string, fields: Fields, generation: Generation):
 }
 
 /** What the file's author meant: its list if it has one, or else its maps in the spelling of either generation. */
-export function statedEntries(name: string, fields: Fields): Entry[] {
+export function statedEntries(name: string, fields: Fields): StatedEntry[] {
   const { tools, permission, permissions } = fields;
   if (Array.isArray(permissions)) return entriesOf(name, { permissions }, 2);
   // Generation 1 ignores `write: allow` beside `edit: deny`, and that is the narrower reading.
@@ -57,13 +56,13 @@ export function statedEntries(name: string, fields: Fields): Entry[] {
 }
 
 /** The entries that can still decide on an action, with PABLO's resources for patterns. */
-export function entriesFor(entries: readonly Entry[], action: Action, generation: Generation = 2): Entry[] {
+export function entriesFor(entries: readonly StatedEntry[], action: Action, generation: Generation = 2): StatedEntry[] {
   const name = generation === 2 ? action : keyOf(action);
   const own = action === "mcp" ? entries.flatMap(mcpEntries) : entries.filter(({ key }) => names(key, name));
   return own.slice(own.findLastIndex(({ pattern }) => pattern === "*"));
 }
 
-export function rulesOf(entries: readonly Entry[], generation: Generation = 2): Rule[] {
+export function rulesOf(entries: readonly StatedEntry[], generation: Generation = 2): Rule[] {
   return ACTIONS.flatMap((action) =>
     entriesFor(entries, action, generation).map(({ pattern, effect }, index, live): Rule => {
       if (effect === "offered") {
@@ -87,8 +86,8 @@ function generation2Key(key: string): string {
 }
 
 /** `permission` replaces a key of `tools` where it stands. */
-function mapEntries({ tools, permission }: Fields): Entry[] {
-  const settings = new Map<string, Entry[]>();
+function mapEntries({ tools, permission }: Fields): StatedEntry[] {
+  const settings = new Map<string, StatedEntry[]>();
   for (const [tool, isOn] of pairsOf("tools", tools)) {
     if (typeof isOn !== "boolean") throw unreadable(`"tools.${tool}" is neither true nor false`);
     const key = tool === "write" || tool === "patch" ? "edit" : tool;
@@ -104,7 +103,7 @@ function mapEntries({ tools, permission }: Fields): Entry[] {
   return [...settings.values()].flat();
 }
 
-function listEntries(list: unknown): Entry[] {
+function listEntries(list: unknown): StatedEntry[] {
   return (Array.isArray(list) ? list : []).map((rule: unknown) => {
     if (!isMap(rule) || typeof rule.action !== "string" || typeof rule.resource !== "string") {
       throw unreadable('a rule of "permissions" lacks its action or resource');
@@ -114,7 +113,7 @@ function listEntries(list: unknown): Entry[] {
 }
 
 /** A key does not say where the server's name ends, so a limit covers every reading, and only `server_*` grants. */
-function mcpEntries({ key, pattern, effect }: Entry): Entry[] {
+function mcpEntries({ key, pattern, effect }: StatedEntry): StatedEntry[] {
   const grants = effect === "allow" || effect === "offered";
   if (BUILT_IN_KEYS.includes(key) || pattern !== "*") return [];
   if (key === "*" || key === "*_*") return [{ key, pattern, effect }];

@@ -26,7 +26,7 @@ export async function refuseBranchFiles(
   const tip = await commitOf(host, worktree, primaryRef);
   const base = tip && await tryGit(host, worktree, ["merge-base", tip, "HEAD"]);
   const againstTip = tip ? await differingFrom(tip) : await list("ls-files");
-  // A file that differs only because the primary branch has moved on is none of this branch's doing.
+  // A file that differs only because the primary branch has moved on was not changed by this branch.
   const againstBase = base ? await differingFrom(base) : againstTip;
   const untracked = await list("ls-files", "--others", "--exclude-standard");
   const changed = [...againstTip.filter((file) => againstBase.includes(file)), ...untracked]
@@ -39,7 +39,7 @@ export async function refuseBranchFiles(
   );
 }
 
-/** Blind to case, as some file systems are. */
+/** Ignores case: on macOS, `.Claude` is the folder `.claude`. */
 function areNested(first: string, second: string): boolean {
   const [a = "", b = ""] = [first, second].map((path) => `${path.toLowerCase().replace(/\/$/, "")}/`);
   return a.startsWith(b) || b.startsWith(a);

@@ -11,7 +11,7 @@ export const REFUSALS_FILE = "denied.jsonl";
 /** How long a runtime waits for a verdict before it refuses the call. */
 export const GUARD_TIMEOUT_SECONDS = 20;
 
-/** Compiled ahead of time, so that a verdict costs one file read. What it leaves out is found from the call's folder. */
+/** Compiled ahead of time, so that a verdict costs one file read. Without `worktree` or `push`, the call's folder decides. */
 export interface CompiledPolicy extends Omit<ScopeOptions, "readable" | "isRepositoryAgent"> {
   agent: string;
   rules: Rule[];
@@ -41,11 +41,21 @@ export function compileRules(rules: readonly Rule[]): Rule[] {
   return rules.map(({ action, resource, effect }) => ({ action, resource, effect }));
 }
 
-/** The hook as a shell command. Exit code 2 refuses the call, so a missing, crashing or silent guard does too. */
-export function guardCommand(runtime: string, agent: string): string {
+/**
+ * The hook as a shell command. `verdictMarker` is a word in each of the runtime's verdicts. Output without it, as from
+ * a missing or crashing guard, gives exit code 2, which refuses the call.
+ */
+export function guardCommand(runtime: string, agent: string, verdictMarker: string): string {
   const guard = `"\${PABLO_SHIM:-$HOME/.local/bin/pablo}" internal:guard ${runtime} ${agent}`;
-  return `${guard} | grep -a permissionDecision || exit 2`;
+  return `${guard} | grep -a ${shellQuote(verdictMarker)} || exit 2`;
 }
+
+/**
+ * How a refusal starts when the guard itself failed. A server that PABLO did not start keeps nothing of a refusal but
+ * its text, so the side that writes it and the side that reads it both take the marks from here.
+ */
+export const NO_VERDICT_MARK = "PABLO's guard gave no verdict";
+export const CANNOT_JUDGE_MARK = "PABLO's guard cannot judge this call";
 
 export const GUARD_MISSING =
   "This agent's limits need the pablo command: install PABLO and put pablo on PATH. Until then the agent can only read.";

@@ -25,7 +25,7 @@ export function offers(rules: readonly Rule[], action: Action): boolean {
   return liveRules(rules, action).some((rule) => rule.effect === "allow");
 }
 
-/** The same where a person may be asked, as for an agent that is picked by hand. */
+/** Also counts rules that ask, for an agent that a person picks and can answer. */
 export function offersOrAsks(rules: readonly Rule[], action: Action): boolean {
   return liveRules(rules, action).some((rule) => rule.effect !== "deny");
 }
@@ -92,7 +92,7 @@ export function overlap(first: string, second: string): boolean {
 function wildcardsOverlap(a: string, b: string): boolean {
   if (!a.includes("*")) return matchesResource(b, a);
   if (!b.includes("*")) return matchesResource(a, b);
-  // With a wildcard in each, whatever lies between their two ends fits into the other's wildcard.
+  // With a wildcard in each, only their starts and ends must agree: `git *` and `* --force` share `git push --force`.
   const head = (pattern: string): string => pattern.slice(0, pattern.indexOf("*"));
   const tail = (pattern: string): string => pattern.slice(pattern.lastIndexOf("*") + 1);
   return (head(a).startsWith(head(b)) || head(b).startsWith(head(a))) &&

@@ -16,7 +16,7 @@ import {
   runtimeAgentName,
 } from "./guard_contract.ts";
 import { offers } from "./native_rules.ts";
-import { Transcript } from "./transcript.ts";
+import type { Transcript } from "./transcript.ts";
 
 const RefusalLine = z.object({ command: z.string(), reason: z.string() });
 
@@ -33,13 +33,14 @@ export function readRefusals(runDir: string): Refusal[] {
   return lines.flatMap((line) => RefusalLine.safeParse(parseJson(line)).data ?? []);
 }
 
-/** Without the guard the runtime's own rules refuse every command, so whatever the agent concluded, it did so blind. */
+/** Fails a run whose agent tried the shell while the guard never answered: none of its commands ran. */
 export function silentGuardError(
   host: Host,
   { agent, runDir }: SessionRequest,
-  { usedShell }: Transcript,
-  label: string,
+  { calledTools }: Transcript,
+  { label, isShell }: { label: string; isShell(tool: string): boolean },
 ): string | null {
+  const usedShell = [...calledTools].some(isShell);
   if (!usedShell || !offers(agent.rules, "shell") || pathExists(join(runDir, REFUSALS_FILE))) return null;
   return `The guard gave no verdict, so every command was refused: check that "${callbackExecutable(host)}" runs ` +
     `and that hooks are not switched off in ${label}`;

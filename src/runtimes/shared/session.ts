@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { WRITE_UP_PROMPT } from "../../domain/agent_prompt.ts";
 import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Environment } from "../../platform/paths.ts";
@@ -9,16 +10,12 @@ import type { SessionObserver, SessionOutcome, SessionRequest } from "../runtime
 import { readRefusals, showingRefusals, silentGuardError } from "./run_guard.ts";
 import { Transcript } from "./transcript.ts";
 
-export const WRITE_UP_PROMPT =
-  "Your step budget is spent and your tools are gone. Write your deliverable now, from what " +
-  "you have found so far, and say plainly what you could not check.";
-
 /** The write-up needs one turn. A second is for a model that first tries a tool which is no longer there. */
 export const WRITE_UP_STEPS = 2;
 
 const COMPLAINT_LINES = 5;
 
-export interface Launch {
+export interface Invocation {
   argv: Argv;
   env: Environment;
 }
@@ -28,9 +25,11 @@ export type Totals = Pick<SessionOutcome, "usage" | "cost" | "models">;
 /** What differs between the runtimes in an unattended session. Each takes its prompt on stdin and prints JSON lines. */
 export interface Dialect {
   label: string;
-  start: Launch;
+  /** Whether a tool, as the events name it, runs shell commands. A call of one must have reached the guard. */
+  isShell(tool: string): boolean;
+  start: Invocation;
   /** Continues the session with no tools. */
-  writeUp(handle: string): Launch;
+  writeUp(handle: string): Invocation;
   read(event: unknown, transcript: Transcript): void;
   /** Recognises a warning on stderr after which the session must not go on. */
   fatalWarning?: RegExp;
@@ -56,7 +55,7 @@ export async function runSession(
   const watcher = showingRefusals(observer, runDir);
   const first = await attempt(host, request, watcher, { dialect, launch: dialect.start, steps: agent.steps });
   const { handle, outOfSteps } = first.transcript;
-  const unguarded = silentGuardError(host, request, first.transcript, dialect.label);
+  const unguarded = silentGuardError(host, request, first.transcript, dialect);
   let last = first;
   if (outOfSteps && handle && !first.transcript.error && !unguarded && !observer.signal.aborted) {
     watcher.onProgress(`The budget of ${agent.steps} steps is spent. Asking for the write-up.`);
@@ -78,7 +77,7 @@ async function attempt(
   host: Host,
   { worktree, prompt }: SessionRequest,
   observer: SessionObserver,
-  { dialect, launch, steps }: { dialect: Dialect; launch: Launch; steps: number | null },
+  { dialect, launch, steps }: { dialect: Dialect; launch: Invocation; steps: number | null },
 ): Promise<Attempt> {
   const transcript = new Transcript(steps, observer);
   const enough = new AbortController();
@@ -120,7 +119,7 @@ function failureOf({ transcript, exitCode, complaint }: Attempt, label: string):
   return transcript.answer.trim() === "" ? `${label} ended without an answer${cause}` : null;
 }
 
-/** The same session, for an agent whom no rule allows anything. */
+/** The same request with no rules, so that every tool call is refused. */
 export function withoutTools(request: SessionRequest): SessionRequest {
   return { ...request, agent: { ...request.agent, rules: [] } };
 }

@@ -13,7 +13,7 @@ export class Transcript {
   error: string | null = null;
   /** Set when the runtime reports that it stopped at a step limit of its own. */
   stoppedAtLimit = false;
-  usedShell = false;
+  readonly calledTools = new Set<string>();
   #turnsWithCalls = 0;
   #turn = { remarks: [] as string[], calledTools: false };
 
@@ -41,7 +41,7 @@ export class Transcript {
   call(tool: string, input: unknown): void {
     this.#turn.calledTools = true;
     this.answer = "";
-    this.usedShell ||= /^(bash|shell)$/i.test(tool);
+    this.calledTools.add(tool);
     const fields = new Map(Object.entries(input ?? {}));
     const subject = TELLING_FIELDS.map((name) => fields.get(name)).find((value) => typeof value === "string") ?? "";
     this.observer.onProgress(`> ${tool} ${subject.replace(/\s+/g, " ").slice(0, SHOWN_LENGTH)}`.trimEnd());

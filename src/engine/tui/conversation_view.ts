@@ -1,11 +1,11 @@
 import { Container, Markdown, Spacer, Text } from "@earendil-works/pi-tui";
 import { printable } from "../../platform/printable.ts";
 import { accountLine, toolProblem } from "../progress_line.ts";
-import type { TaskEvent } from "../turn.ts";
+import type { TurnEvent } from "../turn.ts";
 import { markdownTheme, type Paint } from "./theme.ts";
 
 /** The history on the screen: a function of the events so far. */
-export class Transcript extends Container {
+export class ConversationView extends Container {
   readonly #paint: Paint;
   #reply: { text: string; view: Markdown } | null = null;
   #runningTool: Text | null = null;
@@ -15,7 +15,7 @@ export class Transcript extends Container {
     this.#paint = paint;
   }
 
-  show(event: TaskEvent): void {
+  show(event: TurnEvent): void {
     const paint = this.#paint;
     if (event.type === "text") return this.#extendReply(event.delta);
     if (event.type !== "reasoning") this.#reply = null;
