@@ -30,9 +30,17 @@ export async function bundle(folder: string): Promise<void> {
   }
 }
 
+/** Patches every chunk. A patch that changes none is an error: a new bundler would otherwise undo it unnoticed. */
 export function editChunks(folder: string, edit: (code: string) => string): void {
+  let hasMatched = false;
   for (const { name } of listFolder(folder)) {
-    Deno.writeTextFileSync(join(folder, name), edit(Deno.readTextFileSync(join(folder, name))));
+    const code = Deno.readTextFileSync(join(folder, name));
+    const edited = edit(code);
+    hasMatched ||= edited !== code;
+    Deno.writeTextFileSync(join(folder, name), edited);
+  }
+  if (!hasMatched) {
+    throw new Error(`The patch ${edit.name} matches nothing in "${folder}". Adapt it to the bundler's output.`);
   }
 }
 

@@ -6,7 +6,7 @@ import { renderWithHandlebars } from "./handlebars.ts";
 
 /**
  * The embedded templates, compiled for one or more trackers given in their usual order.
- * The build replaces this module with its results (scripts/build/precompile.ts), so it must export nothing else.
+ * The build replaces this module with a precompiled one (scripts/build/precompile.ts), so it must export nothing else.
  */
 export function builtInAgentSet(trackers: readonly TrackerName[]): AgentSet {
   return compileAgentSet(EMBEDDED_TEMPLATES, trackers, renderWithHandlebars);

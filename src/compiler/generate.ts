@@ -1,7 +1,5 @@
 import { basename, join } from "node:path";
-import type { Config } from "../config/config.ts";
 import type { AgentSet } from "../domain/agent_set.ts";
-import { TRACKER_NAMES, type TrackerName } from "../domain/tracker_name.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { compactTimestamp } from "../platform/clock.ts";
 import { realPath } from "../platform/files.ts";
@@ -46,23 +44,12 @@ function writesInstalledFiles(host: Host, { outputDir }: GenerationOptions): boo
   return hasHome(host.env) && realPath(absolutePath(host, outputDir)) === realPath(host.paths.runtime);
 }
 
-/** For every launch: the agent set, and the configured runtime's folder, regenerated if it was out of date. */
-export async function ensureGenerated(host: Host, config: Config): Promise<{ set: AgentSet; folder: string }> {
-  const runtime = config.setting("agent_runtime");
-  const set = await loadAgentSet(host, { trackers: trackersInUse(config) });
-  await generateFrom(host, set, { runtimes: [runtime] });
-  return { set, folder: runtimeFolder(host, runtime) };
-}
-
 export function runtimeFolder(host: Host, runtime: RuntimeName): string {
   return generatedFolder(host, RUNTIMES[runtime]);
 }
 
-export function trackersInUse(config: Config): TrackerName[] {
-  return TRACKER_NAMES.filter((name) => config.projects.some((project) => project.issue_tracker.provider === name));
-}
-
-async function generateFrom(host: Host, set: AgentSet, options: GenerationOptions): Promise<GenerationReport> {
+/** As {@link generateAgents}, for a set that is compiled already. */
+export async function generateFrom(host: Host, set: AgentSet, options: GenerationOptions): Promise<GenerationReport> {
   const { runtimes, outputDir, check = false } = options;
   const outputs = await Promise.all(
     RUNTIME_NAMES.filter((runtime) => runtimes.includes(runtime)).map(async (runtime): Promise<Output> => ({

@@ -33,6 +33,24 @@ const MOST_LINES = 100_000;
 export const PLACEHOLDER_HINT = "Use SHARED_FRONTMATTER:<profile>, SHARED_BODY:<profile>, ISSUE_TRACKER_SECTION, " +
   "ISSUE_TRACKER_NAMES or #if TRACKER:<name>. For literal braces, write \\{{.";
 
+interface TrackerList {
+  piece(tracker: TrackerName, origin: Origin, rendering: Rendering): string;
+  /** The build copies this function's source (scripts/build/precompile.ts), so it may use only its argument. */
+  join: (pieces: string[]) => string;
+}
+
+/** The placeholders that stand for one piece of text per chosen tracker. */
+export const TRACKER_LISTS: Record<string, TrackerList> = {
+  ISSUE_TRACKER_NAMES: {
+    piece: (tracker, _origin, rendering) => trackerTitle(tracker, rendering),
+    join: (titles) => titles.join(", ").replace(/, (?=[^,]*$)/, " or "),
+  },
+  ISSUE_TRACKER_SECTION: {
+    piece: (tracker, origin, rendering) => include(`trackers/${tracker}.md`, origin, rendering),
+    join: (sections) => sections.join("\n\n"),
+  },
+};
+
 /** Handlebars takes longer to load than most sets take to compile, so it is loaded only if a file needs it. */
 export async function engineFor(files: readonly TemplateFile[]): Promise<Engine> {
   const isNeeded = files.some(({ text }) => needsHandlebars(text));
@@ -114,13 +132,8 @@ function fillPlaceholders(_file: TemplateFile, text: string, scope: Scope): stri
 }
 
 function placeholderValue(name: string, origin: Origin, rendering: Rendering): string {
-  const { trackers } = rendering;
-  if (name === "ISSUE_TRACKER_NAMES") {
-    return trackers.map((tracker) => trackerTitle(tracker, rendering)).join(", ").replace(/, (?=[^,]*$)/, " or ");
-  }
-  if (name === "ISSUE_TRACKER_SECTION") {
-    return trackers.map((tracker) => include(`trackers/${tracker}.md`, origin, rendering)).join("\n\n");
-  }
+  const list = Object.hasOwn(TRACKER_LISTS, name) && TRACKER_LISTS[name];
+  if (list) return list.join(rendering.trackers.map((tracker) => list.piece(tracker, origin, rendering)));
   const [, kind, profile] = SHARED.exec(name) ?? [];
   if (!kind) throw templateError(origin, `unknown placeholder "{{${name}}}"`, PLACEHOLDER_HINT);
   return include(`agents/shared/${profile}.${kind.toLowerCase()}.md`, origin, rendering);

@@ -1,4 +1,5 @@
 import type { BackendName } from "../backends/registry.ts";
+import { TRACKER_NAMES, type TrackerName } from "../domain/tracker_name.ts";
 import type { RuntimeName } from "../runtimes/registry.ts";
 import type { Project } from "./project.ts";
 
@@ -33,4 +34,8 @@ export interface Config {
   setting<Key extends keyof GlobalSettings>(key: Key): GlobalSettings[Key];
   /** Throws the file's own error for a broken project, and lists the known names for an unknown one. */
   project(name: string): Project;
+}
+
+export function trackersInUse(config: Config): TrackerName[] {
+  return TRACKER_NAMES.filter((name) => config.projects.some((project) => project.issue_tracker.provider === name));
 }

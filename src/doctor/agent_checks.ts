@@ -1,5 +1,6 @@
-import { generateAgents, trackersInUse } from "../compiler/generate.ts";
+import { generateAgents } from "../compiler/generate.ts";
 import type { GenerationReport } from "../compiler/report.ts";
+import { trackersInUse } from "../config/config.ts";
 import { PROBE_LIMIT_MS } from "../dispatch/tool_probes.ts";
 import { AGENT_NAMES } from "../domain/agent_name.ts";
 import { type Link, linkState, wantedLinks } from "../install/links.ts";

@@ -1,6 +1,6 @@
-import { runtimeFolder, trackersInUse } from "../compiler/generate.ts";
+import { runtimeFolder } from "../compiler/generate.ts";
 import { loadAgentSet } from "../compiler/load_agent_set.ts";
-import type { Config } from "../config/config.ts";
+import { type Config, trackersInUse } from "../config/config.ts";
 import { PROBE_LIMIT_MS } from "../dispatch/tool_probes.ts";
 import { ANALYST_NAMES } from "../domain/agent_name.ts";
 import { scopeOf } from "../git/scope_of.ts";

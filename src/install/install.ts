@@ -1,5 +1,5 @@
-import { generateAgents, trackersInUse } from "../compiler/generate.ts";
-import type { Config } from "../config/config.ts";
+import { generateAgents } from "../compiler/generate.ts";
+import { type Config, trackersInUse } from "../config/config.ts";
 import { setGlobalSettings } from "../config/edit_config.ts";
 import { loadConfig } from "../config/load_config.ts";
 import { realPath } from "../platform/files.ts";

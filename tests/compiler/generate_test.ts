@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { join, relative } from "node:path";
 import { planPrune } from "../../src/backup/prune.ts";
-import { ensureGenerated, generateAgents, runtimeFolder } from "../../src/compiler/generate.ts";
+import { generateAgents, runtimeFolder } from "../../src/compiler/generate.ts";
 import { loadConfig } from "../../src/config/load_config.ts";
 import { DAY_MS } from "../../src/platform/clock.ts";
 import { pathExists, removePath } from "../../src/platform/files.ts";
 import { RUNTIME_NAMES } from "../../src/runtimes/registry.ts";
+import { ensureGenerated } from "../../src/tasks/agents/session_request.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { folderSnapshot } from "./folder_snapshot.ts";
 

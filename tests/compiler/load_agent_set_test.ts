@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { precompiledModule, trackerChoices } from "../../scripts/build/precompile.ts";
+import { precompiledModule } from "../../scripts/build/precompile.ts";
 import { inCheckout } from "../../scripts/checkout.ts";
 import { builtInAgentSet } from "../../src/compiler/built_in_agent_set.ts";
 import { EMBEDDED_TEMPLATES } from "../../src/compiler/embedded_templates.ts";
@@ -100,3 +100,11 @@ Deno.test("a folder of agents replaces the usual ones, and its shared parts come
   assert.deepEqual(names(commands), ["pablo-commit-and-pr"]);
   await assert.rejects(loadAgentSet(box.host(), { agentsDir: "typo" }), /typo": no \*\.md\.hbs file is there/);
 });
+
+/** Every choice of one or more trackers, each in the usual order. */
+function trackerChoices() {
+  return TRACKER_NAMES.reduce(
+    (choices, name) => [...choices, [name], ...choices.map((choice) => [...choice, name])],
+    [],
+  );
+}

@@ -1,5 +1,6 @@
-import { generateAgents, trackersInUse } from "../../compiler/generate.ts";
+import { generateAgents } from "../../compiler/generate.ts";
 import { describeReport, isDrift } from "../../compiler/report.ts";
+import { trackersInUse } from "../../config/config.ts";
 import { TRACKER_NAMES, type TrackerName } from "../../domain/tracker_name.ts";
 import { PabloError, UsageError } from "../../platform/errors.ts";
 import { listFolder } from "../../platform/files.ts";

@@ -1,8 +1,8 @@
-import { ensureGenerated } from "../../compiler/generate.ts";
 import { loadConfig } from "../../config/load_config.ts";
 import { createProject, draftProject } from "../../config/new_project.ts";
 import { collapseHome } from "../../platform/paths.ts";
 import { shellQuote } from "../../platform/shell_quote.ts";
+import { ensureGenerated } from "../../tasks/agents/session_request.ts";
 import type { Call } from "../command.ts";
 import { interviewForProject, takingDefaults } from "../project_interview.ts";
 

@@ -1,8 +1,8 @@
-import { ensureGenerated } from "../../compiler/generate.ts";
 import { loadConfig } from "../../config/load_config.ts";
 import { projectFileOf } from "../../config/project_file_of.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { collapseHome } from "../../platform/paths.ts";
+import { ensureGenerated } from "../../tasks/agents/session_request.ts";
 import { listTasks } from "../../tasks/task_store.ts";
 import type { Call } from "../command.ts";
 

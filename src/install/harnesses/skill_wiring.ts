@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
-import { generateAgents, trackersInUse } from "../../compiler/generate.ts";
-import type { Config } from "../../config/config.ts";
+import { generateAgents } from "../../compiler/generate.ts";
+import { type Config, trackersInUse } from "../../config/config.ts";
 import { PabloError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Change } from "../changes.ts";

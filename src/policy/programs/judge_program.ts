@@ -66,7 +66,10 @@ function checkCall(call: Call, program: Program): void {
   program.check?.(call);
 }
 
-/** A rule means to allow a form if it spells it out, or if it opens more than this program to an agent that edits. */
+/**
+ * Whether the agent's rules allow an option that the table refuses, such as `-i` of `sed`. They do if a rule names the
+ * option (`sed -i *`), or if the agent may edit files and a rule covers other programs too (`*`). `sed *` is not enough.
+ */
 function isLifted({ word }: FormDenial, name: string, text: string, rules: readonly Rule[]): boolean {
   const matching = rules.filter((rule) => rule.action === "shell" && matchesResource(rule.resource, text));
   const mayEdit = allowsEditsAtLarge(rules);

@@ -1,8 +1,12 @@
-import { ensureGenerated } from "../../compiler/generate.ts";
+import { generateFrom, runtimeFolder } from "../../compiler/generate.ts";
+import { loadAgentSet } from "../../compiler/load_agent_set.ts";
+import { type Config, trackersInUse } from "../../config/config.ts";
 import type { AgentName } from "../../domain/agent_name.ts";
+import type { AgentSet } from "../../domain/agent_set.ts";
 import { commitOf, pushRemoteOf } from "../../git/refs.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { pathExists } from "../../platform/files.ts";
+import type { Host } from "../../platform/host.ts";
 import { withAllowedCommands } from "../../policy/rule.ts";
 import type { Run } from "../../runs/run.ts";
 import { runFolder } from "../../runs/run_store.ts";
@@ -31,4 +35,12 @@ export async function sessionRequest(
     runDir: runFolder(host, run.run_id),
     generatedDir: folder,
   };
+}
+
+/** For every launch: the agent set, and the configured runtime's folder, regenerated if it was out of date. */
+export async function ensureGenerated(host: Host, config: Config): Promise<{ set: AgentSet; folder: string }> {
+  const runtime = config.setting("agent_runtime");
+  const set = await loadAgentSet(host, { trackers: trackersInUse(config) });
+  await generateFrom(host, set, { runtimes: [runtime] });
+  return { set, folder: runtimeFolder(host, runtime) };
 }
