@@ -6,7 +6,7 @@ import type { SessionRequest } from "../runtime.ts";
 import { runtimeAgentName } from "../shared/guard_contract.ts";
 import { modelFlag } from "../shared/launch_arguments.ts";
 import { armGuard } from "../shared/run_guard.ts";
-import type { Invocation } from "../shared/session.ts";
+import type { ProgramStart } from "../shared/session.ts";
 import { claudeAgent, claudeFlags, LAUNCH_ENVIRONMENT } from "./definition.ts";
 
 export interface ClaudeLaunchOptions {
@@ -19,7 +19,7 @@ export interface ClaudeLaunchOptions {
 }
 
 /** Claude Code as the request's agent, under the guard. */
-export function claudeLaunch(host: Host, request: SessionRequest, options: ClaudeLaunchOptions): Invocation {
+export function claudeLaunch(host: Host, request: SessionRequest, options: ClaudeLaunchOptions): ProgramStart {
   const agent = withRepositoryInstructions(withBudgetNotice(request.agent), request.worktree);
   const agents = JSON.stringify({ [runtimeAgentName(agent.name)]: claudeAgent(agent) });
   const file = join(request.runDir, "agents.json");

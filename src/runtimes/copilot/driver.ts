@@ -6,7 +6,7 @@ import type { Driver, InteractiveCommand, SessionOutcome, SessionRequest } from 
 import { refuseBranchFiles } from "../shared/branch_files.ts";
 import { firstMessage, modelFlag } from "../shared/launch_arguments.ts";
 import { armGuard } from "../shared/run_guard.ts";
-import { type Invocation, runSession, withoutTools } from "../shared/session.ts";
+import { type ProgramStart, runSession, withoutTools } from "../shared/session.ts";
 import { COPILOT } from "./about.ts";
 import { copilotFlags, copilotPlugin, LAUNCH_ENVIRONMENT } from "./definition.ts";
 import { CopilotEvents, readCopilotTotals } from "./events.ts";
@@ -63,7 +63,7 @@ export const driver: Driver = {
 };
 
 /** The plugin is written into the run's folder, where generating the agents again cannot pull it from under a run. */
-function launch(host: Host, request: SessionRequest, flags: string[]): Invocation {
+function launch(host: Host, request: SessionRequest, flags: string[]): ProgramStart {
   const { runDir } = request;
   const agent = withBudgetNotice({ ...request.agent, prompt: `${request.agent.prompt}\n\n${LENGTH_NOTICE}` });
   // A branch's own agent called "<plugin>:<agent>" would replace ours, so the name is one that no branch can know.

@@ -5,7 +5,7 @@ import { runProgram } from "../../platform/program.ts";
 import type { Driver, InteractiveCommand, SessionOutcome, SessionRequest } from "../runtime.ts";
 import { refuseBranchFiles } from "../shared/branch_files.ts";
 import { firstMessage, modelFlag } from "../shared/launch_arguments.ts";
-import { type Invocation, runSession, withoutTools } from "../shared/session.ts";
+import { type ProgramStart, runSession, withoutTools } from "../shared/session.ts";
 import { OPENCODE } from "./about.ts";
 import { LAUNCH_ENVIRONMENT, openCodeFlags, PROJECT_PATHS } from "./definition.ts";
 import { OpenCodeEvents } from "./events.ts";
@@ -21,7 +21,7 @@ export const driver: Driver = {
   async run(host, request, observer): Promise<SessionOutcome> {
     const generation = await checkLaunch(host, request);
     const events = new OpenCodeEvents();
-    const launch = (session: SessionRequest, ...flags: string[]): Invocation => ({
+    const launch = (session: SessionRequest, ...flags: string[]): ProgramStart => ({
       argv: [
         "opencode",
         ...["run", ...OWN_SERVER[generation], "--format", "json"],

@@ -15,7 +15,7 @@ export const WRITE_UP_STEPS = 2;
 
 const COMPLAINT_LINES = 5;
 
-export interface Invocation {
+export interface ProgramStart {
   argv: Argv;
   env: Environment;
 }
@@ -27,9 +27,9 @@ export interface Dialect {
   label: string;
   /** Whether a tool, as the events name it, runs shell commands. A call of one must have reached the guard. */
   isShell(tool: string): boolean;
-  start: Invocation;
+  start: ProgramStart;
   /** Continues the session with no tools. */
-  writeUp(handle: string): Invocation;
+  writeUp(handle: string): ProgramStart;
   read(event: unknown, transcript: Transcript): void;
   /** Recognises a warning on stderr after which the session must not go on. */
   fatalWarning?: RegExp;
@@ -77,7 +77,7 @@ async function attempt(
   host: Host,
   { worktree, prompt }: SessionRequest,
   observer: SessionObserver,
-  { dialect, launch, steps }: { dialect: Dialect; launch: Invocation; steps: number | null },
+  { dialect, launch, steps }: { dialect: Dialect; launch: ProgramStart; steps: number | null },
 ): Promise<Attempt> {
   const transcript = new Transcript(steps, observer);
   const enough = new AbortController();
