@@ -58,7 +58,7 @@ export function planRestore(host: Host, { files }: Archive): RestorePlan {
 
 /** Applies the plan's additions and the agreed replacements. Returns the folder that keeps what was replaced. */
 export async function restoreFiles(host: Host, plan: RestorePlan, agreed: readonly Part[]): Promise<string | null> {
-  using _noDispatcher = await acquireLock(dispatchLockPath(host), 10 * MINUTE_MS);
+  using _noDispatcher = await acquireLock(host, dispatchLockPath(host), 10 * MINUTE_MS);
   const [live] = listSupervisedRuns(host);
   if (live && agreed.includes("data")) {
     throw new PabloError(`Cannot restore: ${live.agent} is ${live.status} for "${live.branch}"`, {

@@ -2,6 +2,7 @@ import { basename, dirname, join } from "node:path";
 import { writeError } from "../platform/atomic_file.ts";
 import { PabloError, systemMessageOf } from "../platform/errors.ts";
 import { isDirectory, isSymlink, listFolder, realPath, removePath } from "../platform/files.ts";
+import type { Host } from "../platform/host.ts";
 import { acquireLock, type Lock } from "../platform/lock.ts";
 import { differs, type PlannedFile } from "./plan_folder.ts";
 
@@ -45,9 +46,9 @@ export function applyPlans(plans: readonly FolderPlan[], keepCopy: (folder: stri
 }
 
 /** The lock's file goes with the lock, so that the folder holds nothing but output. */
-export async function lockFolder(folder: string): Promise<Lock> {
+export async function lockFolder(host: Host, folder: string): Promise<Lock> {
   const path = join(folder, ".pablo-lock");
-  const lock = await acquireLock(path, LOCK_WAIT_MS).catch((error: unknown) => {
+  const lock = await acquireLock(host, path, LOCK_WAIT_MS).catch((error: unknown) => {
     if (error instanceof PabloError) throw error;
     throw new PabloError(`Cannot write to "${folder}": ${systemMessageOf(error)}`, {
       hint: "Check that it is a folder that you can write to. Nothing was changed.",

@@ -61,7 +61,7 @@ export async function generateFrom(host: Host, set: AgentSet, options: Generatio
   let plans = await planAll(outputs);
   if (!check && plans.some(({ files }) => files.some(differs))) {
     using locks = new DisposableStack();
-    for (const { folder, files } of plans) if (files.length > 0) locks.use(await lockFolder(folder));
+    for (const { folder, files } of plans) if (files.length > 0) locks.use(await lockFolder(host, folder));
     // Another launch may have done the work in the meantime.
     plans = await planAll(outputs);
     applyPlans(plans, (folder, path) => keepInTrash(host, folder, path));

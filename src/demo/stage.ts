@@ -72,7 +72,7 @@ export async function commitFiles(
 /** A supervisor lives on for a moment after its run has ended, to report it under the task's lock. */
 export async function untilSupervisorsExit(host: Host): Promise<void> {
   for (const run of listRuns(host)) {
-    using _free = await acquireLock(runFile(host, run.run_id, "lock"), MINUTE_MS);
+    using _free = await acquireLock(host, runFile(host, run.run_id, "lock"), MINUTE_MS);
   }
 }
 

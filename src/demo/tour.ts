@@ -1,7 +1,7 @@
 import type { StateName } from "../domain/state_name.ts";
 import { toolProblem } from "../engine/progress_line.ts";
 import { git } from "../git/git.ts";
-import { SECOND_MS, sleep } from "../platform/clock.ts";
+import { SECOND_MS } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
 import { pathExists } from "../platform/files.ts";
 import { runInGroup } from "../platform/process_group.ts";
@@ -111,7 +111,7 @@ export class Tour {
     narrator.chapter("Review and merge");
     narrator.say("A reviewer approves.");
     // Only a review from after the pull request became ready counts, and GitHub's times are whole seconds.
-    await sleep(SECOND_MS - host.now().getMilliseconds(), this.signal);
+    await host.sleep(SECOND_MS - host.now().getMilliseconds(), this.signal);
     this.#onGitHub({ approvedAt: this.#now() });
     await this.#pablo(["system:poll"]);
     this.#taskIn("approved");

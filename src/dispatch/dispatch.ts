@@ -20,7 +20,7 @@ type Verdict = Pick<DispatchHealth, "detail"> & { outcome: Exclude<DispatchResul
 
 /** One run of the dispatcher: every job that is due, for every project. */
 export async function dispatch(host: Host, print: (line: string) => void): Promise<DispatchResult> {
-  using lock = await tryLock(dispatchLockPath(host));
+  using lock = await tryLock(host, dispatchLockPath(host));
   if (!lock) return { outcome: "busy", detail: null };
   const startedAt = host.now();
   const wasStopped = readDispatchHealth(host)?.outcome === "preflight-failed";

@@ -2,7 +2,7 @@ import type { Config } from "../config/config.ts";
 import type { Project } from "../config/project.ts";
 import { MINUTE_MS, timestamp } from "../platform/clock.ts";
 import { PabloError, summaryOf } from "../platform/errors.ts";
-import { createHost, type Host } from "../platform/host.ts";
+import { createHost, type Host, startTimer } from "../platform/host.ts";
 import { fireHook } from "../tasks/hooks.ts";
 import { projectContext } from "../tasks/project_context.ts";
 import type { Job, JobResult } from "./jobs.ts";
@@ -22,12 +22,11 @@ export async function runJob(host: Host, request: JobRequest): Promise<JobResult
   const { config, project, name, job, startedAt = host.now() } = request;
   const limit = new AbortController();
   const overrun = new PabloError(`The ${name} job was stopped after ${(job.limitMs ?? 0) / MINUTE_MS} minutes`);
-  const timer = job.limitMs ? setTimeout(() => limit.abort(overrun), job.limitMs) : undefined;
-  const began = performance.now();
+  using _timer = job.limitMs ? startTimer(host, job.limitMs, () => limit.abort(overrun)) : null;
+  const began = host.monotonicMs();
   const result = await job.run(projectContext(createHost({ ...host, signal: limit.signal }), config, project))
-    .catch((error): JobResult => ({ lines: [`❌ ${name} failed: ${summaryOf(error)}`], errors: [summaryOf(error)] }))
-    .finally(() => clearTimeout(timer));
-  if (result.errors.length === 0) writeStamp(host, project.name, name, startedAt, performance.now() - began);
+    .catch((error): JobResult => ({ lines: [`❌ ${name} failed: ${summaryOf(error)}`], errors: [summaryOf(error)] }));
+  if (result.errors.length === 0) writeStamp(host, project.name, name, startedAt, host.monotonicMs() - began);
   recordHealth(host, project, name, { errors: result.errors, attemptedAt: timestamp(startedAt) });
   return result;
 }

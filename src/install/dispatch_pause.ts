@@ -6,8 +6,8 @@ import { acquireLock, type Lock, tryLock } from "../platform/lock.ts";
 /** Waits for a dispatch in progress, which may be half way through a rebase, and keeps the next one from starting. */
 export async function pauseDispatch(host: Host): Promise<Lock> {
   const path = dispatchLockPath(host);
-  const lock = await tryLock(path);
+  const lock = await tryLock(host, path);
   if (lock) return lock;
   host.warn("Waiting for the dispatcher to finish its run");
-  return await acquireLock(path, 10 * MINUTE_MS);
+  return await acquireLock(host, path, 10 * MINUTE_MS);
 }

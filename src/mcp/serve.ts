@@ -7,7 +7,6 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import * as z from "zod";
 import type { Toolset } from "./toolset.ts";
-import { sleep } from "../platform/clock.ts";
 import { messageOf, summaryOf } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
 import { VERSION } from "../platform/version.ts";
@@ -32,7 +31,7 @@ export async function serveMcp(host: Host, options: ServeOptions): Promise<void>
   const ending = new AbortController();
   if (options.toolset === "channel") {
     const news = await watchWaiting(host);
-    mcp.server.oninitialized = () => void pending.add(announce(mcp.server, news, ending.signal));
+    mcp.server.oninitialized = () => void pending.add(announce(host, mcp.server, news, ending.signal));
   }
   const input = Readable.from(options.input, { objectMode: false });
   const output = new Writable({
@@ -48,9 +47,9 @@ export async function serveMcp(host: Host, options: ServeOptions): Promise<void>
   await Promise.race([finished(input), closed]);
   ending.abort();
   // One turn for the last request to reach its tool, and one for the last result to be written.
-  await sleep(0);
+  await host.sleep(0);
   await Promise.all(pending);
-  await sleep(0);
+  await host.sleep(0);
 }
 
 function createServer(host: Host, { toolset, run }: ServeOptions, pending: Set<Promise<unknown>>): McpServer {

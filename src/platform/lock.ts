@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
-import { sleep, timestamp } from "./clock.ts";
+import { timestamp } from "./clock.ts";
 import { PabloError } from "./errors.ts";
 import { readText, unlessAbsent } from "./files.ts";
+import type { Host } from "./host.ts";
 
 const RETRY_MS = 200;
 
@@ -11,19 +12,19 @@ export type Lock = Disposable;
 export class LockTimeoutError extends PabloError {}
 
 /** Takes the lock, trying until `waitMs` has passed. Null means that another holder kept it. */
-export async function tryLock(path: string, waitMs = 0): Promise<Lock | null> {
-  const deadline = performance.now() + waitMs;
+export async function tryLock(host: Host, path: string, waitMs = 0): Promise<Lock | null> {
+  const deadline = host.monotonicMs() + waitMs;
   // Most holders are done within milliseconds, so the first pauses are short.
   for (let pause = 10;; pause = Math.min(pause * 2, RETRY_MS)) {
     const lock = lockOnce(path);
-    if (lock || performance.now() >= deadline) return lock;
-    await sleep(pause);
+    if (lock || host.monotonicMs() >= deadline) return lock;
+    await host.sleep(pause);
   }
 }
 
 /** As {@link tryLock}, but a timeout is an error that names the holder. */
-export async function acquireLock(path: string, waitMs: number): Promise<Lock> {
-  const lock = await tryLock(path, waitMs);
+export async function acquireLock(host: Host, path: string, waitMs: number): Promise<Lock> {
+  const lock = await tryLock(host, path, waitMs);
   if (lock) return lock;
   throw new LockTimeoutError(`Cannot lock "${path}": held by ${readText(path)?.trim() || "another process"}`, {
     hint: "Try again when that command has finished.",

@@ -1,5 +1,5 @@
-import { SECOND_MS, sleep } from "./clock.ts";
-import type { Host } from "./host.ts";
+import { SECOND_MS } from "./clock.ts";
+import { type Host, startTimer } from "./host.ts";
 import { type Argv, type ProgramOptions, type ProgramResult, resolveStart, timeoutError } from "./program.ts";
 
 export interface GroupOptions extends ProgramOptions {
@@ -50,14 +50,14 @@ export async function runInGroup(host: Host, argv: Argv, options: GroupOptions =
   const status = child.status.finally(() => exited.abort());
   const wake = AbortSignal.any([exited.signal, options.signal, host.signal].filter((signal) => signal !== undefined));
   // A handler that throws ends the group too; its error surfaces when the output is awaited below.
-  await Promise.race([output.then(() => status), sleep(options.timeoutMs ?? NO_LIMIT_MS, wake)]).catch(() => {});
+  await Promise.race([output.then(() => status), host.sleep(options.timeoutMs ?? NO_LIMIT_MS, wake)]).catch(() => {});
   const cutShort = !exited.signal.aborted;
-  if (cutShort || !options.keepChildren) await endGroup(child.pid, graceMs);
+  if (cutShort || !options.keepChildren) await endGroup(host, child.pid, graceMs);
   const { code } = await status;
 
   // A process that left the group can hold the pipes open for ever.
-  const drain = setTimeout(() => stopReading.abort(), DRAIN_MS);
-  await Promise.all([output, input]).finally(() => clearTimeout(drain));
+  using _drain = startTimer(host, DRAIN_MS, () => stopReading.abort());
+  await Promise.all([output, input]);
   if (cutShort) host.signal?.throwIfAborted();
   if (cutShort && !options.signal?.aborted) throw timeoutError(argv, options.timeoutMs ?? 0);
   return { code, ...collected, aborted: cutShort };
@@ -92,11 +92,11 @@ async function readInto(
   }
 }
 
-export async function endGroup(leader: number, graceMs = DEFAULT_GRACE_MS): Promise<void> {
+export async function endGroup(host: Host, leader: number, graceMs = DEFAULT_GRACE_MS): Promise<void> {
   if (!signalGroup(leader, "SIGTERM")) return;
-  const deadline = performance.now() + graceMs;
+  const deadline = host.monotonicMs() + graceMs;
   // SIGCONT both probes the group and lets a stopped member act on the SIGTERM.
-  while (signalGroup(leader, "SIGCONT") && performance.now() < deadline) await sleep(25);
+  while (signalGroup(leader, "SIGCONT") && host.monotonicMs() < deadline) await host.sleep(25);
   signalGroup(leader, "SIGKILL");
 }
 

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { MINUTE_MS, SECOND_MS } from "./clock.ts";
 import { PabloError } from "./errors.ts";
 import { pathExists } from "./files.ts";
-import type { Host } from "./host.ts";
+import { type Host, startTimer } from "./host.ts";
 import type { Environment } from "./paths.ts";
 
 export type Argv = readonly [program: string, ...args: string[]];
@@ -94,13 +94,12 @@ export async function runProgram(host: Host, argv: Argv, options: ProgramOptions
     child.kill();
   };
   const abort = (): void => end(host.signal?.reason);
-  const timer = setTimeout(() => end(timeoutError(argv, timeoutMs)), timeoutMs);
+  using _limit = startTimer(host, timeoutMs, () => end(timeoutError(argv, timeoutMs)));
   host.signal?.addEventListener("abort", abort);
   try {
     const { code, stdout, stderr } = await Promise.race([child, ended.promise]);
     return { code, stdout, stderr };
   } finally {
-    clearTimeout(timer);
     host.signal?.removeEventListener("abort", abort);
   }
 }

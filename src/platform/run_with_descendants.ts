@@ -21,7 +21,7 @@ export async function runWithDescendants(
     // First, since a process whose parent has gone can no longer be traced to it.
     const groups = leader === undefined ? [] : await groupsBelow(host, leader);
     listed.abort();
-    return Promise.all(groups.map((group) => endGroup(group, options.graceMs)));
+    return Promise.all(groups.map((group) => endGroup(host, group, options.graceMs)));
   };
   const onStop = (): void => void (ending = endAll());
   if (stop.aborted) onStop();

@@ -1,4 +1,3 @@
-import { sleep } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
 import { fileTail } from "../platform/file_tail.ts";
 import { pathExists, readText } from "../platform/files.ts";
@@ -18,7 +17,7 @@ export async function* followLog(host: Host, runId: string, { follow }: { follow
   const isOver = (): boolean => !isSupervised(host, runId) && isFinal(readRun(host, runId)?.status ?? "stopped");
   while (follow && !isOver()) {
     yield read();
-    await sleep(200);
+    await host.sleep(200);
   }
   const ended = isOver() ? readRun(host, runId) : null;
   yield read();

@@ -1,6 +1,6 @@
 import { backendNamed } from "../backends/registry.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
-import { SECOND_MS, sleep, timestamp } from "../platform/clock.ts";
+import { SECOND_MS, timestamp } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
 import { tryLock } from "../platform/lock.ts";
@@ -20,15 +20,15 @@ export async function stopRun(host: Host, runId: string): Promise<void> {
     });
   }
   writeFileAtomically(runFile(host, runId, "stop"), "");
-  const deadline = performance.now() + STOP_LIMIT_MS;
+  const deadline = host.monotonicMs() + STOP_LIMIT_MS;
   while (!isFinal(readRun(host, runId)?.status ?? "stopped")) {
     if (await endUnstartedRun(host, runId, "stopped", null)) return;
-    if (performance.now() > deadline) {
+    if (host.monotonicMs() > deadline) {
       throw new PabloError(`Cannot stop run ${runId}: its supervisor does not answer`, {
         hint: "See what it is doing with: pablo agent:logs",
       });
     }
-    await sleep(100);
+    await host.sleep(100);
   }
 }
 
@@ -39,7 +39,7 @@ export async function endUnstartedRun(
   status: FinalStatus,
   error: string | null,
 ): Promise<boolean> {
-  using lock = await tryLock(runFile(host, runId, "lock"));
+  using lock = await tryLock(host, runFile(host, runId, "lock"));
   if (!lock || !claimRun(host, runId)) return false;
   const run = readStoredRun(host, runId);
   if (run) saveRun(host, { ...run, status, error, backend: "unknown", finished_at: timestamp(host.now()) });

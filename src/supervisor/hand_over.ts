@@ -1,5 +1,5 @@
 import type { Terminals } from "../backends/backend.ts";
-import { SECOND_MS, sleep } from "../platform/clock.ts";
+import { SECOND_MS } from "../platform/clock.ts";
 import { messageOf } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
 import type { Run } from "../runs/run.ts";
@@ -20,7 +20,7 @@ export async function handOver(host: Host, run: Run, terminals: Terminals): Prom
   } catch (error) {
     return messageOf(error);
   }
-  for (const deadline = performance.now() + CLAIM_LIMIT_MS; performance.now() < deadline; await sleep(100)) {
+  for (const deadline = host.monotonicMs() + CLAIM_LIMIT_MS; host.monotonicMs() < deadline; await host.sleep(100)) {
     if (isClaimed(host, run.run_id)) return null;
   }
   return `Its terminal did not start the run within ${CLAIM_LIMIT_MS / SECOND_MS} s`;

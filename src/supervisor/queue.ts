@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { STARTUP_SCRIPT } from "../domain/agent_name.ts";
-import { SECOND_MS, sleep } from "../platform/clock.ts";
+import { SECOND_MS } from "../platform/clock.ts";
 import type { Host } from "../platform/host.ts";
 import { tryLock } from "../platform/lock.ts";
 import { oldestFirst, type Run } from "../runs/run.ts";
@@ -19,8 +19,8 @@ interface SlotRequest {
 /** Waits until the run's turn comes, or the signal is aborted. */
 export async function waitForSlot(host: Host, run: Run, { slots, signal, take, show }: SlotRequest): Promise<void> {
   let hasExplained = false;
-  for (; !signal.aborted; await sleep(RECHECK_MS, signal)) {
-    using lock = await tryLock(join(host.paths.agents, "queue.lock"), SECOND_MS);
+  for (; !signal.aborted; await host.sleep(RECHECK_MS, signal)) {
+    using lock = await tryLock(host, join(host.paths.agents, "queue.lock"), SECOND_MS);
     if (!lock) continue;
     const ahead = listSupervisedRuns(host).filter((other) => isAhead(other, run)).length;
     if (ahead < slots) return take();

@@ -122,7 +122,7 @@ const STOP_CHECK_MS = 200;
 export async function superviseRun(host: Host, runId: string, work: RunWork): Promise<Run | null> {
   if (!readStoredRun(host, runId)) throw new PabloError(`Cannot read run ${runId} in "${host.paths.runs}"`);
   // The lock comes before the claim, so that a claimed run with a free lock can only be a dead one.
-  using lock = await tryLock(runFile(host, runId, "lock"), 5 * SECOND_MS);
+  using lock = await tryLock(host, runFile(host, runId, "lock"), 5 * SECOND_MS);
   const run = lock && claimRun(host, runId) ? readStoredRun(host, runId) : null;
   if (!run) return null;
 

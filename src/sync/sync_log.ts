@@ -95,7 +95,7 @@ function historyLines(host: Host, project: string): string[] {
 }
 
 function lockLogs(host: Host, project: string): Promise<Lock> {
-  return acquireLock(`${historyPath(host, project)}.lock`, 30 * SECOND_MS);
+  return acquireLock(host, `${historyPath(host, project)}.lock`, 30 * SECOND_MS);
 }
 
 function lastPath(host: Host, project: string): string {

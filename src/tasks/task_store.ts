@@ -50,7 +50,7 @@ export function deleteTask(host: Host, id: TaskId): void {
 }
 
 export function lockTask(host: Host, id: TaskId, waitMs = COMMAND_WAIT_MS): Promise<Lock> {
-  return acquireLock(`${stemPath(host, id)}.lock`, waitMs);
+  return acquireLock(host, `${stemPath(host, id)}.lock`, waitMs);
 }
 
 /** Works on a freshly read record under the task's lock. A task that is gone by then is an error. */

@@ -8,11 +8,11 @@ import { removePath } from "../../src/platform/files.ts";
 import { sessionRequest } from "../../src/tasks/agents/session_request.ts";
 import { projectContext } from "../../src/tasks/project_context.ts";
 import { startOpenChamber } from "../support/backend_stand_ins/openchamber.ts";
-import { hurryDeadlines } from "../support/hurry.ts";
+import { HURRIED_DEADLINES } from "../support/hurry.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 /** An installed PABLO and an OpenChamber whose sessions answer at once. No OpenCode is there to export them. */
-async function setUp(box, project = {}) {
+async function setUp(box, project = {}, clock = {}) {
   const checkout = await box.createRepository();
   box.writeProject(checkout, project);
   const host = box.host();
@@ -33,7 +33,7 @@ async function setUp(box, project = {}) {
   box.write(join(box.home, ".local/bin/pablo"), "#!/bin/sh\n", 0o755);
   const chamber = startOpenChamber(box, { create: () => "ses_1", prompt: () => Promise.resolve(["The plan."]) });
   const observer = { signal: new AbortController().signal, onHandle() {}, onProgress() {} };
-  return { box, chamber, request, installed, observer, run: () => SERVER.run(host, request, observer) };
+  return { box, chamber, request, installed, observer, run: () => SERVER.run(box.host(clock), request, observer) };
 }
 
 const NOT_STARTED = {
@@ -80,9 +80,8 @@ Deno.test("a prompt that arrives after the command gave up is waited for, and an
 
 Deno.test("when OpenChamber cannot say whether the prompt arrived, the run fails and starts nowhere else", async () => {
   await using box = new Sandbox();
-  const { chamber, run } = await setUp(box);
+  const { chamber, run } = await setUp(box, {}, HURRIED_DEADLINES);
   chamber.sendFault = "crash";
-  hurryDeadlines(box);
   await assert.rejects(
     run,
     (error) => !(error instanceof NotStartedError) && /Cannot tell whether/.test(error.message),
@@ -91,10 +90,9 @@ Deno.test("when OpenChamber cannot say whether the prompt arrived, the run fails
 
 Deno.test("when OpenChamber goes down during a session, the run fails and says that the agent may live on", async () => {
   await using box = new Sandbox();
-  const { chamber, observer, run } = await setUp(box);
+  const { chamber, observer, run } = await setUp(box, {}, HURRIED_DEADLINES);
   const shown = [];
   Object.assign(observer, { onHandle: () => chamber.isDown = true, onProgress: (line) => shown.push(line) });
-  hurryDeadlines(box);
   await assert.rejects(run, (error) => !(error instanceof NotStartedError) && /No running/.test(error.message));
   assert.match(shown.at(-1), /ses_1, which may still run/);
 });

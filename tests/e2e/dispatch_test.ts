@@ -26,7 +26,7 @@ Deno.test(
     await using shop = await openDispatchedShop();
     const { box, stamp } = shop;
     {
-      using _held = await tryLock(box.data("stamps/dispatch.lock"));
+      using _held = await tryLock(box.host(), box.data("stamps/dispatch.lock"));
       await box.pabloOk(["system:dispatch"]);
       assert.equal(stamp("shop.poll"), null);
     }

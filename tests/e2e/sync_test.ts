@@ -4,6 +4,8 @@ import { runDueJobs } from "../../src/dispatch/run_due_jobs.ts";
 import { lastSuccess, readJobHealth } from "../../src/dispatch/stamps.ts";
 import { MINUTE_MS } from "../../src/platform/clock.ts";
 import { pathExists } from "../../src/platform/files.ts";
+import { createHost } from "../../src/platform/host.ts";
+import { captureTimers } from "../support/hurry.ts";
 import { startLocalGitHub } from "../support/local_github.ts";
 import { eventually, needs } from "../support/sandbox.ts";
 import { openScene, openStack } from "../support/sync_scene.ts";
@@ -102,20 +104,6 @@ Deno.test(
   },
 );
 
-/** Lets a test fire the timers of one length at once, as if that much time had passed. */
-function captureTimers(delayMs) {
-  const real = globalThis.setTimeout;
-  const callbacks = [];
-  globalThis.setTimeout = (callback, delay, ...args) => {
-    if (delay === delayMs) callbacks.push(callback);
-    return real(callback, delay, ...args);
-  };
-  return {
-    fire: () => callbacks.forEach((callback) => callback()),
-    [Symbol.dispose]: () => globalThis.setTimeout = real,
-  };
-}
-
 Deno.test("a fetch that hangs or wants a password ends, and holds up no other project", async () => {
   await using scene = await openScene({ project: { sync: { auto_apply: true } } });
   const { box } = scene;
@@ -134,12 +122,16 @@ Deno.test("a fetch that hangs or wants a password ends, and holds up no other pr
     scene.addTask({ project: name, branch: name, worktree_path: join(box.root, name) });
   }
 
-  using limit = captureTimers(20 * MINUTE_MS);
+  const limit = captureTimers(20 * MINUTE_MS);
   const { host, config } = await scene.context();
   const lines = [];
   const due = ["hanging", "guarded", "shop"].map((name) => ({ project: config.project(name), jobs: ["sync", "main"] }));
   due[0].jobs.pop();
-  const dispatching = runDueJobs(host, due, { config, startedAt: new Date(), print: (line) => lines.push(line) });
+  const dispatching = runDueJobs(createHost({ ...host, sleep: limit.sleep }), due, {
+    config,
+    startedAt: new Date(),
+    print: (line) => lines.push(line),
+  });
   const connection = await hanging.accept();
   await eventually(
     "the other projects",
@@ -162,7 +154,7 @@ Deno.test("a rebase that passes its time limit is rolled back", async () => {
   await scene.onRemote("main", "save news.txt");
   const [old, stuck] = [await scene.tip(), join(scene.box.root, "stuck")];
   scene.hook("post-commit", `touch "${stuck}"; sleep 600`);
-  using limit = captureTimers(15 * MINUTE_MS);
+  const limit = captureTimers(15 * MINUTE_MS);
   const syncing = scene.sync("error");
   await eventually("the hook", () => pathExists(stuck));
   limit.fire();

@@ -72,7 +72,7 @@ Deno.test("an update waits for a dispatch in progress", async () => {
   const log = join(box.root, "log");
   let update;
   {
-    using _dispatching = await tryLock(dispatchLockPath(box.host()));
+    using _dispatching = await tryLock(box.host(), dispatchLockPath(box.host()));
     update = box.succeed(["sh", "-c", '"$0" update 2>"$1"', PABLO, log]);
     await eventually("the update to wait", () => readText(log)?.includes("Waiting for the dispatcher"));
     assert.equal(await versionOf(box), "pablo v1.1.0");

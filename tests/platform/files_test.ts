@@ -27,10 +27,10 @@ Deno.test("a lock excludes others until it is disposed of, and names its holder"
   await using box = new Sandbox();
   const path = join(box.root, "locks/task.lock");
   {
-    using _lock = await acquireLock(path, 0);
+    using _lock = await acquireLock(box.host(), path, 0);
     assert.equal(isLocked(path), true);
-    assert.equal(await tryLock(path), null);
-    await assert.rejects(acquireLock(path, 20), new RegExp(`held by {"pid":${Deno.pid}`));
+    assert.equal(await tryLock(box.host(), path), null);
+    await assert.rejects(acquireLock(box.host(), path, 20), new RegExp(`held by {"pid":${Deno.pid}`));
   }
   assert.equal(isLocked(path), false);
 });

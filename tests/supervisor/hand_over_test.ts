@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { TERMINALS } from "../../src/backends/orca/terminals.ts";
 import { handOver } from "../../src/supervisor/hand_over.ts";
 import { startOrca } from "../support/backend_stand_ins/orca.ts";
-import { hurryDeadlines, hurryTimers } from "../support/hurry.ts";
+import { HURRIED_DEADLINES, HURRIED_TIMERS } from "../support/hurry.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const runIn = (box) => ({ run_id: "run", agent: "task-analyst", runtime: "builtin", worktree: box.root });
@@ -12,20 +12,23 @@ Deno.test("a run is taken back from an Orca that never learns of the worktree", 
   await using box = new Sandbox();
   const orca = startOrca(box);
   orca.noticesAfter = Infinity;
-  hurryDeadlines(box);
-  assert.match(await handOver(box.host(), runIn(box), TERMINALS), /does not know the worktree after 15 s.*repo add/);
+  assert.match(
+    await handOver(box.host(HURRIED_DEADLINES), runIn(box), TERMINALS),
+    /does not know the worktree after 15 s.*repo add/,
+  );
   assert.deepEqual(orca.terminals, []);
 });
 
 Deno.test("a run is taken back from an Orca that never answers", async () => {
   await using box = new Sandbox();
   box.env.ORCA_CLI_COMMAND = box.standIn("slow", "exec sleep 600");
-  hurryTimers(box);
-  assert.match(await handOver(box.host(), runIn(box), TERMINALS), /timed out after 15 s/);
+  assert.match(await handOver(box.host(HURRIED_TIMERS), runIn(box), TERMINALS), /timed out after 15 s/);
 });
 
 Deno.test("a run is taken back from a terminal that runs nothing", async () => {
   await using box = new Sandbox();
-  hurryDeadlines(box);
-  assert.match(await handOver(box.host(), runIn(box), { open() {} }), /did not start the run within 30 s/);
+  assert.match(
+    await handOver(box.host(HURRIED_DEADLINES), runIn(box), { open() {} }),
+    /did not start the run within 30 s/,
+  );
 });

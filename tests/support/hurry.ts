@@ -1,15 +1,20 @@
+// Clocks for `box.host(…)`.
+import { sleep } from "../../src/platform/clock.ts";
+
 const FACTOR = 1000;
 
-/** Until the sandbox is disposed of, this test's own deadlines pass a thousand times sooner. */
-export function hurryDeadlines(box) {
-  const now = performance.now.bind(performance);
-  performance.now = () => now() * FACTOR;
-  box.defer(() => performance.now = now);
-}
+/** Deadlines pass a thousand times sooner. */
+export const HURRIED_DEADLINES = { monotonicMs: () => performance.now() * FACTOR };
 
-/** The same for its timers, so that no program that it runs has the time to answer. */
-export function hurryTimers(box) {
-  const { setTimeout } = globalThis;
-  globalThis.setTimeout = (wake, milliseconds) => setTimeout(wake, milliseconds / FACTOR);
-  box.defer(() => globalThis.setTimeout = setTimeout);
+/** The same for timers, so that no program has the time to answer. */
+export const HURRIED_TIMERS = { sleep: (milliseconds, signal) => sleep(milliseconds / FACTOR, signal) };
+
+/** `fire` ends the sleeps of one length at once, as if that much time had passed. */
+export function captureTimers(delayMs) {
+  const fired = new AbortController();
+  return {
+    sleep: (milliseconds, signal) =>
+      sleep(milliseconds, milliseconds === delayMs ? AbortSignal.any([fired.signal, signal].filter(Boolean)) : signal),
+    fire: () => fired.abort(),
+  };
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { withBudgetNotice } from "../../domain/agent_prompt.ts";
-import { MINUTE_MS, SECOND_MS, sleep } from "../../platform/clock.ts";
+import { MINUTE_MS, SECOND_MS } from "../../platform/clock.ts";
 import { messageOf, PabloError } from "../../platform/errors.ts";
 import { createHost, type Host } from "../../platform/host.ts";
 import { checkInstalledAgent } from "../../runtimes/opencode/shared_server.ts";
@@ -84,11 +84,11 @@ async function send(host: Host, address: Address, { agent, model, prompt }: Sess
 
 /** Null when OpenChamber does not say. */
 async function promptArrives(host: Host, address: Address, patienceMs: number): Promise<boolean | null> {
-  for (const deadline = performance.now() + patienceMs;; await sleep(SECOND_MS, host.signal)) {
+  for (const deadline = host.monotonicMs() + patienceMs;; await host.sleep(SECOND_MS, host.signal)) {
     host.signal?.throwIfAborted();
     const seen = await callSession(host, ["messages", ...address], Messages).catch(() => null);
     if (seen && (seen.messages.length > 0 || isBusy(seen.sessionStatus))) return true;
-    if (performance.now() >= deadline) return seen && false;
+    if (host.monotonicMs() >= deadline) return seen && false;
   }
 }
 
@@ -97,7 +97,7 @@ async function waitForAnswer(host: Host, address: Address, { signal, onProgress 
   const wait = ["messages", ...address, "--wait", "--timeout", String(WAIT_SECONDS), "--last-assistant"];
   let silentSince: number | null = null;
   let hasAsked = false;
-  for (;; await sleep(SECOND_MS, signal)) {
+  for (;; await host.sleep(SECOND_MS, signal)) {
     signal.throwIfAborted();
     // The wait returns at once while the session has not begun, and fails when its time is up or a question is open.
     const [waited] = await Promise.allSettled([callSession(host, wait, Messages, WAIT_SECONDS * SECOND_MS)]);
@@ -109,8 +109,8 @@ async function waitForAnswer(host: Host, address: Address, { signal, onProgress 
       ?.sessionStatus ?? "unknown";
     if (status === "waiting" && !hasAsked) onProgress("The session is waiting for you in OpenChamber.");
     hasAsked = status === "waiting";
-    silentSince = hasAsked || isBusy(status) ? null : silentSince ?? performance.now();
-    if (silentSince === null || performance.now() - silentSince < SILENCE_MS) continue;
+    silentSince = hasAsked || isBusy(status) ? null : silentSince ?? host.monotonicMs();
+    if (silentSince === null || host.monotonicMs() - silentSince < SILENCE_MS) continue;
     if (waited.status === "rejected") throw waited.reason;
     return "";
   }

@@ -1,4 +1,4 @@
-import { SECOND_MS, sleep } from "../../platform/clock.ts";
+import { SECOND_MS } from "../../platform/clock.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { realPath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
@@ -23,7 +23,11 @@ export const TERMINALS: Terminals = {
 async function onceKnown(host: Host, worktree: string): Promise<string> {
   // Orca compares paths as text.
   const selector = `path:${realPath(worktree)}`;
-  for (const deadline = performance.now() + PATIENCE_MS; performance.now() < deadline; await sleep(SECOND_MS / 2)) {
+  for (
+    const deadline = host.monotonicMs() + PATIENCE_MS;
+    host.monotonicMs() < deadline;
+    await host.sleep(SECOND_MS / 2)
+  ) {
     try {
       await callOrca(host, ["worktree", "show", "--worktree", selector]);
       return selector;

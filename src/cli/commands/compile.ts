@@ -24,7 +24,7 @@ export async function run(call: Call): Promise<void> {
 
   requireSettings(top);
   const { watchSources } = await import("../../compiler/repository/watch_sources.ts");
-  await watchSources(top, async () => {
+  await watchSources(host, top, async () => {
     await compileOnce(call, top).catch((error: unknown) =>
       terminal.note(printable(`pablo: ${messageOf(error)}\n${hintOf(error) ?? ""}`.trimEnd()))
     );

@@ -1,7 +1,7 @@
 import { loadConfig } from "../../config/load_config.ts";
 import { dispatch } from "../../dispatch/dispatch.ts";
 import { tickMinutes } from "../../dispatch/schedule.ts";
-import { MINUTE_MS, sleep } from "../../platform/clock.ts";
+import { MINUTE_MS } from "../../platform/clock.ts";
 import { EXIT_FAILURE, EXIT_INTERRUPTED } from "../../platform/errors.ts";
 import { printable } from "../../platform/printable.ts";
 import type { Call } from "../command.ts";
@@ -11,7 +11,7 @@ export async function run(call: Call): Promise<number> {
   const tick = tickMinutes(await loadConfig(call.host));
   call.terminal.note(`Running the due jobs every ${tick} min. Stop with Ctrl-C.`);
   Deno.addSignalListener("SIGINT", () => Deno.exit(EXIT_INTERRUPTED));
-  for (;;) await Promise.all([dispatchOnce(call), sleep(tick * MINUTE_MS)]);
+  for (;;) await Promise.all([dispatchOnce(call), call.host.sleep(tick * MINUTE_MS)]);
 }
 
 async function dispatchOnce({ host, terminal }: Call): Promise<number> {

@@ -45,7 +45,7 @@ export async function compileRepository(host: Host, top: string, { check = false
     return failed([...compilation.problems, ...plan.problems]);
   }
   if (!check && plan.files.some(differs)) {
-    using _lock = await lockFolder(join(top, COMPILED_FOLDER));
+    using _lock = await lockFolder(host, join(top, COMPILED_FOLDER));
     // Another compile, such as a watch, may have finished in the meantime.
     if (readText(join(top, MANIFEST_FILE)) !== manifest) plan = await planRepository(top, compilation);
     if (plan.problems.length > 0) return failed(plan.problems);

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
-import { sleep } from "../../platform/clock.ts";
 import { isInside, unlessAbsent } from "../../platform/files.ts";
+import type { Host } from "../../platform/host.ts";
 import { COMPILED_FOLDER } from "../../runtimes/shared/guard_contract.ts";
 import { readSources } from "./read_sources.ts";
 import { SOURCES_FOLDER } from "./top.ts";
@@ -9,7 +9,7 @@ import { SOURCES_FOLDER } from "./top.ts";
 const SETTLE_MS = 100;
 
 /** Calls `compile` now, and again after each change of a source, until the process ends. */
-export async function watchSources(top: string, compile: () => Promise<void>): Promise<never> {
+export async function watchSources(host: Host, top: string, compile: () => Promise<void>): Promise<never> {
   for (;;) {
     // Set up before compiling, so that no change is missed, and anew each time, since folders come and go.
     const folders = readSources(top).folders.add(join(top, SOURCES_FOLDER));
@@ -21,7 +21,7 @@ export async function watchSources(top: string, compile: () => Promise<void>): P
     const changed = Promise.race(watchers.map((watcher) => nextChange(watcher, mayBeSource)));
     await compile();
     await changed;
-    await sleep(SETTLE_MS);
+    await host.sleep(SETTLE_MS);
     for (const watcher of watchers) watcher.close();
   }
 }

@@ -1,7 +1,7 @@
 import Handlebars from "handlebars";
 import { join } from "node:path";
 import template from "../../../templates/services/launchd.plist.hbs" with { type: "text" };
-import { SECOND_MS, sleep } from "../../platform/clock.ts";
+import { SECOND_MS } from "../../platform/clock.ts";
 import { readText } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Argv } from "../../platform/program.ts";
@@ -75,10 +75,10 @@ async function unload(host: Host, job: ServiceName): Promise<void> {
   if (!await isLoaded(host, job)) return;
   const bootout: Argv = ["launchctl", "bootout", `${domain()}/${label(job)}`];
   await succeeds(host, bootout);
-  const deadline = performance.now() + UNLOAD_WAIT_MS;
+  const deadline = host.monotonicMs() + UNLOAD_WAIT_MS;
   while (await isLoaded(host, job)) {
-    if (performance.now() >= deadline) return await demand(host, bootout);
-    await sleep(PAUSE_MS);
+    if (host.monotonicMs() >= deadline) return await demand(host, bootout);
+    await host.sleep(PAUSE_MS);
   }
 }
 
@@ -87,7 +87,7 @@ async function load(host: Host, job: ServiceName): Promise<void> {
   const bootstrap: Argv = ["launchctl", "bootstrap", domain(), plist(host, job).path];
   for (let attempt = 1; attempt < LOAD_TRIES; attempt++) {
     if (await succeeds(host, bootstrap)) return;
-    await sleep(attempt * PAUSE_MS);
+    await host.sleep(attempt * PAUSE_MS);
   }
   await demand(host, bootstrap);
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
 import { writeFileAtomically } from "../../platform/atomic_file.ts";
-import { MINUTE_MS, SECOND_MS, sleep } from "../../platform/clock.ts";
+import { MINUTE_MS, SECOND_MS } from "../../platform/clock.ts";
 import { messageOf, PabloError } from "../../platform/errors.ts";
 import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
@@ -76,7 +76,7 @@ async function runOnScreen(
   // In a file, since on Linux `script` takes the whole command as one argument, for the user's own shell.
   writeFileAtomically(join(runDir, LAUNCH_FILE), `exec ${shellQuote(...argv)}\n`);
   const over = new AbortController();
-  const watching = watch(session, over);
+  const watching = watch(host, session, over);
   let screen = "";
   try {
     const { code } = await runInGroup(host, inTerminal(runDir), {
@@ -96,13 +96,13 @@ async function runOnScreen(
 }
 
 /** Shows the session's progress, and ends one that does not start, or does not exit after its answer. */
-async function watch(session: RemoteSession, over: AbortController): Promise<void> {
-  const deadline = performance.now() + START_LIMIT_MS;
-  while (!over.signal.aborted && !session.hasEnded && (session.tookPrompt || performance.now() < deadline)) {
-    await sleep(250, over.signal);
+async function watch(host: Host, session: RemoteSession, over: AbortController): Promise<void> {
+  const deadline = host.monotonicMs() + START_LIMIT_MS;
+  while (!over.signal.aborted && !session.hasEnded && (session.tookPrompt || host.monotonicMs() < deadline)) {
+    await host.sleep(250, over.signal);
     session.catchUp();
   }
-  if (session.hasEnded) await sleep(EXIT_LIMIT_MS, over.signal);
+  if (session.hasEnded) await host.sleep(EXIT_LIMIT_MS, over.signal);
   over.abort();
 }
 

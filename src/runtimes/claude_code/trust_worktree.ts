@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { writeFileAtomically } from "../../platform/atomic_file.ts";
-import { SECOND_MS, sleep } from "../../platform/clock.ts";
+import { SECOND_MS } from "../../platform/clock.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { parseJson, readText, realPath, removePath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
@@ -15,8 +15,8 @@ const State = z.looseObject({ projects: z.record(z.string(), z.looseObject({})).
 /** Answers Claude Code's trust dialog ahead of time. All else in its state file stays, and a damaged one is left alone. */
 export async function trustWorktree(host: Host, worktree: string): Promise<void> {
   const path = stateFile(host.env);
-  using _otherLaunches = await acquireLock(join(host.paths.agents, "trust.lock"), 60 * SECOND_MS);
-  using _claudeCode = await lockLikeClaudeCode(path);
+  using _otherLaunches = await acquireLock(host, join(host.paths.agents, "trust.lock"), 60 * SECOND_MS);
+  using _claudeCode = await lockLikeClaudeCode(host, path);
   const text = readText(path);
   const parsed = text === null ? {} : parseJson(text);
   if (!State.safeParse(parsed).success) throw new PabloError(`Cannot trust the worktree: "${path}" cannot be parsed`);
@@ -29,9 +29,9 @@ export async function trustWorktree(host: Host, worktree: string): Promise<void>
 }
 
 /** Claude Code holds a folder beside the file while it writes. One that stays was left by a crash, and is ignored. */
-async function lockLikeClaudeCode(path: string): Promise<Disposable | null> {
+async function lockLikeClaudeCode(host: Host, path: string): Promise<Disposable | null> {
   const folder = `${path}.lock`;
-  for (const deadline = performance.now() + CLAUDE_LOCK_WAIT_MS; performance.now() < deadline; await sleep(50)) {
+  for (const deadline = host.monotonicMs() + CLAUDE_LOCK_WAIT_MS; host.monotonicMs() < deadline; await host.sleep(50)) {
     try {
       await Deno.mkdir(folder);
       return { [Symbol.dispose]: () => removePath(folder) };

@@ -1,4 +1,3 @@
-import { sleep } from "../../platform/clock.ts";
 import { messageOf, PabloError } from "../../platform/errors.ts";
 import { isFinal } from "../../runs/run.ts";
 import { isSupervised } from "../../runs/run_store.ts";
@@ -23,6 +22,6 @@ export async function waitForRuns(context: ProjectContext, id: TaskId): Promise<
     const task = readTask(host, id);
     if (!task) throw new PabloError(`Task "${id.branch}" was closed during the wait`);
     if (!runsOf(host, task).some(isBusy)) return task;
-    await sleep(RECHECK_MS);
+    await host.sleep(RECHECK_MS);
   }
 }

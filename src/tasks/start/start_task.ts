@@ -53,7 +53,7 @@ export async function startTask(host: Host, config: Config, request: StartReques
   if (!request.withoutAnalyst) (["agent_runtime", "agent_backend"] as const).forEach((key) => config.setting(key));
 
   // One start at a time per project: two would otherwise pick the same name, or both take the same issue.
-  using _starting = await acquireLock(join(host.paths.state, project.name, ".start.lock"), 20 * MINUTE_MS);
+  using _starting = await acquireLock(host, join(host.paths.state, project.name, ".start.lock"), 20 * MINUTE_MS);
   await recoverInterruptedStart(context);
   const tasks = listTasks(host, project.name);
   const existing = tasks.find((task) => isFor(task, origin));
