@@ -3,6 +3,7 @@ import { BACKEND_NAMES } from "../backends/registry.ts";
 import { AGENT_NAMES } from "../domain/agent_name.ts";
 import { STATE_NAMES } from "../domain/state_name.ts";
 import { TRACKER_NAMES } from "../domain/tracker_name.ts";
+import { FORGE_NAMES } from "../forges/registry.ts";
 import { RUNTIME_NAMES } from "../runtimes/registry.ts";
 import { PROJECT_TYPES } from "./project.ts";
 import { BOOLEAN, DIVISOR_OF_60, integer, listOf, matching, oneOf, TEXT, type ValueType, word } from "./value_types.ts";
@@ -167,7 +168,7 @@ const PROJECT_KEYS = {
     description: "The branch that tasks start from and sync with.",
   },
   "repo.primary_remote": { type: word("a remote's name"), default: "origin", description: "That branch's remote." },
-  "repo.forge": { type: oneOf(["github"]), default: "github", description: "Where pull requests live." },
+  "repo.forge": { type: oneOf(FORGE_NAMES), default: "github", description: "Where pull requests live." },
   "worktrees_root": {
     type: PATH,
     derivedDefault: "`~/.pablo/worktrees/<checkout's folder name>`",

@@ -1,6 +1,7 @@
 import type { AgentName } from "../domain/agent_name.ts";
 import type { StateName } from "../domain/state_name.ts";
 import type { TrackerName } from "../domain/tracker_name.ts";
+import type { ForgeName } from "../forges/registry.ts";
 
 export const PROJECT_TYPES = ["work", "open-source", "personal"] as const;
 
@@ -12,7 +13,7 @@ export interface Project {
   file: string;
   name: string;
   type: ProjectType;
-  repo: { path: string; primary_branch: string; primary_remote: string };
+  repo: { path: string; primary_branch: string; primary_remote: string; forge: ForgeName };
   worktrees_root: string;
   issue_tracker: {
     provider: TrackerName;

@@ -17,6 +17,7 @@ export function toProject({ file, settings }: ProjectFile): Project {
       path: get("repo.path"),
       primary_branch: get("repo.primary_branch"),
       primary_remote: get("repo.primary_remote"),
+      forge: get("repo.forge"),
     },
     worktrees_root: String(get("worktrees_root")),
     issue_tracker: {

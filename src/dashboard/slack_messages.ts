@@ -1,13 +1,12 @@
 import type { Config } from "../config/config.ts";
 import type { StateName } from "../domain/state_name.ts";
-import { fetchSnapshots } from "../forges/github/fetch_snapshots.ts";
 import type { PullRequest } from "../forges/pull_request.ts";
 import { mapConcurrently } from "../platform/concurrency.ts";
 import { summaryOf } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
 import { type ProjectContext, projectContext } from "../tasks/project_context.ts";
 import type { Task } from "../tasks/task.ts";
-import { subjectOf } from "../tasks/task_pull_request.ts";
+import { fetchSnapshots, subjectOf } from "../tasks/task_pull_request.ts";
 import { listTasks } from "../tasks/task_store.ts";
 
 export interface SlackMessage {
@@ -49,11 +48,7 @@ async function findPullRequests(context: ProjectContext): Promise<Finding[]> {
   );
   if (tasks.length === 0) return [];
   try {
-    const snapshots = await fetchSnapshots(
-      context.host,
-      await context.repository(),
-      tasks.map((task) => subjectOf(task)),
-    );
+    const snapshots = await fetchSnapshots(context, tasks.map((task) => subjectOf(task)));
     return tasks.flatMap((task): Finding[] => {
       const answer = snapshots.get(task.branch)?.pullRequest;
       if (!answer?.known) return [{ task, error: answer?.error ?? "GitHub did not answer" }];

@@ -1,9 +1,7 @@
 import { BACKENDS } from "../backends/registry.ts";
 import type { Config } from "../config/config.ts";
 import type { Project } from "../config/project.ts";
-import { DEFAULT_HOST } from "../forges/github/links.ts";
-import { githubProbe } from "../forges/github/probe.ts";
-import { resolveRepository } from "../forges/github/resolve_repository.ts";
+import { FORGES } from "../forges/registry.ts";
 import { SECOND_MS } from "../platform/clock.ts";
 import { summaryOf } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
@@ -33,7 +31,7 @@ export async function probeTools(host: Host, config: Config, projects: readonly 
       .flatMap((probe) => probe ? [{ probe, project: name }] : [])
   );
   const probes = await Promise.all([
-    probeGitHub(host, projects),
+    probeForges(host, projects),
     runtimeProbe ? runProbe(host, runtimeProbe).then((probe) => ({ ...probe, hard: true })) : [],
     backendProbe ? runProbe(host, backendProbe) : [],
     probeEachOnce(host, trackerUses),
@@ -42,18 +40,23 @@ export async function probeTools(host: Host, config: Config, projects: readonly 
 }
 
 /** While one host answers, another that does not (behind a VPN, say) holds up only its own projects. */
-async function probeGitHub(host: Host, projects: readonly Project[]): Promise<Probe[]> {
+async function probeForges(host: Host, projects: readonly Project[]): Promise<Probe[]> {
   const uses = await Promise.all(
-    projects.map(({ name, repo, issue_tracker }) =>
-      resolveRepository(host, { repoPath: repo.path, remote: repo.primary_remote, slug: issue_tracker.repo }).then(
-        (repository) => [{ probe: githubProbe(repository.host), project: name }],
+    projects.map(async ({ name, repo, issue_tracker }) => {
+      const forge = await FORGES[repo.forge].load();
+      const source = { repoPath: repo.path, remote: repo.primary_remote, slug: issue_tracker.repo };
+      return await forge.resolveRepository(host, source).then(
+        (repository) => [{ probe: forge.probe(host.env, repository.host), project: name }],
         // The project's own jobs report this.
         () => [],
-      )
-    ),
+      );
+    }),
   );
   const probes = await probeEachOnce(host, uses.flat());
-  if (probes.length === 0) probes.push(await runProbe(host, githubProbe(host.env.GH_HOST || DEFAULT_HOST)));
+  if (probes.length === 0) {
+    const forge = await FORGES[projects[0]?.repo.forge ?? "github"].load();
+    probes.push(await runProbe(host, forge.probe(host.env, null)));
+  }
   const noneWorks = probes.every(({ ok }) => !ok);
   return probes.map((probe) => ({ ...probe, hard: probe.ok || noneWorks }));
 }

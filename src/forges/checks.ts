@@ -1,18 +1,5 @@
 import type { Check } from "./pull_request.ts";
 
-/** `blocked` will not end by itself: somebody has to re-run or approve it. */
-export type Outcome = "failed" | "passed" | "pending" | "blocked";
-
-const STATES: [Outcome, string[]][] = [
-  ["failed", ["FAILURE", "TIMED_OUT", "STARTUP_FAILURE", "ERROR"]],
-  ["passed", ["SUCCESS", "NEUTRAL", "SKIPPED"]],
-  ["pending", ["QUEUED", "IN_PROGRESS", "WAITING", "PENDING", "REQUESTED", "EXPECTED"]],
-];
-
-export function outcomeOf(check: Check): Outcome {
-  return STATES.find(([, states]) => states.includes(check.state))?.[0] ?? "blocked";
-}
-
 /** The latest run of each check, without those whose name or workflow contains an `ignored` entry in any case. */
 export function currentChecks(checks: readonly Check[], ignored: readonly string[]): Check[] {
   const latest = new Map<string, Check>();

@@ -1,5 +1,5 @@
 import type { Project } from "../config/project.ts";
-import { currentChecks, outcomeOf } from "../forges/checks.ts";
+import { currentChecks } from "../forges/checks.ts";
 import type { PullRequest } from "../forges/pull_request.ts";
 
 /** `blocked` is pending that will not end by itself: a check was cancelled, went stale or awaits someone's action. */
@@ -7,7 +7,7 @@ export type CiVerdict = "red" | "green" | "pending" | "blocked";
 
 export function ciVerdict(pr: PullRequest, settings: Project["ci"], secondsSinceHeadSeen: number): CiVerdict {
   if (pr.checks === null) return "pending";
-  const outcomes = currentChecks(pr.checks, settings.ignore_checks).map(outcomeOf);
+  const outcomes = currentChecks(pr.checks, settings.ignore_checks).map(({ outcome }) => outcome);
   if (outcomes.includes("failed")) return "red";
   if (outcomes.includes("pending")) return "pending";
   if (outcomes.includes("blocked")) return "blocked";

@@ -1,11 +1,11 @@
 import type { SessionCounts } from "../backends/backend.ts";
-import { fetchSnapshots, type Snapshot } from "../forges/github/fetch_snapshots.ts";
+import type { Snapshot } from "../forges/forge.ts";
 import type { PullRequest } from "../forges/pull_request.ts";
 import { type Known, known, unknownBecause } from "../platform/known.ts";
 import { askForSessions } from "../tasks/agents/backend_sessions.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import type { Task } from "../tasks/task.ts";
-import { subjectOf } from "../tasks/task_pull_request.ts";
+import { fetchSnapshots, subjectOf } from "../tasks/task_pull_request.ts";
 import type { IssueStatus } from "../trackers/tracker.ts";
 
 /** What GitHub and the tracker say of one task. */
@@ -23,7 +23,7 @@ const NO_ANSWER = unknownBecause("no answer");
 /** Asks about all the tasks at once. It never throws: what could not be had is unknown. */
 export async function observe(context: ProjectContext, tasks: readonly Task[]): Promise<Observation[]> {
   if (tasks.length === 0) return [];
-  const { host, project, tracker } = context;
+  const { project, tracker } = context;
   // An issue of a tracker that the project no longer uses cannot be asked about.
   const keyOf = ({ issue }: Task): string | null =>
     issue && (!issue.provider || issue.provider === project.issue_tracker.provider) ? issue.key : null;
@@ -33,7 +33,7 @@ export async function observe(context: ProjectContext, tasks: readonly Task[]): 
     new Map(tasks.map(({ branch }) => [branch, { pullRequest: unknownBecause(error), issueStatus: null }]));
 
   const [snapshots, statuses, sessions] = await Promise.all([
-    context.repository().then((repository) => fetchSnapshots(host, repository, subjects)).catch(allUnknown),
+    fetchSnapshots(context, subjects).catch(allUnknown),
     keys.length > 0 ? tracker.fetchStatuses?.(context, keys) : undefined,
     askForSessions(context, tasks),
   ]);

@@ -1,8 +1,8 @@
-import { fetchSnapshots, type Snapshot, type Subject } from "../forges/github/fetch_snapshots.ts";
+import type { Snapshot, Subject } from "../forges/forge.ts";
 import { PabloError } from "../platform/errors.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import type { Task } from "../tasks/task.ts";
-import { subjectOf } from "../tasks/task_pull_request.ts";
+import { fetchSnapshots, subjectOf } from "../tasks/task_pull_request.ts";
 import type { Stack } from "./target.ts";
 
 /**
@@ -20,8 +20,7 @@ export async function fetchStacks(context: ProjectContext, tasks: readonly Task[
   const pinned = tasks.filter((task) => task.pr_number !== null);
   for (const task of pinned) subjects.set(task.branch, { ...subjectOf(task), adopt: false });
 
-  const ask = async (): Promise<Map<string, Snapshot>> =>
-    await fetchSnapshots(context.host, await context.repository(), [...subjects.values()]);
+  const ask = (): Promise<Map<string, Snapshot>> => fetchSnapshots(context, [...subjects.values()]);
   // A parent that cannot be asked about is taken as unmerged, which keeps its commits in the branch.
   const snapshots = subjects.size === 0 ? null : await (pinned.length > 0 ? ask() : ask().catch(() => null));
 

@@ -1,5 +1,5 @@
 import type { StateName } from "../domain/state_name.ts";
-import { rerunChecks } from "../forges/github/rerun_checks.ts";
+import { reachForge } from "../forges/forge.ts";
 import { PabloError } from "../platform/errors.ts";
 import type { ProjectContext } from "./project_context.ts";
 import { findPullRequest } from "./task_pull_request.ts";
@@ -39,7 +39,8 @@ export function retriggerCi(context: ProjectContext, id: TaskId): Promise<Move &
         hint: "Open one with /pablo-commit-and-pr.",
       });
     }
-    const workflowRuns = await rerunChecks(context.host, await context.repository(), pullRequest);
+    const { forge, at } = await reachForge(context);
+    const workflowRuns = await forge.rerunChecks(at, pullRequest);
     const move = await transition(context, task, "draft", { by: "command", pullRequest, keepsReviews: true });
     return { ...move, workflowRuns };
   });

@@ -7,9 +7,7 @@ import { updateCache } from "./cache.ts";
 import type { ProjectContext } from "./project_context.ts";
 import { reviewAnchor, reviewVerdict } from "./review_verdict.ts";
 import type { Task } from "./task.ts";
-
-/** Every listing reads the table of states, which names these actions, and should not load the GitHub client for it. */
-const loadWrites = (): Promise<typeof import("./task_pull_request.ts")> => import("./task_pull_request.ts");
+import { draftPullRequest, readyPullRequest } from "./task_pull_request.ts";
 
 /** Why a task moves, and what the mover already knows. */
 export interface Cause {
@@ -53,10 +51,11 @@ export async function returnToDraft({ context, task, from, cause, pullRequest }:
   task.ci_ignored = false;
   const pr = await pullRequest();
   if (!pr) context.host.warn(`"${task.branch}" has no pull request, so it stays in draft until you open one`);
-  // A draft has no reviews to keep, unless an earlier move kept them, or a plan drafted the very commit they judged.
+  // `kept` is the time from which reviews count if this move keeps them. A pull request that is a draft already has no
+  // such time, unless an earlier move saved one. The exception is `awaitsFix`: changes were requested, PABLO made it a
+  // draft when the analyst's plan came, and nothing was pushed since. Those reviews are still about the current commit.
   const awaitsFix = (from === "request-changes" || from === "testing-failed") && pr?.headSha === task.state_entered_sha;
   const kept = pr && (!pr.isDraft || awaitsFix) ? reviewAnchor(task, pr) : task.review_anchor_at;
-  const { draftPullRequest } = await loadWrites();
   const refused = pr && cause.by === "command" && !await draftPullRequest(context, task, pr);
   // The last poll's verdict was on an earlier commit, or on checks that are now running again.
   if (pr && cause.by === "command") updateCache(task, { ci: "pending", conflicting: pr.mergeable === "conflicting" });
@@ -72,17 +71,16 @@ export async function analyseCi(entry: Entry): Promise<void> {
 }
 
 export async function askForReview(entry: Entry): Promise<StateName> {
-  const { readyPullRequest } = await loadWrites();
   await readyPullRequest(entry.context, entry.task, await requiredPullRequest(entry));
   return "waiting-review";
 }
 
 export async function passToQa(entry: Entry): Promise<StateName | void> {
   if (entry.cause.keepsReviews) {
-    // Marking it ready moves GitHub's anchor past the very approval that brought the task here.
+    // Reviews count from the last time it was marked ready. Save that time first, or marking it ready again would
+    // discard the approval that brought the task here.
     const pr = await requiredPullRequest(entry);
     entry.task.review_anchor_at = reviewAnchor(entry.task, pr);
-    const { readyPullRequest } = await loadWrites();
     await readyPullRequest(entry.context, entry.task, pr);
   }
   if (entry.context.project.testing.enabled) return "needs-testing";

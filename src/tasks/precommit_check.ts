@@ -1,6 +1,6 @@
 import type { StateName } from "../domain/state_name.ts";
-import { sameRepository } from "../forges/github/links.ts";
-import { resolveRepository } from "../forges/github/resolve_repository.ts";
+import { sameRepository } from "../forges/pull_request.ts";
+import type { ForgeName } from "../forges/registry.ts";
 import { pushRemoteOf } from "../git/refs.ts";
 import { messageOf } from "../platform/errors.ts";
 import type { ProjectContext } from "./project_context.ts";
@@ -14,7 +14,7 @@ export interface PrecommitCheck {
   state: StateName;
   allowed: boolean;
   pr_description_locale: string;
-  forge: "github";
+  forge: ForgeName;
   base_branch: string;
   push_remote: string;
   issue_key: string | null;
@@ -33,9 +33,10 @@ export async function precommitCheck(context: ProjectContext, task: Task): Promi
     return null;
   });
   const pushRemote = await pushRemoteOf(host, project.repo.path, task.branch);
+  const forge = await context.forge();
   const [home, pushedTo] = await Promise.all([
     context.repository().catch(() => null),
-    resolveRepository(host, { repoPath: project.repo.path, remote: pushRemote, slug: null }).catch(() => null),
+    forge.resolveRepository(host, { repoPath: project.repo.path, remote: pushRemote, slug: null }).catch(() => null),
   ]);
   const isFork = home && pushedTo?.host === home.host && !sameRepository(home, pushedTo);
   return {
@@ -44,7 +45,7 @@ export async function precommitCheck(context: ProjectContext, task: Task): Promi
     state: task.state,
     allowed: !STATES[task.state].cannotShip,
     pr_description_locale: project.pr_description_locale,
-    forge: "github",
+    forge: project.repo.forge,
     base_branch: pr?.state === "open" ? pr.baseBranch : task.base_branch ?? project.repo.primary_branch,
     push_remote: pushRemote,
     issue_key: task.issue?.key ?? null,

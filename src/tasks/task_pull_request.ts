@@ -1,5 +1,4 @@
-import { markDraft, markReady } from "../forges/github/draft.ts";
-import { fetchSnapshots, type Subject } from "../forges/github/fetch_snapshots.ts";
+import { reachForge, type Snapshot, type Subject } from "../forges/forge.ts";
 import type { PullRequest } from "../forges/pull_request.ts";
 import { timestamp } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
@@ -7,16 +6,24 @@ import { NO_REVIEWS, updateCache } from "./cache.ts";
 import type { ProjectContext } from "./project_context.ts";
 import type { Task } from "./task.ts";
 
-/** What to ask GitHub about a task. */
+/** What to ask the forge about a task. */
 export function subjectOf(task: Task, issueNumber: number | null = null): Subject {
   // A task that was taken out of `closed` by hand is still pinned to its closed pull request.
   const adopt = task.pr_number === null || task.state === "closed" || task.cached?.pr?.state === "closed";
   return { branch: task.branch, prNumber: task.pr_number, adopt, createdAt: task.created_at, issueNumber };
 }
 
+export async function fetchSnapshots(
+  context: ProjectContext,
+  subjects: readonly Subject[],
+): Promise<Map<string, Snapshot>> {
+  const { forge, at } = await reachForge(context);
+  return await forge.fetchSnapshots(at, subjects);
+}
+
 /** The task's pull request as it stands now, or null if it has none. Not knowing is an error. */
 export async function findPullRequest(context: ProjectContext, task: Task): Promise<PullRequest | null> {
-  const snapshots = await fetchSnapshots(context.host, await context.repository(), [subjectOf(task)]);
+  const snapshots = await fetchSnapshots(context, [subjectOf(task)]);
   const answer = snapshots.get(task.branch)?.pullRequest;
   if (answer?.known) return answer.value;
   throw new PabloError(`Cannot read the pull request of "${task.branch}": ${answer?.error}`, {
@@ -40,7 +47,8 @@ function cachePullRequest(task: Task, pr: PullRequest): void {
 /** Turns an open, ready pull request into a draft. Returns false, with a warning, where the repository has no drafts. */
 export async function draftPullRequest(context: ProjectContext, task: Task, pr: PullRequest): Promise<boolean> {
   if (pr.state !== "open" || pr.isDraft) return true;
-  if (await markDraft(context.host, await context.repository(), pr.number) === "refused") {
+  const { forge, at } = await reachForge(context);
+  if (await forge.markDraft(at, pr.number) === "refused") {
     context.host.warn(`Pull request #${pr.number} stays ready for review: its repository does not allow drafts`);
     return false;
   }
@@ -50,7 +58,10 @@ export async function draftPullRequest(context: ProjectContext, task: Task, pr: 
 
 export async function readyPullRequest(context: ProjectContext, task: Task, pr: PullRequest): Promise<void> {
   if (pr.state !== "open") throw new PabloError(`Cannot mark pull request #${pr.number} ready: it is ${pr.state}`);
-  if (pr.isDraft) await markReady(context.host, await context.repository(), pr.number);
+  if (pr.isDraft) {
+    const { forge, at } = await reachForge(context);
+    await forge.markReady(at, pr.number);
+  }
   cachePullRequest(task, { ...pr, isDraft: false });
   // Reviews count from this moment, unless the earlier ones were kept.
   if (pr.isDraft && !task.review_anchor_at) updateCache(task, NO_REVIEWS);

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { FORGES } from "../../src/forges/registry.ts";
 import { fetchContext } from "../../src/supervisor/context/fetch_context.ts";
 import { TRACKERS } from "../../src/trackers/registry.ts";
 import { testWithGitHub as test } from "../support/local_github/scenario.ts";
@@ -6,7 +7,7 @@ import { testWithGitHub as test } from "../support/local_github/scenario.ts";
 const at = "2026-03-02T09:00:00Z";
 
 function contextFor(box, { address }, agent) {
-  const context = { host: box.host(), repository: () => Promise.resolve(address) };
+  const context = { host: box.host(), forge: FORGES.github.load, repository: () => Promise.resolve(address) };
   return fetchContext(TRACKERS.github, context, { agent, issueKey: "1", prNumber: 1, ignoredChecks: ["flaky"] });
 }
 

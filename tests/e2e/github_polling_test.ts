@@ -11,7 +11,7 @@ const numberOf = ({ pullRequest }) => pullRequest.known ? pullRequest.value?.num
 function test(name, body, slug?) {
   testWithGitHub(name, async ({ box, github, shop }) => {
     const poll = async (subjects) => {
-      const snapshots = await fetchSnapshots(box.host(), shop.address, subjects);
+      const snapshots = await fetchSnapshots({ host: box.host(), repository: shop.address }, subjects);
       return subjects.map(({ branch }) => snapshots.get(branch));
     };
     const read = async (pull) => (await poll([pinned(pull)]))[0].pullRequest.value;

@@ -1,29 +1,30 @@
 import assert from "node:assert/strict";
-import { markDraft, markReady } from "../../src/forges/github/draft.ts";
-import { fetchPullRequest } from "../../src/forges/github/forge.ts";
-import { rerunChecks } from "../../src/forges/github/rerun_checks.ts";
+import { github as forge } from "../../src/forges/github/forge.ts";
 import { testWithGitHub as test } from "../support/local_github/scenario.ts";
 
 const isMutation = ({ query }) => query.startsWith("mutation");
 const actions = ({ writes }) => writes.map(({ action }) => action);
 
 async function rerun(box, { repository: { address }, number }) {
-  return rerunChecks(box.host(), address, await fetchPullRequest(box.host(), address, number));
+  return forge.rerunChecks(
+    { host: box.host(), repository: address },
+    await forge.fetchPullRequest({ host: box.host(), repository: address }, number),
+  );
 }
 
 test("a flip is written once, and not at all when it is already true", async ({ box, github, shop }) => {
   const pull = shop.openPullRequest("shop-1", { draft: true });
-  assert.equal(await markDraft(box.host(), shop.address, 1), "drafted");
-  await markReady(box.host(), shop.address, 1);
-  await markReady(box.host(), shop.address, 1);
+  assert.equal(await forge.markDraft({ host: box.host(), repository: shop.address }, 1), "drafted");
+  await forge.markReady({ host: box.host(), repository: shop.address }, 1);
+  await forge.markReady({ host: box.host(), repository: shop.address }, 1);
   assert.equal(pull.isDraft, false);
-  assert.equal(await markDraft(box.host(), shop.address, 1), "drafted");
+  assert.equal(await forge.markDraft({ host: box.host(), repository: shop.address }, 1), "drafted");
   assert.deepEqual([pull.isDraft, actions(github)], [true, ["ready", "draft"]]);
 });
 
 test("only a repository without drafts counts as a refusal", async ({ box, github, shop }) => {
   const pull = shop.openPullRequest("shop-1");
-  const draft = (number = 1) => markDraft(box.host(), shop.address, number);
+  const draft = (number = 1) => forge.markDraft({ host: box.host(), repository: shop.address }, number);
   pull.isOffLimits = true;
   await assert.rejects(draft(), /does not have permission/);
   shop.allowsDrafts = false;
@@ -40,7 +41,7 @@ test("only a repository without drafts counts as a refusal", async ({ box, githu
 test("a flip whose reply was lost is seen to have happened", async ({ box, github, shop }) => {
   const pull = shop.openPullRequest("shop-1", { draft: true });
   github.fail("lost-reply", { when: isMutation });
-  await markReady(box.host(), shop.address, 1);
+  await forge.markReady({ host: box.host(), repository: shop.address }, 1);
   assert.deepEqual([pull.isDraft, actions(github)], [false, ["ready"]]);
 });
 

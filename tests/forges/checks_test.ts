@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { currentChecks, outcomeOf } from "../../src/forges/checks.ts";
+import { currentChecks } from "../../src/forges/checks.ts";
+import { outcomeOf } from "../../src/forges/github/complete_pull_request.ts";
 
 function check(id, state, rest = {}) {
   const source = { app: "github-actions", workflow: "CI", event: "push", url: null, workflowRunId: 1 };

@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
+import { outcomeOf } from "../../src/forges/github/complete_pull_request.ts";
 import { ciVerdict } from "../../src/poller/ci_verdict.ts";
 import { aPullRequest } from "../support/pull_request_facts.ts";
 
 const check = (id, state, fields = {}) => ({
   id,
   state,
+  outcome: outcomeOf({ state }),
   app: "actions",
   workflow: "CI",
   event: "push",

@@ -3,14 +3,14 @@ import { isLater } from "../../platform/clock.ts";
 import { PAGE_INFO } from "../../platform/graphql_pages.ts";
 import { Account, PullRequestState } from "./pull_request_fields.ts";
 
-export const Candidate = z.object({
+export const CandidateNode = z.object({
   number: z.number(),
   state: PullRequestState,
   closedAt: z.string().nullable(),
   isCrossRepository: z.boolean(),
   headRepositoryOwner: Account,
 });
-export type Candidate = z.infer<typeof Candidate>;
+export type CandidateNode = z.infer<typeof CandidateNode>;
 
 /** The pull requests from any branch of that name, in any fork. `filter` holds the `headRefName` argument. */
 export function candidatesField(filter: string): string {
@@ -31,10 +31,13 @@ export interface Adopter {
  * The number of the task's pull request: an open one before a closed one, then the newest. A stranger's fork and an
  * earlier use of the branch name are never adopted, since their merge would close the task.
  */
-export function choosePullRequest(candidates: Candidate[], { viewer, createdAt, prNumber }: Adopter): number | null {
-  const isOwn = ({ isCrossRepository, headRepositoryOwner }: Candidate): boolean =>
+export function choosePullRequest(
+  candidates: CandidateNode[],
+  { viewer, createdAt, prNumber }: Adopter,
+): number | null {
+  const isOwn = ({ isCrossRepository, headRepositoryOwner }: CandidateNode): boolean =>
     !isCrossRepository || headRepositoryOwner?.login.toLowerCase() === viewer.toLowerCase();
-  const isCurrent = ({ state, closedAt }: Candidate): boolean =>
+  const isCurrent = ({ state, closedAt }: CandidateNode): boolean =>
     state === "OPEN" || (closedAt !== null && !isLater(createdAt, closedAt));
   const eligible = candidates
     .filter((candidate) => candidate.number === prNumber || (isOwn(candidate) && isCurrent(candidate)))

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { PabloError } from "../../platform/errors.ts";
 import { allNodes } from "../../platform/graphql_pages.ts";
-import type { Check, PullRequest, Review } from "../pull_request.ts";
+import type { Check, CheckOutcome, PullRequest, Review } from "../pull_request.ts";
 import type { GraphqlClient } from "./graphql.ts";
 import { type CheckNode, LISTS, PollNode, type ReviewNode, type ThreadNode } from "./pull_request_fields.ts";
 
@@ -12,6 +12,16 @@ const REVIEW_STATES: Record<string, Review["state"]> = {
   CHANGES_REQUESTED: "changes-requested",
   COMMENTED: "commented",
 };
+
+const OUTCOMES: [CheckOutcome, string[]][] = [
+  ["failed", ["FAILURE", "TIMED_OUT", "STARTUP_FAILURE", "ERROR"]],
+  ["passed", ["SUCCESS", "NEUTRAL", "SKIPPED"]],
+  ["pending", ["QUEUED", "IN_PROGRESS", "WAITING", "PENDING", "REQUESTED", "EXPECTED"]],
+];
+
+export function outcomeOf({ state }: Pick<Check, "state">): CheckOutcome {
+  return OUTCOMES.find(([, states]) => states.includes(state))?.[0] ?? "blocked";
+}
 
 /** Turns GitHub's answer into a pull request, first fetching the further pages of its lists. */
 export async function completePullRequest(client: GraphqlClient, node: PollNode): Promise<PullRequest> {
@@ -60,7 +70,8 @@ async function readChecks(
   nextPage: (after: string) => Promise<PollNode["commits"]>,
 ): Promise<Check[] | null> {
   const commit = node.commits.nodes[0]?.commit;
-  // After a push these catch up one by one, and until then the previous commit's checks show. A deleted branch has no say.
+  // After a push, GitHub updates the branch, the pull request's head and its last commit one by one. Until all three
+  // agree, the checks are those of the commit before. A deleted branch has no commit, so it is not compared.
   const branchSha = node.headRef ? node.headRef.target?.oid : node.headRefOid;
   if (commit?.oid !== node.headRefOid || branchSha !== node.headRefOid) return null;
   if (!commit.statusCheckRollup) return [];
@@ -69,10 +80,10 @@ async function readChecks(
     if (next?.oid === commit.oid && next.statusCheckRollup) return next.statusCheckRollup.contexts;
     throw new PabloError("the branch moved while its checks were being read");
   });
-  return nodes.map(toCheck);
+  return nodes.map(toCheck).map((check) => ({ ...check, outcome: outcomeOf(check) }));
 }
 
-function toCheck(node: CheckNode): Check {
+function toCheck(node: CheckNode): Omit<Check, "outcome"> {
   if (node.__typename === "StatusContext") {
     // A commit status has no numeric id, but its time grows in the same way.
     const { context: name, state, targetUrl: url, createdAt } = node;

@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { attempting } from "../../platform/answer.ts";
 import { messageOf, PabloError } from "../../platform/errors.ts";
-import type { Host } from "../../platform/host.ts";
-import type { Repository } from "../pull_request.ts";
+import type { At } from "../forge.ts";
 import { GraphqlClient } from "./graphql.ts";
 import { PullRequestState } from "./pull_request_fields.ts";
 
@@ -13,13 +12,12 @@ const PLAN_QUERY = `query Plan($owner: String!, $name: String!) {
 }`;
 
 /** Does nothing to a pull request that is ready already. */
-export function markReady(host: Host, repository: Repository, number: number): Promise<void> {
+export function markReady({ host, repository }: At, number: number): Promise<void> {
   const client = new GraphqlClient(host, repository);
   return attempting(`mark pull request #${number} ready`, () => setDraft(client, number, false));
 }
 
-/** `refused` means that the repository has no drafts. Any other failure is thrown. */
-export function markDraft(host: Host, repository: Repository, number: number): Promise<"drafted" | "refused"> {
+export function markDraft({ host, repository }: At, number: number): Promise<"drafted" | "refused"> {
   return attempting(`turn pull request #${number} into a draft`, async () => {
     const client = new GraphqlClient(host, repository);
     try {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { attempting } from "../../platform/answer.ts";
-import type { Host } from "../../platform/host.ts";
-import type { Repository } from "../pull_request.ts";
+import type { At } from "../forge.ts";
+import type { Excerpt, Feedback } from "../pull_request.ts";
 import { GraphqlClient } from "./graphql.ts";
 import { Comment, COMMENT_FIELDS } from "./issues.ts";
 
@@ -12,19 +12,13 @@ const FIELDS = `url
   reviews(last: 100) { totalCount nodes { ${COMMENT_FIELDS} url state } }
   comments(last: 100) { totalCount nodes { ${COMMENT_FIELDS} url } }`;
 
-/** Part of a list, and the length of the whole. */
-export interface Excerpt<T> {
-  totalCount: number;
-  nodes: T[];
-}
-
 function excerptOf<T>(node: z.ZodType<T>): z.ZodType<Excerpt<T>> {
   return z.object({ totalCount: z.number(), nodes: z.array(node) });
 }
 
 const LinkedComment = Comment.and(z.object({ url: z.string() }));
 
-const Feedback = z.object({
+const FeedbackNode = z.object({
   url: z.string(),
   reviewThreads: excerptOf(z.object({
     isResolved: z.boolean(),
@@ -37,12 +31,11 @@ const Feedback = z.object({
   reviews: excerptOf(LinkedComment.and(z.object({ state: z.string() }))),
   comments: excerptOf(LinkedComment),
 });
-export type Feedback = z.infer<typeof Feedback>;
 
 /** What people wrote on a pull request: the latest hundred threads, reviews and comments, oldest first. */
-export function fetchFeedback(host: Host, repository: Repository, number: number): Promise<Feedback> {
+export function fetchFeedback({ host, repository }: At, number: number): Promise<Feedback> {
   return attempting(
     `read the reviews of pull request #${number}`,
-    () => new GraphqlClient(host, repository).askPullRequest(number, { fields: FIELDS }, Feedback),
+    () => new GraphqlClient(host, repository).askPullRequest(number, { fields: FIELDS }, FeedbackNode),
   );
 }

@@ -1,38 +1,20 @@
 import * as z from "zod";
 import { allNodes, pageOf } from "../../platform/graphql_pages.ts";
-import type { Host } from "../../platform/host.ts";
 import { type Known, known, unknownBecause } from "../../platform/known.ts";
-import type { PullRequest, Repository } from "../pull_request.ts";
-import { Candidate, candidatesField, choosePullRequest } from "./adoption.ts";
+import type { At, Snapshot, Subject } from "../forge.ts";
+import { CandidateNode, candidatesField, choosePullRequest } from "./adoption.ts";
 import { BatchClient, type FieldReader } from "./batches.ts";
 import { completePullRequest } from "./complete_pull_request.ts";
 import type { Request } from "./graphql.ts";
 import { IssueState } from "./issues.ts";
 import { POLL_FRAGMENT, PollNode } from "./pull_request_fields.ts";
 
-/** What a poll wants to know about one task. */
-export interface Subject {
-  branch: string;
-  prNumber: number | null;
-  /** Whether to look for a pull request of the branch, which may then replace `prNumber`. */
-  adopt: boolean;
-  createdAt: string;
-  issueNumber: number | null;
-}
-
-export interface Snapshot {
-  pullRequest: Known<PullRequest | null>;
-  /** Null when no issue was asked for. */
-  issueStatus: Known<string> | null;
-}
-
 const IN_REPOSITORY = "repository(owner: $owner, name: $name)";
-const Candidates = z.object({ pullRequests: pageOf(Candidate) });
+const Candidates = z.object({ pullRequests: pageOf(CandidateNode) });
 
 /** The subjects' pull requests and issue statuses, by branch. What GitHub fails to give is unknown, never thrown. */
 export async function fetchSnapshots(
-  host: Host,
-  repository: Repository,
+  { host, repository }: At,
   subjects: readonly Subject[],
 ): Promise<Map<string, Snapshot>> {
   const client = new BatchClient(host, repository);

@@ -1,11 +1,33 @@
 import { attempting } from "../../platform/answer.ts";
-import type { Host } from "../../platform/host.ts";
-import type { PullRequest, Repository } from "../pull_request.ts";
+import type { At, Forge } from "../forge.ts";
+import type { PullRequest } from "../pull_request.ts";
 import { completePullRequest } from "./complete_pull_request.ts";
+import { markDraft, markReady } from "./draft.ts";
+import { fetchFeedback } from "./fetch_feedback.ts";
+import { fetchSnapshots } from "./fetch_snapshots.ts";
 import { GraphqlClient } from "./graphql.ts";
+import { fetchJobLog } from "./job_log.ts";
+import { parseLink } from "./links.ts";
+import { githubProbe } from "./probe.ts";
 import { POLL_FRAGMENT, PollNode } from "./pull_request_fields.ts";
+import { rerunChecks } from "./rerun_checks.ts";
+import { resolveRepository } from "./resolve_repository.ts";
 
-export function fetchPullRequest(host: Host, repository: Repository, number: number): Promise<PullRequest> {
+export const github: Forge = {
+  resolveRepository,
+  probe: githubProbe,
+  parseLink,
+  headRef: (number) => `refs/pull/${number}/head`,
+  fetchSnapshots,
+  fetchPullRequest,
+  fetchFeedback,
+  fetchJobLog,
+  markReady,
+  markDraft,
+  rerunChecks,
+};
+
+function fetchPullRequest({ host, repository }: At, number: number): Promise<PullRequest> {
   return attempting(`read pull request #${number}`, async () => {
     const client = new GraphqlClient(host, repository);
     const node = await client.askPullRequest(number, { fields: "...Poll", fragments: POLL_FRAGMENT }, PollNode);

@@ -1,12 +1,6 @@
-import type { Repository } from "../pull_request.ts";
+import type { Link } from "../pull_request.ts";
 
 export const DEFAULT_HOST = "github.com";
-
-export interface Link {
-  repository: Repository;
-  kind: "issue" | "pull";
-  number: number;
-}
 
 /** Reads a link to an issue or a pull request, or to one of its tabs, on any host. */
 export function parseLink(url: URL): Link | null {
@@ -14,10 +8,6 @@ export function parseLink(url: URL): Link | null {
   if (!owner || !name) return null;
   const repository = { host: canonicalHost(url.hostname), owner, name };
   return { repository, kind: kind === "pull" ? "pull" : "issue", number: Number(number) };
-}
-
-export function sameRepository(a: Repository, b: Repository): boolean {
-  return (["host", "owner", "name"] as const).every((part) => a[part].toLowerCase() === b[part].toLowerCase());
 }
 
 /** Folds `www.github.com` and `ssh.github.com` into `github.com`. */

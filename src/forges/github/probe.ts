@@ -1,10 +1,12 @@
+import type { Environment } from "../../platform/paths.ts";
 import { complaintOf } from "../../platform/program.ts";
 import type { ToolProbe } from "../../platform/tool_probe.ts";
 import { EXIT_LOGGED_OUT, UNATTENDED } from "./gh.ts";
 import { DEFAULT_HOST } from "./links.ts";
 
 /** One request. `gh auth status` makes more, and blames the token for an outage or a rate limit. */
-export function githubProbe(hostname: string): ToolProbe {
+export function githubProbe(env: Environment, wanted: string | null): ToolProbe {
+  const hostname = wanted ?? (env.GH_HOST || DEFAULT_HOST);
   const hostFlag = hostname === DEFAULT_HOST ? "" : ` --hostname ${hostname}`;
   const hint = `Run: gh auth login${hostFlag}`;
   return {

@@ -1,8 +1,8 @@
 import { attempting } from "../../platform/answer.ts";
 import { PabloError } from "../../platform/errors.ts";
-import type { Host } from "../../platform/host.ts";
-import { currentChecks, outcomeOf } from "../checks.ts";
-import type { Check, PullRequest, Repository } from "../pull_request.ts";
+import { currentChecks } from "../checks.ts";
+import type { At } from "../forge.ts";
+import type { Check, PullRequest } from "../pull_request.ts";
 import { ghApi, ghFailure, restPath } from "./gh.ts";
 
 interface WorkflowRun {
@@ -14,7 +14,7 @@ interface WorkflowRun {
  * Re-runs the failed and cancelled jobs in each workflow's latest run; when no workflow has any, every job.
  * Returns the ids of the runs.
  */
-export function rerunChecks(host: Host, repository: Repository, pullRequest: PullRequest): Promise<number[]> {
+export function rerunChecks({ host, repository }: At, pullRequest: PullRequest): Promise<number[]> {
   return attempting(`re-run the checks of pull request #${pullRequest.number}`, async () => {
     const { runs, route } = planReruns(pullRequest.checks);
     const restarted: number[] = [];
@@ -40,10 +40,10 @@ function planReruns(checks: Check[] | null): { runs: WorkflowRun[]; route: strin
       hint: "Re-run the checks of other CI services from their own pages.",
     });
   }
-  const broken = all.filter(({ jobs }) => jobs.some((job) => outcomeOf(job) === "failed" || job.state === "CANCELLED"));
+  const broken = all.filter(({ jobs }) => jobs.some((job) => job.outcome === "failed" || job.state === "CANCELLED"));
   const runs = broken.length > 0 ? broken : all;
   // GitHub would refuse this run, after the ones before it had been restarted.
-  const unfinished = runs.find(({ jobs }) => jobs.some((job) => outcomeOf(job) === "pending"));
+  const unfinished = runs.find(({ jobs }) => jobs.some((job) => job.outcome === "pending"));
   if (unfinished) {
     throw new PabloError(`run ${unfinished.id} has not finished`, {
       hint: "Wait for it or cancel it, then try again.",

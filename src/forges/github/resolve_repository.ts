@@ -7,6 +7,7 @@ import { readText } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { homeFolder } from "../../platform/paths.ts";
 import { findProgram, runProgram } from "../../platform/program.ts";
+import type { RepositorySource } from "../forge.ts";
 import type { Repository } from "../pull_request.ts";
 import { canonicalHost, DEFAULT_HOST } from "./links.ts";
 
@@ -14,14 +15,6 @@ const SLUG = /^(?:(\w[\w.-]*)\/)?([\w.-]+)\/([\w.-]+?)(?:\.git)?$/;
 const URL_REMOTE = /^([a-z+]+):\/\/(?:[^/]*@)?(\w[\w.-]*)(?::\d*)?\/(.*)$/i;
 const SCP_REMOTE = /^(?:[^/@]+@)?(\w[\w.-]*):(?!\/\/)(.*)$/;
 const SET_SLUG = "Set issue_tracker.repo to owner/repo, or host/owner/repo, in the project's file.";
-
-export interface RepositorySource {
-  repoPath: string;
-  /** The name of the primary remote. */
-  remote: string;
-  /** `issue_tracker.repo`: `[host/]owner/repo`. */
-  slug: string | null;
-}
 
 /** The repository that holds a project's issues and pull requests: the configured one, else the remote's. */
 export async function resolveRepository(host: Host, source: RepositorySource): Promise<Repository> {

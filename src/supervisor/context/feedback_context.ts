@@ -1,4 +1,4 @@
-import type { Excerpt, Feedback } from "../../forges/github/fetch_feedback.ts";
+import type { Excerpt, Feedback } from "../../forges/pull_request.ts";
 import { formatComment, latestThatFit, paragraphs, section } from "./bounded_text.ts";
 
 const BLOCK_LIMIT = 23_000;

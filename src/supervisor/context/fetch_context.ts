@@ -1,6 +1,5 @@
 import type { AnalystName } from "../../domain/agent_name.ts";
-import { fetchFeedback } from "../../forges/github/fetch_feedback.ts";
-import { fetchPullRequest } from "../../forges/github/forge.ts";
+import { type ForgeContext, reachForge } from "../../forges/forge.ts";
 import { printable } from "../../platform/printable.ts";
 import type { Tracker, TrackerContext } from "../../trackers/tracker.ts";
 import { paragraphs, truncate } from "./bounded_text.ts";
@@ -24,7 +23,7 @@ export interface ContextRequest {
 /** The section to append to an analyst's prompt; empty when the task has nothing to fetch. Throws on failure. */
 export async function fetchContext(
   tracker: Tracker,
-  context: TrackerContext,
+  context: ForgeContext & TrackerContext,
   request: ContextRequest,
 ): Promise<string> {
   const fetched = await fetchContent(tracker, context, request);
@@ -36,19 +35,17 @@ export async function fetchContext(
   return paragraphs("## Pre-fetched context", WARNING, `${fence}text\n${content}\n${fence}`);
 }
 
-async function fetchContent(tracker: Tracker, context: TrackerContext, request: ContextRequest): Promise<string> {
+async function fetchContent(
+  tracker: Tracker,
+  context: ForgeContext & TrackerContext,
+  request: ContextRequest,
+): Promise<string> {
   const { agent, issueKey, prNumber, ignoredChecks } = request;
   if (agent === "task-analyst" || agent === "task-feedback") {
     return issueKey === null ? "" : describeIssue(await tracker.fetchDetails(context, issueKey));
   }
   if (prNumber === null) return "";
-  const { host } = context;
-  const repository = await context.repository();
-  if (agent === "pr-feedback") return describeFeedback(prNumber, await fetchFeedback(host, repository, prNumber));
-  return await describeFailedChecks(
-    host,
-    repository,
-    await fetchPullRequest(host, repository, prNumber),
-    ignoredChecks,
-  );
+  const { forge, at } = await reachForge(context);
+  if (agent === "pr-feedback") return describeFeedback(prNumber, await forge.fetchFeedback(at, prNumber));
+  return await describeFailedChecks(forge, at, await forge.fetchPullRequest(at, prNumber), ignoredChecks);
 }

@@ -75,8 +75,9 @@ async function unsavedCommits(context: ProjectContext, task: Task, tip: string, 
   const pr = knownHead ? null : await findPullRequest(context, task).catch(() => null);
   const mergedHead = knownHead ?? (pr?.state === "merged" ? pr.headSha : task.merged ? task.head_sha : undefined);
   if (!mergedHead) return commits;
-  if (!await commitOf(host, repoPath, mergedHead)) {
-    await runGit(host, repoPath, ["fetch", "--quiet", "--", remote, `refs/pull/${pr?.number ?? task.pr_number}/head`]);
+  const number = pr?.number ?? task.pr_number;
+  if (number !== null && !await commitOf(host, repoPath, mergedHead)) {
+    await runGit(host, repoPath, ["fetch", "--quiet", "--", remote, (await context.forge()).headRef(number)]);
   }
   return await beyond(mergedHead);
 }

@@ -1,5 +1,5 @@
 import type { Config } from "../../config/config.ts";
-import { parseLink, sameRepository } from "../../forges/github/links.ts";
+import { sameRepository } from "../../forges/pull_request.ts";
 import { PabloError, UsageError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import { type ProjectContext, projectContext } from "../project_context.ts";
@@ -63,7 +63,7 @@ async function matchLink(contexts: ProjectContext[], input: string): Promise<Res
 }
 
 async function originOfLink(context: ProjectContext, link: URL, instructions: string | null): Promise<Origin | null> {
-  const target = parseLink(link);
+  const target = (await context.forge()).parseLink(link);
   if (target?.kind === "pull") {
     const matches = sameRepository(target.repository, await context.repository());
     return matches ? { kind: "pull-request", number: target.number } : null;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Config } from "../../config/config.ts";
 import type { LaunchName } from "../../domain/agent_name.ts";
-import { fetchPullRequest } from "../../forges/github/forge.ts";
+import { reachForge } from "../../forges/forge.ts";
 import { findCheckout, listBranchNames } from "../../git/refs.ts";
 import { MINUTE_MS } from "../../platform/clock.ts";
 import { PabloError, UsageError } from "../../platform/errors.ts";
@@ -113,9 +113,10 @@ async function planNewBranch(
 }
 
 async function planCheckout(context: ProjectContext, number: number, { base }: StartRequest): Promise<Blueprint> {
-  const { host, project } = context;
+  const { project } = context;
   if (base !== undefined) throw new UsageError("--base does not apply to a pull request, which has its own base");
-  const pr = await fetchPullRequest(host, await context.repository(), number);
+  const { forge, at } = await reachForge(context);
+  const pr = await forge.fetchPullRequest(at, number);
   const refusal = `Cannot start from pull request #${number}`;
   if (pr.state !== "open") {
     throw new PabloError(`${refusal}: it is ${pr.state}`, { hint: "Start from its issue or from a prompt instead." });

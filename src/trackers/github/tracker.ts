@@ -1,5 +1,6 @@
 import { fetchGitHubIssue } from "../../forges/github/issues.ts";
-import { parseLink, sameRepository } from "../../forges/github/links.ts";
+import { parseLink } from "../../forges/github/links.ts";
+import { sameRepository } from "../../forges/pull_request.ts";
 import { attempting } from "../../platform/answer.ts";
 import { PabloError } from "../../platform/errors.ts";
 import type { Issue, IssueDetails, Tracker, TrackerContext } from "../tracker.ts";

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { parseLink, sameRepository } from "../../../src/forges/github/links.ts";
+import { parseLink } from "../../../src/forges/github/links.ts";
+import { sameRepository } from "../../../src/forges/pull_request.ts";
 
 const SHOP = { host: "github.com", owner: "acme", name: "shop" };
 const parse = (link) => parseLink(new URL(link));

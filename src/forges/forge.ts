@@ -1,0 +1,76 @@
+import type { Host } from "../platform/host.ts";
+import type { Known } from "../platform/known.ts";
+import type { Environment } from "../platform/paths.ts";
+import type { ToolProbe } from "../platform/tool_probe.ts";
+import type { Check, Feedback, Link, PullRequest, Repository } from "./pull_request.ts";
+
+/** What is known of a forge without loading its client. */
+export interface ForgeInfo {
+  label: string;
+  load(): Promise<Forge>;
+}
+
+/** A service where pull requests live. */
+export interface Forge {
+  resolveRepository(host: Host, source: RepositorySource): Promise<Repository>;
+  /** Null means the forge's default host. */
+  probe(env: Environment, hostname: string | null): ToolProbe;
+  parseLink(url: URL): Link | null;
+  /** The ref that keeps a pull request's head after its branch is deleted. */
+  headRef(number: number): string;
+
+  /** By branch. What could not be had is unknown, never thrown. */
+  fetchSnapshots(at: At, subjects: readonly Subject[]): Promise<Map<string, Snapshot>>;
+  fetchPullRequest(at: At, number: number): Promise<PullRequest>;
+  fetchFeedback(at: At, number: number): Promise<Feedback>;
+  /** Asked only of a check that has a `workflowRunId`. */
+  fetchJobLog(at: At, check: Check): Promise<string>;
+
+  markReady(at: At, number: number): Promise<void>;
+  /** `refused` means that the repository has no drafts. Any other failure is thrown. */
+  markDraft(at: At, number: number): Promise<"drafted" | "refused">;
+  /** Returns the ids of the runs that it restarted. */
+  rerunChecks(at: At, pullRequest: PullRequest): Promise<number[]>;
+}
+
+/** Given with each call. A caller may swap the host, to set a time limit for one, so a forge must not keep it. */
+export interface At {
+  host: Host;
+  repository: Repository;
+}
+
+/** One project's view of its forge. */
+export interface ForgeContext {
+  host: Host;
+  forge(): Promise<Forge>;
+  repository(): Promise<Repository>;
+}
+
+/** The project's forge, and the first argument of its calls. */
+export async function reachForge(context: ForgeContext): Promise<{ forge: Forge; at: At }> {
+  return { forge: await context.forge(), at: { host: context.host, repository: await context.repository() } };
+}
+
+export interface RepositorySource {
+  repoPath: string;
+  /** The name of the primary remote. */
+  remote: string;
+  /** `issue_tracker.repo`: `[host/]owner/repo`. */
+  slug: string | null;
+}
+
+/** What a poll wants to know about one task. */
+export interface Subject {
+  branch: string;
+  prNumber: number | null;
+  /** Whether to look for a pull request of the branch, which may then replace `prNumber`. */
+  adopt: boolean;
+  createdAt: string;
+  issueNumber: number | null;
+}
+
+export interface Snapshot {
+  pullRequest: Known<PullRequest | null>;
+  /** Null when no issue was asked for. */
+  issueStatus: Known<string> | null;
+}
