@@ -2,10 +2,10 @@ import { BACKENDS, FALLBACK_BACKEND } from "../backends/registry.ts";
 import { loadConfig } from "../config/load_config.ts";
 import {
   type Choices,
+  type InstallSituation,
   needsModel,
   readSituation,
   runtimeAfter,
-  type Situation,
   suitableBackends,
 } from "../install/choices.ts";
 import { firstFreePort } from "../install/free_port.ts";
@@ -35,7 +35,10 @@ export async function completeChoices(call: Call, flagged: Choices): Promise<Cho
   return choices;
 }
 
-async function chooseRuntime(call: Call, { runtime: configured, foundRuntimes }: Situation): Promise<RuntimeName> {
+async function chooseRuntime(
+  call: Call,
+  { runtime: configured, foundRuntimes }: InstallSituation,
+): Promise<RuntimeName> {
   // A runtime that was chosen before is kept, even if this shell does not find it.
   const names = [...new Set([...configured ? [configured] : [], ...foundRuntimes])];
   const chosen = await select(call, "Which program should run the agents?", names, (name) => RUNTIMES[name].label);
@@ -46,7 +49,11 @@ async function chooseRuntime(call: Call, { runtime: configured, foundRuntimes }:
   });
 }
 
-async function chooseBackend(call: Call, situation: Situation, runtime: RuntimeName): Promise<Choices["backend"]> {
+async function chooseBackend(
+  call: Call,
+  situation: InstallSituation,
+  runtime: RuntimeName,
+): Promise<Choices["backend"]> {
   const found = suitableBackends(situation, runtime);
   const kept = situation.backend && BACKENDS[situation.backend].runs(runtime) ? [situation.backend] : [];
   if (!situation.backend && found.length === 0) return undefined;
@@ -78,7 +85,7 @@ async function chooseDashboard(call: Call, choices: Choices): Promise<Choices> {
   return await ask(call, `Use port ${free}?`, choices.port === undefined) ? { web, port: free } : { web };
 }
 
-async function confirmSummary(call: Call, situation: Situation, choices: Choices): Promise<void> {
+async function confirmSummary(call: Call, situation: InstallSituation, choices: Choices): Promise<void> {
   const { backend, model, port, web } = choices;
   const lines = [
     `Runtime:   ${RUNTIMES[runtimeAfter(situation, choices)].label}`,

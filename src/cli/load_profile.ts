@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { loadAgentSet } from "../compiler/load_agent_set.ts";
-import type { Repository } from "../compiler/repository/load_repository.ts";
+import type { LoadedRepository } from "../compiler/repository/load_repository.ts";
 import { inOrder, problemsError } from "../compiler/repository/problem.ts";
 import { findTop, SETTINGS_FILE } from "../compiler/repository/top.ts";
 import { AGENT_NAMES } from "../domain/agent_name.ts";
@@ -59,14 +59,14 @@ export async function loadProfile(
 }
 
 /** The compiler is loaded only where there are sources. */
-async function repositoryAround({ env, warn }: Host, cwd: string): Promise<Repository | null> {
+async function repositoryAround({ env, warn }: Host, cwd: string): Promise<LoadedRepository | null> {
   const host = createHost({ env, cwd, warn });
   const top = findTop(host);
   if (top === null || !pathExists(join(top, SETTINGS_FILE))) return null;
   return await (await import("../compiler/repository/load_repository.ts")).loadRepository(host, top);
 }
 
-function profilesOf({ top, sources }: Repository): Profile[] {
+function profilesOf({ top, sources }: LoadedRepository): Profile[] {
   return sources.filter(({ kind }) => kind !== "skill").map(({ kind, name, rules, path }) => ({
     name,
     rules,

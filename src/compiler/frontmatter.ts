@@ -12,7 +12,7 @@ function startsWithFence(rendered: readonly RenderedLine[]): boolean {
   return first !== undefined && isFence(first);
 }
 
-/** A lone opening fence is only YAML's start of a document. */
+/** A `---` that nothing closes opens no frontmatter: in YAML it only marks the start of a document. */
 export function hasFrontmatter(rendered: readonly RenderedLine[]): boolean {
   return startsWithFence(rendered) && rendered.filter(isFence).length > 1;
 }

@@ -85,7 +85,7 @@ function planAll(outputs: readonly Output[]): Promise<(Output & FolderPlan)[]> {
 
 function keepInTrash(host: Host, folder: string, path: string): void {
   const target = join(folder, path);
-  // The form by which the trash is pruned.
+  // Pruning reads a trashed folder's age from this name.
   const time = `${compactTimestamp(host.now())}-${host.now().getMilliseconds()}`;
   const copy = join(host.paths.trash, "generated", time, basename(folder), path);
   writeFileAtomically(copy, Deno.readFileSync(target));

@@ -1,12 +1,12 @@
 import Handlebars from "handlebars";
 import { messageOf } from "../platform/errors.ts";
-import { PLACEHOLDER_HINT, type Scope } from "./render_template.ts";
+import { PLACEHOLDER_HINT, type TemplateScope } from "./render_template.ts";
 import { templateError, type TemplateFile } from "./template_file.ts";
 
 const CONDITIONS = ["if", "unless"];
 
 /** Renders a template that holds more than placeholders: conditions, comments or escapes. */
-export function renderWithHandlebars(file: TemplateFile, text: string, scope: Scope): string {
+export function renderWithHandlebars(file: TemplateFile, text: string, scope: TemplateScope): string {
   const program = parse(file, text);
   const values: Record<string, string | boolean> = {};
 
@@ -60,7 +60,7 @@ function parses(text: string): boolean {
   }
 }
 
-function tagLines(content: hbs.AST.ContentStatement, line: number, scope: Scope): void {
+function tagLines(content: hbs.AST.ContentStatement, line: number, scope: TemplateScope): void {
   // Handlebars has already dropped the line break after a block's tag from `value`, but not from `original`.
   const original = String(content.original);
   const first = line + original.slice(0, original.indexOf(content.value)).split("\n").length - 1;

@@ -4,19 +4,19 @@ import { formatJson, parseJson } from "../platform/files.ts";
 export const MANIFEST_NAME = ".pablo-manifest.json";
 
 /** The digest of each generated file, by its relative path. */
-export type Manifest = ReadonlyMap<string, string>;
+export type FolderManifest = ReadonlyMap<string, string>;
 
 export async function digestOf(content: string | Uint8Array): Promise<string> {
   const bytes = typeof content === "string" ? new TextEncoder().encode(content) : new Uint8Array(content);
   return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).toHex();
 }
 
-export function formatManifest(manifest: Manifest): string {
+export function formatManifest(manifest: FolderManifest): string {
   return formatJson(Object.fromEntries([...manifest].sort(([a], [b]) => (a < b ? -1 : 1))));
 }
 
 /** Null when the text is damaged. Checked by hand, since every launch reads it and zod is slow to load. */
-export function parseManifest(text: string): Manifest | null {
+export function parseManifest(text: string): FolderManifest | null {
   const value = parseJson(text);
   if (typeof value !== "object" || value === null || Array.isArray(value)) return null;
   const entries = Object.entries(value);

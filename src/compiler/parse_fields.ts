@@ -2,7 +2,7 @@ import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocume
 import type * as z from "zod";
 import { messageOf, type PabloError } from "../platform/errors.ts";
 import {
-  type Origin,
+  type LineOrigin,
   type RenderedLine,
   SeveralErrors,
   templateError,
@@ -15,7 +15,7 @@ type Path = readonly PropertyKey[];
 export interface ParsedFields<Fields> {
   fields: Fields;
   /** Where a field was written, or else the nearest field around it. */
-  originOf(path: Path): Origin;
+  originOf(path: Path): LineOrigin;
 }
 
 /** Reads rendered YAML against a schema. An error names the line that was written, not the one that was rendered. */
@@ -27,11 +27,11 @@ export function parseFields<Fields>(
   const top = { file, line: 1 };
   const lineCounter = new LineCounter();
   const document = parseDocument(textOf(lines), { lineCounter, prettyErrors: false });
-  const originAt = (offset: number | undefined): Origin =>
+  const originAt = (offset: number | undefined): LineOrigin =>
     offset === undefined ? top : lines[lineCounter.linePos(offset).line - 1]?.origin ?? top;
-  const originOf = (path: Path): Origin => originAt(offsetOf(document, path));
+  const originOf = (path: Path): LineOrigin => originAt(offsetOf(document, path));
 
-  const errorAt = (origin: Origin, cause: string, hint?: string): PabloError => {
+  const errorAt = (origin: LineOrigin, cause: string, hint?: string): PabloError => {
     const hasOddSpace = `${cause}${lines.find((line) => line.origin === origin)?.text}`.includes("\u00A0");
     return templateError(origin, cause, hasOddSpace ? "It holds a no-break space. Type a plain one." : hint);
   };

@@ -3,7 +3,7 @@ import { PabloError } from "../platform/errors.ts";
 import type { Rule } from "../policy/rule.ts";
 import { PROFILE } from "./frontmatter_schemas.ts";
 import { type ParsedFields, parseFields } from "./parse_fields.ts";
-import { type Origin, type RenderedLine, type TemplateFile } from "./template_file.ts";
+import { type LineOrigin, type RenderedLine, type TemplateFile } from "./template_file.ts";
 
 interface WithRules {
   permissions?: Rule[];
@@ -34,7 +34,7 @@ export function headerParser(
     file: TemplateFile,
     lines: readonly RenderedLine[],
     schema: z.ZodType<Fields>,
-    held?: { origin: Origin; rules: Rule[] },
+    held?: { origin: LineOrigin; rules: Rule[] },
   ): Header<Fields> => {
     const parsed = parseFields(file, lines, schema);
     const rules = (parsed.fields.permissions ?? []).flatMap((rule, index) => {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { PabloError, systemMessageOf } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import type { GeneratedFile } from "../runtimes/runtime.ts";
-import { digestOf, formatManifest, type Manifest, MANIFEST_NAME, parseManifest } from "./manifest.ts";
+import { digestOf, type FolderManifest, formatManifest, MANIFEST_NAME, parseManifest } from "./manifest.ts";
 
 export type Content = string | Uint8Array;
 
@@ -55,7 +55,11 @@ export async function planFolder(folder: string, { contents, manifestText }: Wan
   return planned.filter((file) => file.wanted !== null || file.found !== null);
 }
 
-async function authorOf(path: string, found: string | null, manifest: Manifest | null): Promise<PlannedFile["author"]> {
+async function authorOf(
+  path: string,
+  found: string | null,
+  manifest: FolderManifest | null,
+): Promise<PlannedFile["author"]> {
   if (found === null) return "pablo";
   // A damaged manifest shows that the folder is PABLO's, but not that a file is untouched.
   if (manifest === null) return "edited";

@@ -1,15 +1,21 @@
 import { TRACKER_NAMES, type TrackerName } from "../domain/tracker_name.ts";
 import { normaliseText } from "../platform/files.ts";
-import { type Origin, type RenderedLine, templateError, type TemplateFile, type Templates } from "./template_file.ts";
+import {
+  type LineOrigin,
+  type RenderedLine,
+  templateError,
+  type TemplateFile,
+  type Templates,
+} from "./template_file.ts";
 
 /** What the parts of one file stand for. Each is given with the line that it starts on. */
-export interface Scope {
+export interface TemplateScope {
   tagged(text: string, line: number): string;
   placeholder(name: string, line: number): string;
   condition(name: string, line: number): boolean;
 }
 
-export type Engine = (file: TemplateFile, text: string, scope: Scope) => string;
+export type Engine = (file: TemplateFile, text: string, scope: TemplateScope) => string;
 
 export interface RenderInput {
   templates: Templates;
@@ -18,7 +24,7 @@ export interface RenderInput {
 }
 
 interface Rendering extends RenderInput {
-  origins: Origin[];
+  origins: LineOrigin[];
   /** The files being rendered, outermost first. */
   stack: TemplateFile[];
 }
@@ -34,7 +40,7 @@ export const PLACEHOLDER_HINT = "Use SHARED_FRONTMATTER:<profile>, SHARED_BODY:<
   "ISSUE_TRACKER_NAMES or #if TRACKER:<name>. For literal braces, write \\{{.";
 
 interface TrackerList {
-  piece(tracker: TrackerName, origin: Origin, rendering: Rendering): string;
+  piece(tracker: TrackerName, origin: LineOrigin, rendering: Rendering): string;
   /** The build copies this function's source (scripts/build/precompile.ts), so it may use only its argument. */
   join: (pieces: string[]) => string;
 }
@@ -72,7 +78,7 @@ export function renderPlainText(
     if (fences < 2 && text.trimEnd() === "---") fences++;
     const name = fences === 1 && PROFILE_LINE.exec(text)?.[1];
     if (!name) return { text, origin };
-    const origins: Origin[] = [];
+    const origins: LineOrigin[] = [];
     const lines = profiles.get(name) ??
       untagged(placeholderValue(name, origin, { ...input, origins, stack: [file] }), origins, origin);
     profiles.set(name, lines);
@@ -82,15 +88,15 @@ export function renderPlainText(
 
 /** Fills in a template's placeholders. Each line of the result knows the file and line that it came from. */
 export function renderTemplate(file: TemplateFile, input: RenderInput): RenderedLine[] {
-  const origins: Origin[] = [];
+  const origins: LineOrigin[] = [];
   return untagged(renderTagged(file, { ...input, origins, stack: [] }), origins, { file, line: 1 });
 }
 
-function untagged(tagged: string, origins: readonly Origin[], start: Origin): RenderedLine[] {
+function untagged(tagged: string, origins: readonly LineOrigin[], start: LineOrigin): RenderedLine[] {
   let current = start;
   return tagged.split("\n").map((line) => {
     let text = "";
-    let origin: Origin | undefined;
+    let origin: LineOrigin | undefined;
     line.split(TAG).forEach((part, index) => {
       if (index % 2 === 1) current = origins[Number(part)] ?? current;
       else {
@@ -121,7 +127,7 @@ function needsHandlebars(text: string): boolean {
   return text.replace(PLACEHOLDER, " ").includes("{{");
 }
 
-function fillPlaceholders(_file: TemplateFile, text: string, scope: Scope): string {
+function fillPlaceholders(_file: TemplateFile, text: string, scope: TemplateScope): string {
   let line = 1;
   return text.split(PLACEHOLDER).map((part, index) => {
     if (index % 2 === 1) return scope.placeholder(part, line);
@@ -131,7 +137,7 @@ function fillPlaceholders(_file: TemplateFile, text: string, scope: Scope): stri
   }).join("");
 }
 
-function placeholderValue(name: string, origin: Origin, rendering: Rendering): string {
+function placeholderValue(name: string, origin: LineOrigin, rendering: Rendering): string {
   const list = Object.hasOwn(TRACKER_LISTS, name) && TRACKER_LISTS[name];
   if (list) return list.join(rendering.trackers.map((tracker) => list.piece(tracker, origin, rendering)));
   const [, kind, profile] = SHARED.exec(name) ?? [];
@@ -145,14 +151,14 @@ function trackerTitle(tracker: TrackerName, { templates }: Rendering): string {
   return /^#+ +([\p{L}\d][\p{L}\d ]*?) *$/mu.exec(section)?.[1] ?? tracker;
 }
 
-function conditionValue(name: string, origin: Origin, trackers: readonly TrackerName[]): boolean {
+function conditionValue(name: string, origin: LineOrigin, trackers: readonly TrackerName[]): boolean {
   const tracker = TRACKER_NAMES.find((tracker) => name === `TRACKER:${tracker}`);
   if (tracker) return trackers.includes(tracker);
   const known = TRACKER_NAMES.map((tracker) => `TRACKER:${tracker}`).join(", ");
   throw templateError(origin, `unknown condition "${name}"`, `Choose from ${known}.`);
 }
 
-function include(name: string, origin: Origin, rendering: Rendering): string {
+function include(name: string, origin: LineOrigin, rendering: Rendering): string {
   const file = rendering.templates.get(name);
   if (!file) {
     const shared = [...rendering.templates.keys()].filter((known) => known.startsWith("agents/shared/"));

@@ -25,7 +25,7 @@ const MARKS: Record<FileStatus, string> = {
   leftover: "leftover",
 };
 
-/** The manifest follows the other files, so it is news only when it alone is wrong. */
+/** The manifest changes whenever another file does, so it is reported only when no other file is. */
 export function worthReporting(files: readonly PlannedFile[], manifest: string): readonly PlannedFile[] {
   const others = files.filter(({ path }) => path !== manifest);
   return files.some(differs) && !others.some(differs) ? files : others;

@@ -12,19 +12,19 @@ export interface TemplateFile {
 export type Templates = ReadonlyMap<string, TemplateFile>;
 
 /** The place that a line of rendered text came from. */
-export interface Origin {
+export interface LineOrigin {
   file: TemplateFile;
   line: number;
 }
 
 export interface RenderedLine {
   text: string;
-  origin: Origin;
+  origin: LineOrigin;
 }
 
 export const TEMPLATE_SUFFIX = ".md.hbs";
 
-export function templateError({ file, line }: Origin, cause: string, hint?: string): PabloError {
+export function templateError({ file, line }: LineOrigin, cause: string, hint?: string): PabloError {
   return new PabloError(`${file.location}:${line}: ${cause}`, { hint });
 }
 

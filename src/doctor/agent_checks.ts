@@ -3,7 +3,7 @@ import type { GenerationReport } from "../compiler/report.ts";
 import { trackersInUse } from "../config/config.ts";
 import { PROBE_LIMIT_MS } from "../dispatch/tool_probes.ts";
 import { AGENT_NAMES } from "../domain/agent_name.ts";
-import { type Link, linkState, wantedLinks } from "../install/links.ts";
+import { linkState, type Symlink, wantedLinks } from "../install/links.ts";
 import type { Host } from "../platform/host.ts";
 import { collapseHome } from "../platform/paths.ts";
 import { abridged } from "../platform/wording.ts";
@@ -33,7 +33,7 @@ function checkFiles(host: Host, { files }: GenerationReport): Finding {
   return ok(name, `${files.length} up to date`);
 }
 
-function checkLinks(host: Host, links: readonly Link[]): Finding[] {
+function checkLinks(host: Host, links: readonly Symlink[]): Finding[] {
   const name = "agent links";
   const { missing, outdated, foreign } = Object.groupBy(links, (link) => linkState(host, link));
   const findings = [

@@ -1,4 +1,4 @@
-export interface Check {
+export interface DoctorCheck {
   group: string;
   name: string;
   status: "ok" | "warn" | "fail";
@@ -7,7 +7,7 @@ export interface Check {
   hint: string | null;
 }
 
-export type Finding = Omit<Check, "group">;
+export type Finding = Omit<DoctorCheck, "group">;
 
 export const REINSTALL = "Run: pablo system:install";
 export const MOVE_AND_REINSTALL = "Move that away, then run: pablo system:install";

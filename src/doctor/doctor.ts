@@ -4,7 +4,7 @@ import { pathExists } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { hasHome } from "../platform/paths.ts";
 import { checkAgents } from "./agent_checks.ts";
-import { type Check, fail, type Finding, MEND_AND_RECHECK } from "./check.ts";
+import { type DoctorCheck, fail, type Finding, MEND_AND_RECHECK } from "./check.ts";
 import { checkConfig } from "./config_checks.ts";
 import type { DoctorOptions, Examination } from "./examination.ts";
 import { checkGuard } from "./guard_checks.ts";
@@ -23,7 +23,7 @@ const GROUPS: Record<string, (examination: Examination) => Promise<Finding[]> | 
 };
 
 /** The repository around the working directory, if it has sources, and the installation, if this user wants one. */
-export async function examineEverything(host: Host, options: DoctorOptions): Promise<Check[]> {
+export async function examineEverything(host: Host, options: DoctorOptions): Promise<DoctorCheck[]> {
   const group = "repository";
   const findings = await checkRepository(host).catch((error) => [asFailure(group, error)]);
   const hasTaskLoop = hasHome(host.env) && pathExists(host.paths.root);
@@ -32,7 +32,7 @@ export async function examineEverything(host: Host, options: DoctorOptions): Pro
 }
 
 /** Examines the installation and changes nothing. */
-export async function runDoctor(host: Host, options: DoctorOptions): Promise<Check[]> {
+export async function runDoctor(host: Host, options: DoctorOptions): Promise<DoctorCheck[]> {
   const { findings, isUsable } = await checkConfig(host);
   const configChecks = findings.map((finding) => ({ group: "config", ...finding }));
   if (!isUsable) return configChecks;
@@ -51,6 +51,6 @@ function asFailure(name: string, error: unknown): Finding {
 }
 
 /** Whether what installing is there to set up has failed, as opposed to a tool, a login or a project. */
-export function isBrokenInstallation(checks: readonly Check[]): boolean {
+export function isBrokenInstallation(checks: readonly DoctorCheck[]): boolean {
   return checks.some(({ group, status }) => status === "fail" && (group === "agents" || group === "hooks"));
 }

@@ -3,7 +3,7 @@ import { listHarnesses } from "../install/harnesses/harnesses.ts";
 import { type Finding, ok, warn } from "./check.ts";
 import type { Examination } from "./examination.ts";
 
-/** Each of the user's harnesses should reach PABLO by one path at most. */
+/** Each of the user's harnesses should reach PABLO in one way at most: the skill or the MCP server, not both. */
 export async function checkHarnesses({ host, platform }: Examination): Promise<Finding[]> {
   const name = "access paths";
   const connections = (await listHarnesses(host, platform)).map((harness) => inspectConnection(host, harness));

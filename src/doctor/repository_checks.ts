@@ -1,6 +1,6 @@
 import { differs } from "../compiler/plan_folder.ts";
 import { type Compilation, compileSources } from "../compiler/repository/compile_sources.ts";
-import { findRepository, type Repository } from "../compiler/repository/load_repository.ts";
+import { findRepository, type LoadedRepository } from "../compiler/repository/load_repository.ts";
 import { planRepository } from "../compiler/repository/plan_repository.ts";
 import { inOrder, type SourceProblem } from "../compiler/repository/problem.ts";
 import { PROBE_LIMIT_MS } from "../dispatch/tool_probes.ts";
@@ -39,7 +39,7 @@ function asFailures(name: string, problems: readonly SourceProblem[]): Finding[]
   );
 }
 
-function describeSources({ sources, settings }: Repository): Finding {
+function describeSources({ sources, settings }: LoadedRepository): Finding {
   const counts = SOURCE_KINDS.map((kind) => plural(sources.filter((source) => source.kind === kind).length, kind));
   return ok("sources", `${counts.join(", ")}, for ${settings.targets.join(", ")}`);
 }

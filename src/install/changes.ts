@@ -7,14 +7,14 @@ import { readInstallRecord, updateInstallRecord } from "./install_record.ts";
 /** `foreign`: something that is not PABLO's is in the way, and was left alone. */
 export type ChangeKind = "created" | "updated" | "unchanged" | "removed" | "foreign";
 
-export interface Change {
+export interface InstallChange {
   path: string;
   kind: ChangeKind;
 }
 
 /** What one step did, and what the user should know about it. */
-export interface Outcome {
-  changes: Change[];
+export interface ChangeOutcome {
+  changes: InstallChange[];
   notes: string[];
 }
 
@@ -37,7 +37,7 @@ export function isForeign(file: MarkedPath): boolean {
   return pathExists(file.path) && !holdsMarker(file);
 }
 
-export function placeMarkedFile(host: Host, file: MarkedFile): Change {
+export function placeMarkedFile(host: Host, file: MarkedFile): InstallChange {
   const { path, content } = file;
   if (isForeign(file)) return { path, kind: "foreign" };
   const before = readText(path);
@@ -47,11 +47,11 @@ export function placeMarkedFile(host: Host, file: MarkedFile): Change {
   return { path, kind: before === null ? "created" : "updated" };
 }
 
-export function removeMarkedFile(file: MarkedPath): Change[] {
+export function removeMarkedFile(file: MarkedPath): InstallChange[] {
   return holdsMarker(file) ? remove(file.path) : [];
 }
 
-export function remove(path: string): Change[] {
+export function remove(path: string): InstallChange[] {
   if (!pathExists(path)) return [];
   removePath(path);
   return [{ path, kind: "removed" }];

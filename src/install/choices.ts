@@ -18,7 +18,7 @@ export interface Choices {
 }
 
 /** What the machine has, and what `config.yaml` itself says, whatever the environment overrides. */
-export interface Situation {
+export interface InstallSituation {
   isFirst: boolean;
   runtime: RuntimeName | undefined;
   backend: BackendName | undefined;
@@ -27,10 +27,10 @@ export interface Situation {
   foundBackends: BackendName[];
 }
 
-/** Gentler than the built-in defaults, which suit nobody in particular. */
+/** Settings for a first installation, more cautious than the built-in defaults. */
 const FIRST_SETTINGS = { "sync.interval_minutes": 720, "ci.ignore_checks": ["approval"] };
 
-export function readSituation(host: Host): Situation {
+export function readSituation(host: Host): InstallSituation {
   const { settings } = readSettingsFile(host.paths.config, "global");
   const isFound = (program: string | null): boolean => program !== null && findProgram(host, program) !== null;
   return {
@@ -42,22 +42,22 @@ export function readSituation(host: Host): Situation {
   };
 }
 
-export function runtimeAfter(situation: Situation, choices: Choices): RuntimeName {
+export function runtimeAfter(situation: InstallSituation, choices: Choices): RuntimeName {
   const found = situation.isFirst ? situation.foundRuntimes[0] : undefined;
   return choices.runtime ?? situation.runtime ?? found ?? RUNTIME_NAMES[0];
 }
 
 /** Model ids differ between runtimes, so the default model is chosen anew with the runtime. */
-export function needsModel(situation: Situation, choices: Choices): boolean {
+export function needsModel(situation: InstallSituation, choices: Choices): boolean {
   return situation.isFirst || runtimeAfter(situation, choices) !== (situation.runtime ?? RUNTIME_NAMES[0]);
 }
 
-export function suitableBackends(situation: Situation, runtime: RuntimeName): BackendName[] {
+export function suitableBackends(situation: InstallSituation, runtime: RuntimeName): BackendName[] {
   return situation.foundBackends.filter((backend) => BACKENDS[backend].runs(runtime));
 }
 
 /** The keys to set in `config.yaml`. Throws for choices that cannot work. */
-export function settingsFor(situation: Situation, choices: Choices): Record<string, unknown> {
+export function settingsFor(situation: InstallSituation, choices: Choices): Record<string, unknown> {
   const runtime = runtimeAfter(situation, choices);
   // With no backend found the key stays unset, so that the default one is used as soon as it is installed.
   const backend = choices.backend ?? (situation.isFirst ? suitableBackends(situation, runtime)[0] : undefined);

@@ -1,6 +1,12 @@
 import { join } from "node:path";
 import type { Host } from "../platform/host.ts";
-import { type Change, type MarkedPath, type Outcome, placeMarkedFile, removeMarkedFile } from "./changes.ts";
+import {
+  type ChangeOutcome,
+  type InstallChange,
+  type MarkedPath,
+  placeMarkedFile,
+  removeMarkedFile,
+} from "./changes.ts";
 import { COMPLETION_SCRIPTS } from "./completion/scripts.ts";
 import { SHELL_NAMES, type ShellName } from "./completion/shells.ts";
 import { fishFolder, inHome } from "./locations.ts";
@@ -13,7 +19,7 @@ const LOADING_ADVICE: Partial<Record<ShellName, string>> = {
   zsh: 'For Tab completion, add this to ~/.zshrc after compinit: eval "$(pablo completion zsh)"',
 };
 
-export function installCompletion(host: Host): Outcome {
+export function installCompletion(host: Host): ChangeOutcome {
   const shell = SHELL_NAMES.find((name) => name === shellName(host));
   if (!shell) return { changes: [], notes: [] };
   const change = placeMarkedFile(host, { ...completionFile(host, shell), content: COMPLETION_SCRIPTS[shell] });
@@ -21,7 +27,7 @@ export function installCompletion(host: Host): Outcome {
   return { changes: [change], notes: advice ? [advice] : [] };
 }
 
-export function removeCompletion(host: Host): Change[] {
+export function removeCompletion(host: Host): InstallChange[] {
   return SHELL_NAMES.flatMap((shell) => removeMarkedFile(completionFile(host, shell)));
 }
 

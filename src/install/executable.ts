@@ -6,7 +6,7 @@ import { isSymlink, pathExists, realPath, removePath, unlessAbsent } from "../pl
 import type { Host } from "../platform/host.ts";
 import { runInGroup } from "../platform/process_group.ts";
 import { ownExecutable } from "../platform/self.ts";
-import { type Change, rememberIfNew } from "./changes.ts";
+import { type InstallChange, rememberIfNew } from "./changes.ts";
 import { binFolder, installedExecutable } from "./locations.ts";
 
 /** The release that the file says it is; null when it does not answer as PABLO. */
@@ -32,7 +32,7 @@ export async function executableToInstall(host: Host): Promise<string> {
   });
 }
 
-export function placeExecutable(host: Host, source: string): Change {
+export function placeExecutable(host: Host, source: string): InstallChange {
   const path = installedExecutable(host);
   if (isRunningFrom(host, path)) return { path, kind: "unchanged" };
   const bytes = Deno.readFileSync(source);

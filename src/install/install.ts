@@ -5,7 +5,7 @@ import { loadConfig } from "../config/load_config.ts";
 import { realPath } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { findProgram } from "../platform/program.ts";
-import type { Change, Outcome } from "./changes.ts";
+import type { ChangeOutcome, InstallChange } from "./changes.ts";
 import { type Choices, readSituation, settingsFor } from "./choices.ts";
 import { installCompletion, removeCompletion } from "./completion_files.ts";
 import { placeExecutable } from "./executable.ts";
@@ -22,13 +22,13 @@ import { installServices, schedulerOf } from "./services/services.ts";
 export async function install(
   host: Host,
   { executable, platform, choices }: { executable: string; platform: Platform; choices: Choices },
-  report: (outcome: Outcome) => void,
+  report: (outcome: ChangeOutcome) => void,
 ): Promise<void> {
   // Whatever can refuse the installation comes before the first write.
   const settings = settingsFor(readSituation(host), choices);
   const tickMinutes = (await loadConfig(host)).setting("dispatch.tick_minutes");
 
-  const configChange: Change = { path: host.paths.config, kind: setGlobalSettings(host, settings) };
+  const configChange: InstallChange = { path: host.paths.config, kind: setGlobalSettings(host, settings) };
   Deno.mkdirSync(host.paths.projects, { recursive: true });
   const config = await loadConfig(host);
   report({ changes: [configChange, placeExecutable(host, executable)], notes: notesOnShadows(host, config, choices) });
@@ -47,10 +47,10 @@ export async function install(
   report(await installServices(host, schedulerOf(platform), { jobs, environment }));
 }
 
-async function installAgents(host: Host, config: Config): Promise<Change[]> {
+async function installAgents(host: Host, config: Config): Promise<InstallChange[]> {
   const runtime = config.setting("agent_runtime");
   const generated = await generateAgents(host, { runtimes: [runtime], trackers: trackersInUse(config) });
-  const files = generated.files.map(({ path, status }): Change => ({
+  const files = generated.files.map(({ path, status }): InstallChange => ({
     path,
     kind: status === "created" || status === "updated" || status === "removed" ? status : "unchanged",
   }));

@@ -5,11 +5,11 @@ import { AGENT_NAMES } from "../domain/agent_name.ts";
 import { isInside, isSymlink, listFolder, pathExists, realPath, removePath, targetExists } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { RUNTIME_NAMES, type RuntimeName, RUNTIMES } from "../runtimes/registry.ts";
-import { type Change, rememberIfNew, remove } from "./changes.ts";
+import { type InstallChange, rememberIfNew, remove } from "./changes.ts";
 import { readInstallRecord } from "./install_record.ts";
 import { inHome } from "./locations.ts";
 
-export interface Link {
+export interface Symlink {
   path: string;
   target: string;
 }
@@ -18,7 +18,7 @@ export interface Link {
 export type LinkState = "right" | "missing" | "outdated" | "foreign";
 
 /** The links through which the runtime finds the generated files. */
-export async function wantedLinks(host: Host, runtime: RuntimeName, { files }: GenerationReport): Promise<Link[]> {
+export async function wantedLinks(host: Host, runtime: RuntimeName, { files }: GenerationReport): Promise<Symlink[]> {
   const installation = await RUNTIMES[runtime].loadInstallation?.();
   if (!installation) return [];
   const generated = runtimeFolder(host, runtime);
@@ -33,13 +33,13 @@ export async function wantedLinks(host: Host, runtime: RuntimeName, { files }: G
   })).filter(({ path }) => !declined.includes(path));
 }
 
-export function linkState(host: Host, { path, target }: Link): LinkState {
+export function linkState(host: Host, { path, target }: Symlink): LinkState {
   if (!pathExists(path)) return "missing";
   if (targetOf(path) === target || realPath(path) === realPath(target)) return "right";
   return isOurLink(host, path) ? "outdated" : "foreign";
 }
 
-export function placeLink(host: Host, link: Link): Change {
+export function placeLink(host: Host, link: Symlink): InstallChange {
   const { path, target } = link;
   const state = linkState(host, link);
   if (state === "right") return { path, kind: "unchanged" };
@@ -52,12 +52,12 @@ export function placeLink(host: Host, link: Link): Change {
 }
 
 /** Removes PABLO's links that lead nowhere, and those under an agent's bare name, which could hide the user's own. */
-export async function removeObsoleteLinks(host: Host, runtime: RuntimeName): Promise<Change[]> {
+export async function removeObsoleteLinks(host: Host, runtime: RuntimeName): Promise<InstallChange[]> {
   const hasBareName = (path: string): boolean => AGENT_NAMES.some((name) => parse(path).base.startsWith(`${name}.`));
   return (await ourLinks(host, runtime)).filter((path) => !targetExists(path) || hasBareName(path)).flatMap(remove);
 }
 
-export async function removeAllLinks(host: Host): Promise<Change[]> {
+export async function removeAllLinks(host: Host): Promise<InstallChange[]> {
   return (await Promise.all(RUNTIME_NAMES.map((runtime) => ourLinks(host, runtime)))).flat().flatMap(remove);
 }
 

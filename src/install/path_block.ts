@@ -5,9 +5,9 @@ import { messageOf } from "../platform/errors.ts";
 import { pathExists, realPath, unlessAbsent } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import {
-  type Change,
+  type ChangeOutcome,
+  type InstallChange,
   type MarkedPath,
-  type Outcome,
   placeMarkedFile,
   rememberIfNew,
   removeMarkedFile,
@@ -35,7 +35,7 @@ export function shellName(host: Host): string {
 }
 
 /** Has new shells find the installed executable, unless this one already does. */
-export function addToPath(host: Host, platform: Platform): Outcome {
+export function addToPath(host: Host, platform: Platform): ChangeOutcome {
   const folders = (host.env.PATH ?? "").split(":").filter((folder) => folder.startsWith("/"));
   if (folders.some((folder) => isSameFolder(folder, binFolder(host)))) return { changes: [], notes: [] };
   const byHand = `Add ${binFolder(host)} to your PATH.`;
@@ -49,9 +49,9 @@ export function addToPath(host: Host, platform: Platform): Outcome {
   }
 }
 
-export function removeFromPath(host: Host): Change[] {
+export function removeFromPath(host: Host): InstallChange[] {
   const bashFiles = [".bashrc", ...BASH_PROFILES].map((name) => inHome(host, name));
-  const changes = [zshFile(host), ...bashFiles].flatMap((path): Change[] => {
+  const changes = [zshFile(host), ...bashFiles].flatMap((path): InstallChange[] => {
     const text = readBytes(path);
     if (!WHOLE_BLOCK.test(text)) return [];
     writeBytes(path, withoutBlock(text));
@@ -69,7 +69,7 @@ function isSameFolder(a: string, b: string): boolean {
   }
 }
 
-function editStartupFile(host: Host, platform: Platform): Change | null {
+function editStartupFile(host: Host, platform: Platform): InstallChange | null {
   switch (shellName(host)) {
     case "fish":
       return placeMarkedFile(host, { ...fishFile(host), content: FISH_SCRIPT });
@@ -85,7 +85,7 @@ function editStartupFile(host: Host, platform: Platform): Change | null {
   }
 }
 
-function appendBlock(host: Host, path: string): Change {
+function appendBlock(host: Host, path: string): InstallChange {
   const text = readBytes(path);
   if (WHOLE_BLOCK.test(text)) return { path, kind: "unchanged" };
   const kind = pathExists(path) ? "updated" : "created";

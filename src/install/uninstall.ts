@@ -3,7 +3,7 @@ import { PabloError } from "../platform/errors.ts";
 import { listFolder, pathExists, removePath } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
-import { type Change, type Outcome, remove, removeIfEmpty } from "./changes.ts";
+import { type ChangeOutcome, type InstallChange, remove, removeIfEmpty } from "./changes.ts";
 import { removeCompletion } from "./completion_files.ts";
 import { pauseDispatch } from "./dispatch_pause.ts";
 import { isPlaceOurs } from "./executable.ts";
@@ -16,12 +16,12 @@ import { SERVICE_NAMES } from "./services/scheduler.ts";
 import { removeServices, schedulerOf } from "./services/services.ts";
 
 /** Removes what installing added. Configuration, tasks, worktrees and logs stay. */
-export async function uninstall(host: Host, platform: Platform): Promise<Outcome> {
+export async function uninstall(host: Host, platform: Platform): Promise<ChangeOutcome> {
   using _paused = pathExists(host.paths.stamps) ? await pauseDispatch(host) : null;
   refuseWithLiveRuns(host);
   // A folder that the user named may hold more than PABLO's output.
   const ownsRuntimeFolder = host.paths.runtime === join(host.paths.root, "runtime");
-  const changes: Change[] = [
+  const changes: InstallChange[] = [
     ...await removeServices(host, schedulerOf(platform), SERVICE_NAMES),
     ...await removeAllLinks(host),
     ...await disconnectAll(host, platform),
@@ -39,7 +39,7 @@ export async function uninstall(host: Host, platform: Platform): Promise<Outcome
   return { changes, notes: pathExists(host.paths.root) ? [`Your data stays in ${host.paths.root}`] : [] };
 }
 
-async function removeExecutable(host: Host, path: string): Promise<Change[]> {
+async function removeExecutable(host: Host, path: string): Promise<InstallChange[]> {
   return await isPlaceOurs(host, path) ? remove(path) : [{ path, kind: "foreign" }];
 }
 
@@ -51,7 +51,7 @@ function refuseWithLiveRuns(host: Host): void {
   });
 }
 
-function removeUnpackedBuilds(host: Host): Change[] {
+function removeUnpackedBuilds(host: Host): InstallChange[] {
   const folder = unpackFolder(host);
   const builds = listFolder(folder).filter(({ name }) => /^[0-9a-f]{16}$/.test(name));
   const changes = builds.flatMap(({ name }) => remove(join(folder, name)));

@@ -1,7 +1,7 @@
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { isInside } from "../platform/files.ts";
 import { deny, denyFirmly } from "./denial.ts";
-import { type Action, allowsSomeEdit, decidingRule, type Rule } from "./rule.ts";
+import { allowsSomeEdit, decidingRule, type Rule, type RuleAction } from "./rule.ts";
 import type { Scope } from "./tool_call.ts";
 import { ANY, FILE, FOUND, isKnown, shown } from "./unknown.ts";
 
@@ -116,7 +116,7 @@ export function checkNotAgentFile({ scope, cwd }: Place, path: string, located: 
 }
 
 /** A rule may name a file from the worktree's top or in full. */
-export function ruleForPath({ rules, scope }: Place, action: Action, located: string): Rule | undefined {
+export function ruleForPath({ rules, scope }: Place, action: RuleAction, located: string): Rule | undefined {
   const matches = [relative(scope.worktree, located), located].map((text) => decidingRule(rules, action, text));
   return rules.findLast((rule) => matches.includes(rule));
 }

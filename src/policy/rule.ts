@@ -14,12 +14,12 @@ export const ACTIONS = [
 /** `ask` offers the tool and leaves each call to the program's own prompt. A launch by PABLO has nobody to ask. */
 export const EFFECTS = ["allow", "ask", "deny"] as const;
 
-export type Action = typeof ACTIONS[number];
+export type RuleAction = typeof ACTIONS[number];
 export type Effect = typeof EFFECTS[number];
 
 /** One line of a profile. In a list the last match wins, and what no rule allows is denied. */
 export interface Rule {
-  action: Action;
+  action: RuleAction;
   /**
    * A command, path, URL, skill, sub-agent, or MCP tool as `server/tool`.
    * `*` matches anything, and a trailing ` *` also matches no arguments at all.
@@ -35,7 +35,7 @@ export function matchesResource(resource: string, text: string): boolean {
 }
 
 /** The rule that decides, if any matches. */
-export function decidingRule(rules: readonly Rule[], action: Action, text: string): Rule | undefined {
+export function decidingRule(rules: readonly Rule[], action: RuleAction, text: string): Rule | undefined {
   return rules.findLast((rule) => rule.action === action && matchesResource(rule.resource, text));
 }
 
@@ -47,7 +47,7 @@ export function allowsEditsAtLarge(rules: readonly Rule[]): boolean {
   return decidingRule(rules, "edit", "*")?.effect === "allow";
 }
 
-/** The rules as they stand once every question has this answer. */
+/** The rules with every `ask` replaced by this effect. */
 export function withAsksAs(rules: readonly Rule[], effect: "allow" | "deny"): Rule[] {
   return rules.map((rule) => rule.effect === "ask" ? { ...rule, effect } : rule);
 }

@@ -22,7 +22,7 @@ export const GITHUB_JSON = "\uFDD9";
 export const NUMBERED_LINES = "\uFDDA";
 export const COMMIT_LINES = "\uFDDC";
 
-/** Parts the elements of an array. */
+/** Stands between the elements of a shell array. */
 export const WORD_BREAK = "\uFDDB";
 
 const MARKERS = /[\uFDD0-\uFDEF]/g;

@@ -1,7 +1,7 @@
 import { BACKEND_NAMES } from "../../backends/registry.ts";
 import { loadConfig } from "../../config/load_config.ts";
 import { isBrokenInstallation, runDoctor } from "../../doctor/doctor.ts";
-import type { Change } from "../../install/changes.ts";
+import type { InstallChange } from "../../install/changes.ts";
 import { executableToInstall } from "../../install/executable.ts";
 import { install } from "../../install/install.ts";
 import { PabloError, UsageError } from "../../platform/errors.ts";
@@ -28,7 +28,7 @@ export async function run(call: Call): Promise<void> {
     completion: withOrWithout(call, "completion"),
   });
 
-  const unchanged: Change[] = [];
+  const unchanged: InstallChange[] = [];
   const notes: string[] = [];
   await install(host, { executable, platform, choices }, (outcome) => {
     unchanged.push(...outcome.changes.filter(({ kind }) => kind === "unchanged"));

@@ -8,7 +8,7 @@ import { compileSources } from "../repository/compile_sources.ts";
 import { type ParsedSources, parseSources } from "../repository/parse_sources.ts";
 import { SOURCES_FOLDER } from "../repository/top.ts";
 import { formatSource } from "./format_source.ts";
-import { type Group, otherFiles } from "./group_definitions.ts";
+import { type DefinitionGroup, otherFiles } from "./group_definitions.ts";
 
 export interface Draft {
   /** The source comes last, after a skill's other files. */
@@ -27,7 +27,7 @@ export function sourcePath(kind: SourceKind, name: string): string {
 }
 
 /** A source that is known to compile. Throws if it would not come back to the files that it is made from. */
-export async function draftSource(group: Group, obstacleAt: Obstacle): Promise<Draft> {
+export async function draftSource(group: DefinitionGroup, obstacleAt: Obstacle): Promise<Draft> {
   const { definitions } = group;
   const moved: TargetName[] = [];
   let parsed = await parseSources(sourceFiles(group, moved));
@@ -60,7 +60,11 @@ async function compileFor(parsed: ParsedSources, target: TargetName): Promise<{ 
   return { outputs, failure: problems[0]?.message };
 }
 
-function sourceFiles({ name, definitions }: Group, moved: TargetName[], targets?: TargetName[]): RepositoryFile[] {
+function sourceFiles(
+  { name, definitions }: DefinitionGroup,
+  moved: TargetName[],
+  targets?: TargetName[],
+): RepositoryFile[] {
   const [first] = definitions;
   const blocks = TARGET_NAMES.flatMap((name) => definitions.filter(({ target }) => target === name))
     .map(({ target, own, file }) => {

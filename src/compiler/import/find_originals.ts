@@ -20,7 +20,7 @@ export interface Original {
   others: RepositoryFile[];
 }
 
-export interface Found {
+export interface FoundOriginals {
   originals: Original[];
   /** The programs that have any. */
   targets: TargetName[];
@@ -32,7 +32,7 @@ export interface Found {
 }
 
 /** Each file once, however many programs or links lead to it. Of several programs, one in `wanted` gets it. */
-export async function findOriginals(host: Host, top: string, wanted: readonly TargetName[]): Promise<Found> {
+export async function findOriginals(host: Host, top: string, wanted: readonly TargetName[]): Promise<FoundOriginals> {
   const places = (await Promise.all(TARGET_NAMES.map(async (target) => {
     const importer = await (TARGETS[target] as TargetInfo).loadImporter?.();
     return importer?.places.map((place) => ({ ...place, target, importer })) ?? [];
@@ -88,7 +88,7 @@ export async function findOriginals(host: Host, top: string, wanted: readonly Ta
   };
 }
 
-/** Tells a skill's other files. */
+/** Picks out the files that a skill has besides its SKILL.md. */
 function besides(main: RepositoryFile): (file: { path: string }) => boolean {
   const folder = `${dirname(main.path)}/`;
   return ({ path }) => path !== main.path && path.startsWith(folder);

@@ -14,9 +14,9 @@ import { READ, readSources } from "../repository/read_sources.ts";
 import { isInRepository, SOURCES_FOLDER } from "../repository/top.ts";
 import { draftSource, type Obstacle, sourcePath } from "./draft_source.ts";
 import { findOriginals } from "./find_originals.ts";
-import { differenceBetween, type Group, groupByName } from "./group_definitions.ts";
+import { type DefinitionGroup, differenceBetween, groupByName } from "./group_definitions.ts";
 import { definedInSettings } from "./passed_over.ts";
-import { type Definition, readOriginal } from "./read_original.ts";
+import { type ImportedDefinition, readOriginal } from "./read_original.ts";
 
 export interface NewSource {
   path: string;
@@ -58,13 +58,13 @@ export async function planImport(host: Host, top: string, wanted: readonly Targe
   });
 
   const imported = readManifest(top)?.imported ?? {};
-  const isImported = async ({ file }: Definition): Promise<boolean> =>
+  const isImported = async ({ file }: ImportedDefinition): Promise<boolean> =>
     imported[file.path] === await checkoutDigest(file.content);
   const unshared = ofSharedSkills(await ignoredInSkills(host, top, [`${SOURCES_FOLDER}/skills`]));
   const existing = await parseSources(readSources(top, READ, unshared).files);
   const { obstacleAt, claim } = await outputPlaces(top, existing);
   // Some programs take a command as a skill. Where both have one name, the skill comes first and keeps it.
-  const isSkill = ({ definitions: [{ kind }] }: Group): number => Number(kind === "skill");
+  const isSkill = ({ definitions: [{ kind }] }: DefinitionGroup): number => Number(kind === "skill");
   for (const group of groupByName(definitions).sort((a, b) => isSkill(b) - isSkill(a))) {
     const { name, definitions } = group;
     const [{ kind }] = definitions;
@@ -95,7 +95,7 @@ export async function planImport(host: Host, top: string, wanted: readonly Targe
   return { ...plan, leftAlone: inOrder(plan.leftAlone) };
 }
 
-function requireAlike({ name, definitions }: Group): void {
+function requireAlike({ name, definitions }: DefinitionGroup): void {
   for (const [index, a] of definitions.entries()) {
     for (const b of definitions.slice(index + 1)) {
       const difference = differenceBetween(a, b);

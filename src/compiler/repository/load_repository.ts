@@ -9,20 +9,20 @@ import { READ, readSources } from "./read_sources.ts";
 import { type CompileSettings, parseSettings } from "./settings.ts";
 import { findTop, SETTINGS_FILE, SOURCES_FOLDER } from "./top.ts";
 
-export interface Repository extends ParsedSources {
+export interface LoadedRepository extends ParsedSources {
   top: string;
   /** Without targets when `compile.yaml` is among the problems. */
   settings: CompileSettings;
 }
 
 /** The sources of the repository that holds the working directory. Null when there is none, or it has no `compile.yaml`. */
-export async function findRepository(host: Host): Promise<Repository | null> {
+export async function findRepository(host: Host): Promise<LoadedRepository | null> {
   const top = findTop(host);
   return top !== null && pathExists(join(top, SETTINGS_FILE)) ? await loadRepository(host, top) : null;
 }
 
 /** Mistakes are returned, not thrown, so that all of them can be shown at once. */
-export async function loadRepository(host: Host, top: string): Promise<Repository> {
+export async function loadRepository(host: Host, top: string): Promise<LoadedRepository> {
   requireSettings(top);
   const ignored = ofSharedSkills(await ignoredInSkills(host, top, [`${SOURCES_FOLDER}/skills`]));
   const read = readSources(top, READ, ignored);

@@ -22,7 +22,7 @@ const KEY_PATHS = z.array(z.array(z.string()));
 const MANIFEST = z.object({
   /** What the compiler wrote. */
   files: DIGESTS,
-  /** What became a source, and has not been compiled over yet. */
+  /** The files that were imported as sources, and that no compile has replaced yet. */
   imported: DIGESTS.default({}),
   /** For each file that others write too: the lists with PABLO's entries, and the objects and lists made for them. */
   shared: z.record(PATH, z.object({ lists: KEY_PATHS, made: KEY_PATHS })).default({}),
@@ -61,7 +61,7 @@ export async function recordImported(top: string, paths: readonly string[]): Pro
   writeFileAtomically(join(top, MANIFEST_FILE), manifestText(manifest));
 }
 
-/** The same for a text in every checkout, whichever line endings git gave it. */
+/** A digest that ignores line endings, since git may check a text out with LF or CRLF. */
 export function checkoutDigest(content: Content): Promise<string> {
   return digestOf(asText(content) ?? content);
 }

@@ -72,7 +72,7 @@ export function readSources(
   return { ...found, isPartial: isFull() };
 }
 
-/** Git records the owner's bit alone. */
+/** Whether the owner may execute the file, which is the only permission that git records. */
 export function isExecutable(mode: number | null): boolean {
   return ((mode ?? 0) & 0o100) !== 0;
 }

@@ -2,15 +2,15 @@ import type { Config } from "../../config/config.ts";
 import { loadConfig } from "../../config/load_config.ts";
 import { messageOf } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
-import type { Change } from "../changes.ts";
+import type { InstallChange } from "../changes.ts";
 import { isOurLink } from "../links.ts";
 import type { Platform } from "../locations.ts";
 import { type Harness, listHarnesses } from "./harnesses.ts";
 import { addServer, removeServers } from "./mcp_wiring.ts";
 import { linkSkill, unlinkSkill } from "./skill_wiring.ts";
 
-/** Wires the harness's default path, and no other. */
-export async function connect(host: Host, harness: Harness, { dryRun = false } = {}): Promise<Change[]> {
+/** Connects the harness in its default way only: by the skill or by the MCP server. */
+export async function connect(host: Host, harness: Harness, { dryRun = false } = {}): Promise<InstallChange[]> {
   const config = await loadConfig(host);
   return [
     await (harness.access === "cli"
@@ -19,13 +19,13 @@ export async function connect(host: Host, harness: Harness, { dryRun = false } =
   ];
 }
 
-/** Takes the default path away. What is not PABLO's stays. */
-export function disconnect(host: Host, harness: Harness, { dryRun = false } = {}): Change[] {
+/** Undoes `connect`. What is not PABLO's stays. */
+export function disconnect(host: Host, harness: Harness, { dryRun = false } = {}): InstallChange[] {
   return harness.access === "cli" ? unlinkSkill(host, harness, dryRun) : removeServers(host, harness, dryRun);
 }
 
 /** For uninstalling, which another program's broken file does not stop. */
-export async function disconnectAll(host: Host, platform: Platform): Promise<Change[]> {
+export async function disconnectAll(host: Host, platform: Platform): Promise<InstallChange[]> {
   return (await listHarnesses(host, platform)).flatMap((harness) => {
     try {
       return disconnect(host, harness);
@@ -37,8 +37,8 @@ export async function disconnectAll(host: Host, platform: Platform): Promise<Cha
 }
 
 /** For installing and updating: brings the skill up to date wherever it is linked. Returns only what changed. */
-export async function refreshSkills(host: Host, config: Config, platform: Platform): Promise<Change[]> {
-  const changes: Change[] = [];
+export async function refreshSkills(host: Host, config: Config, platform: Platform): Promise<InstallChange[]> {
+  const changes: InstallChange[] = [];
   for (const harness of await listHarnesses(host, platform)) {
     if (harness.access !== "cli" || !isOurLink(host, harness.skill)) continue;
     changes.push(await linkSkill(host, config, harness, false));

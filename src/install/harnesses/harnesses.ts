@@ -10,7 +10,7 @@ export interface ShellHarness {
   access: "cli";
   label: string;
   skill: string;
-  /** Only read, to notice a second path. */
+  /** Never written. It is read to notice a harness that has both the skill and the MCP server. */
   mcpFiles: readonly McpFile[];
   runtime?: RuntimeName;
 }
@@ -24,7 +24,7 @@ export interface McpHarness {
   key: string;
   /** What its entries hold beside `command`, `args` and `env`. */
   fields?: Record<string, string>;
-  /** Only read, to notice a second path. */
+  /** Never written. It is read to notice a harness that has both the skill and the MCP server. */
   skill?: string;
 }
 

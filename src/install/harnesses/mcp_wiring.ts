@@ -5,7 +5,7 @@ import { isSymlink, pathExists, removePath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { findProgram } from "../../platform/program.ts";
 import { ownExecutable } from "../../platform/self.ts";
-import { type Change, rememberIfNew } from "../changes.ts";
+import { type InstallChange, rememberIfNew } from "../changes.ts";
 import { isPlaceOurs } from "../executable.ts";
 import { readInstallRecord } from "../install_record.ts";
 import { installedExecutable } from "../locations.ts";
@@ -17,7 +17,12 @@ import { type McpListing, readMcpFile } from "./mcp_entries.ts";
 const ENTRY_NAME = "pablo";
 
 /** Adds PABLO's server. An entry that is there already keeps the user's settings, and is only mended. */
-export async function addServer(host: Host, config: Config, harness: McpHarness, dryRun: boolean): Promise<Change> {
+export async function addServer(
+  host: Host,
+  config: Config,
+  harness: McpHarness,
+  dryRun: boolean,
+): Promise<InstallChange> {
   const { file: path, key } = harness;
   const command = await serverExecutable(host);
   const { text, ours, otherNames } = read(host, harness);
@@ -50,7 +55,7 @@ export async function addServer(host: Host, config: Config, harness: McpHarness,
 }
 
 /** Removes PABLO's servers, and the file too if PABLO made it and nothing else was added. */
-export function removeServers(host: Host, harness: McpHarness, dryRun: boolean): Change[] {
+export function removeServers(host: Host, harness: McpHarness, dryRun: boolean): InstallChange[] {
   const { file: path, key } = harness;
   const { text, ours } = read(host, harness);
   if (text === null || ours.length === 0) return [];

@@ -3,14 +3,19 @@ import { generateAgents } from "../../compiler/generate.ts";
 import { type Config, trackersInUse } from "../../config/config.ts";
 import { PabloError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
-import type { Change } from "../changes.ts";
+import type { InstallChange } from "../changes.ts";
 import { readInstallRecord, updateInstallRecord } from "../install_record.ts";
 import { isOurLink, linkState, placeLink } from "../links.ts";
 import { RUNTIME_HARNESS_NAMES } from "./harness_name.ts";
 import { type ShellHarness, SKILL_NAME } from "./harnesses.ts";
 
 /** Generates the skill if need be, and links it into the harness's folder. */
-export async function linkSkill(host: Host, config: Config, harness: ShellHarness, dryRun: boolean): Promise<Change> {
+export async function linkSkill(
+  host: Host,
+  config: Config,
+  harness: ShellHarness,
+  dryRun: boolean,
+): Promise<InstallChange> {
   const { skill: path } = harness;
   const generate = async (check: boolean): Promise<{ target: string; isCurrent: boolean }> => {
     // Every runtime's skill is the same, and the configured runtime's is refreshed at each launch.
@@ -36,7 +41,7 @@ export async function linkSkill(host: Host, config: Config, harness: ShellHarnes
   return { path, kind: state === "missing" ? "created" : state === "right" && isCurrent ? "unchanged" : "updated" };
 }
 
-export function unlinkSkill(host: Host, { skill: path, runtime }: ShellHarness, dryRun: boolean): Change[] {
+export function unlinkSkill(host: Host, { skill: path, runtime }: ShellHarness, dryRun: boolean): InstallChange[] {
   if (!isOurLink(host, path)) return [];
   if (!dryRun) {
     // Installing links the skill of the configured runtime, and would bring it back.

@@ -7,7 +7,7 @@ import type { Host } from "../../platform/host.ts";
 import type { Argv } from "../../platform/program.ts";
 import type { MarkedFile, MarkedPath } from "../changes.ts";
 import { inHome, installedExecutable } from "../locations.ts";
-import type { Job, Scheduler, ServiceName } from "./scheduler.ts";
+import type { ScheduledService, Scheduler, ServiceName } from "./scheduler.ts";
 import { demand, succeeds } from "./service_manager.ts";
 
 const UNLOAD_WAIT_MS = 10 * SECOND_MS;
@@ -51,7 +51,11 @@ function plist(host: Host, job: ServiceName): MarkedPath {
   return { path: inHome(host, "Library/LaunchAgents", `${label(job)}.plist`), marker: label(job) };
 }
 
-function render(host: Host, { name, command, schedule }: Job, environment: Record<string, string>): MarkedFile[] {
+function render(
+  host: Host,
+  { name, command, schedule }: ScheduledService,
+  environment: Record<string, string>,
+): MarkedFile[] {
   // Handlebars' HTML escaping is valid XML too.
   const content = Handlebars.compile(template, { strict: true })({
     label: label(name),

@@ -5,7 +5,7 @@ export const SERVICE_NAMES = ["dispatch", "prune", "web"] as const;
 
 export type ServiceName = typeof SERVICE_NAMES[number];
 
-export interface Job {
+export interface ScheduledService {
   name: ServiceName;
   description: string;
   /** The pablo command that it runs. */
@@ -14,7 +14,7 @@ export interface Job {
   limitMinutes: number | null;
 }
 
-export function backgroundJobs(tickMinutes: number): [dispatch: Job, ...others: Job[]] {
+export function backgroundJobs(tickMinutes: number): [dispatch: ScheduledService, ...others: ScheduledService[]] {
   return [
     {
       name: "dispatch",
@@ -40,9 +40,9 @@ export interface Scheduler {
   /** False in a container, or wherever the user has no session with it. */
   isUsable(host: Host): Promise<boolean>;
   paths(host: Host, job: ServiceName): MarkedPath[];
-  render(host: Host, job: Job, environment: Record<string, string>): MarkedFile[];
+  render(host: Host, job: ScheduledService, environment: Record<string, string>): MarkedFile[];
   /** Starts jobs whose files are written. Returns notes for the user. */
-  start(host: Host, jobs: readonly { job: Job; changed: boolean }[]): Promise<string[]>;
+  start(host: Host, jobs: readonly { job: ScheduledService; changed: boolean }[]): Promise<string[]>;
   /** Stops a job whose files are about to be removed. What it has started lives on. */
   stop(host: Host, job: ServiceName): Promise<void>;
   /** Removes what the manager itself wrote about a job. Works without the manager. */

@@ -1,8 +1,15 @@
 import type { Host } from "../../platform/host.ts";
-import { type Change, holdsMarker, isForeign, type Outcome, placeMarkedFile, removeMarkedFile } from "../changes.ts";
+import {
+  type ChangeOutcome,
+  holdsMarker,
+  type InstallChange,
+  isForeign,
+  placeMarkedFile,
+  removeMarkedFile,
+} from "../changes.ts";
 import type { Platform } from "../locations.ts";
 import { LAUNCHD } from "./launchd.ts";
-import { type Job, type Scheduler, SERVICE_NAMES, type ServiceName } from "./scheduler.ts";
+import { type ScheduledService, type Scheduler, SERVICE_NAMES, type ServiceName } from "./scheduler.ts";
 import { SYSTEMD } from "./systemd.ts";
 
 export function schedulerOf(platform: Platform): Scheduler {
@@ -17,8 +24,8 @@ export function isJobInstalled(host: Host, scheduler: Scheduler, job: ServiceNam
 export async function installServices(
   host: Host,
   scheduler: Scheduler,
-  { jobs, environment }: { jobs: readonly Job[]; environment: Record<string, string> },
-): Promise<Outcome> {
+  { jobs, environment }: { jobs: readonly ScheduledService[]; environment: Record<string, string> },
+): Promise<ChangeOutcome> {
   const changes = await removeServices(
     host,
     scheduler,
@@ -26,10 +33,10 @@ export async function installServices(
   );
   // The doctor, which ends every installation, says what to do without a scheduler.
   if (jobs.length === 0 || !await scheduler.isUsable(host)) return { changes, notes: [] };
-  const placed: { job: Job; changed: boolean }[] = [];
+  const placed: { job: ScheduledService; changed: boolean }[] = [];
   for (const job of jobs) {
     const files = scheduler.render(host, job, environment);
-    // Half a job is worse than none: PABLO's timer would start someone else's service.
+    // If one of a job's files is not PABLO's, write none: PABLO's timer would start someone else's service.
     const foreign = files.filter(isForeign);
     const written = (foreign.length > 0 ? foreign : files).map((file) => placeMarkedFile(host, file));
     changes.push(...written);
@@ -42,11 +49,11 @@ export async function removeServices(
   host: Host,
   scheduler: Scheduler,
   jobs: readonly ServiceName[],
-): Promise<Change[]> {
+): Promise<InstallChange[]> {
   const present = jobs.filter((job) => scheduler.paths(host, job).some(holdsMarker));
   if (present.length === 0) return [];
   const usable = await scheduler.isUsable(host);
-  const changes: Change[] = [];
+  const changes: InstallChange[] = [];
   for (const job of present) {
     if (isJobInstalled(host, scheduler, job)) {
       if (usable) await scheduler.stop(host, job);

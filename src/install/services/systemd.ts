@@ -7,7 +7,7 @@ import type { Host } from "../../platform/host.ts";
 import type { Argv } from "../../platform/program.ts";
 import { type MarkedFile, type MarkedPath, removeIfEmpty } from "../changes.ts";
 import { inHome, installedExecutable } from "../locations.ts";
-import type { Job, Scheduler, ServiceName } from "./scheduler.ts";
+import type { ScheduledService, Scheduler, ServiceName } from "./scheduler.ts";
 import { demand, succeeds } from "./service_manager.ts";
 
 export const SYSTEMD: Scheduler = {
@@ -52,7 +52,7 @@ function unit(host: Host, name: string): MarkedPath {
   return { path: inHome(host, ".config/systemd/user", name), marker: name };
 }
 
-function render(host: Host, job: Job, environment: Record<string, string>): MarkedFile[] {
+function render(host: Host, job: ScheduledService, environment: Record<string, string>): MarkedFile[] {
   const { schedule, description } = job;
   const file = (name: string, template: string, values: object): MarkedFile => ({
     ...unit(host, name),

@@ -3,11 +3,11 @@ import { deny, denyForm } from "../denial.ts";
 import { checkRead } from "../paths.ts";
 import { isKnown, mayBeOption, NAME, NUMBER, shown } from "../unknown.ts";
 import { has, valuesOf } from "./options.ts";
-import type { Call } from "./program.ts";
+import type { ProgramCall } from "./program.ts";
 
 const HARMLESS_HEADERS = /^(accept|content-type|x-github-api-version|graphql-features|if-none-match|time-zone) *:/i;
 
-export function checkGitHubApi(call: Call): void {
+export function checkGitHubApi(call: ProgramCall): void {
   const header = valuesOf(call, "H").find((value) => !HARMLESS_HEADERS.test(value));
   if (header) denyForm(header, `The header ${shown(header)} could change what the request does`, "Leave it out");
   const fields = call.options.filter(({ name }) => name === "f" || name === "F")
@@ -30,14 +30,14 @@ export function checkGitHubApi(call: Call): void {
   }
 }
 
-export function checkLinearApi(call: Call): void {
+export function checkLinearApi(call: ProgramCall): void {
   for (const variable of valuesOf(call, "variable")) fieldOf(variable, true, call);
   const queries = call.operands.length > 0 ? call.operands : ["-"];
   for (const query of queries) checkQuery(query === "-" ? call.stdin : query);
 }
 
 /** The key and value of `key=value`. A typed field takes `@file` for the content of that file. */
-function fieldOf(field: string, isTyped: boolean, { place, stdin }: Call): [string, string | null] {
+function fieldOf(field: string, isTyped: boolean, { place, stdin }: ProgramCall): [string, string | null] {
   const [, key = "", value = ""] = field.match(/^=?([^=]*)=?(.*)$/s) ?? [];
   if (!isKnown(key)) deny("The name of a field is not known until the command runs", "Write it literally");
   if (!isTyped || !(value.startsWith("@") || mayBeOption(value))) return [key, value];
@@ -45,7 +45,7 @@ function fieldOf(field: string, isTyped: boolean, { place, stdin }: Call): [stri
   return [key, value === "@-" ? stdin : null];
 }
 
-function checkGraphQlRequest(call: Call, fields: [string, string | null][]): void {
+function checkGraphQlRequest(call: ProgramCall, fields: [string, string | null][]): void {
   const queries = fields.filter(([key]) => /^query\b/i.test(key)).map(([, value]) => value);
   if (has(call, "input")) {
     const body = valuesOf(call, "input").every((file) => file === "-") ? parseJson(call.stdin) : null;

@@ -1,7 +1,7 @@
 import { deny, denyForm } from "../denial.ts";
 import { checkRead } from "../paths.ts";
 import { isKnown, NUMBER } from "../unknown.ts";
-import type { Call } from "./program.ts";
+import type { ProgramCall } from "./program.ts";
 
 /** These run a command, reach the environment, or choose further files to read. */
 const UNSAFE_NAMES = /system|ENVIRON|ARGV|SYMTAB|FUNCTAB|PROCINFO|extension/;
@@ -10,7 +10,7 @@ const TOKEN = /[ \t]+|#[^\n]*|"(?:\\[^\n]|[^"\\\n])*"|[A-Za-z_]\w*|[\d.]+|\|\||\
 /** A regular expression. An awk that would end it at a slash in brackets rejects the whole program. */
 const PATTERN = /\/(?:\\[^\n]|\[\^?\]?(?:\[:[a-z]+:\]|\\[^\n\]]|[^\]\\\n[])*\]|[^\\/\n[])*\//y;
 
-export function checkAwk(call: Call): void {
+export function checkAwk(call: ProgramCall): void {
   const [source = "", ...files] = call.operands;
   const program = source.replaceAll(NUMBER, "1");
   if (!isKnown(program)) {

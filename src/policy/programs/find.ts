@@ -1,7 +1,7 @@
 import { deny, denyForm } from "../denial.ts";
 import { checkListing, isCredential } from "../paths.ts";
 import { ANY, FOUND, isKnown, mayBeOption, shown } from "../unknown.ts";
-import type { Call } from "./program.ts";
+import type { ProgramCall } from "./program.ts";
 
 const SWITCHES = new RegExp(
   "^([()!,]|-(a|and|o|or|not|print|print0|ls|prune|quit|true|false|empty|depth|xdev|mount|daystart|noleaf" +
@@ -20,7 +20,7 @@ export function mayListForbiddenFiles(args: readonly string[]): boolean {
   });
 }
 
-export function checkFind({ args, place, run }: Call): void {
+export function checkFind({ args, place, run }: ProgramCall): void {
   const words = args.slice(/^-[EP]$/.test(args[0] ?? "") ? 1 : 0);
   while (words[0] !== undefined && !/^-|^[(!]$/.test(words[0])) {
     const folder = words.shift() ?? "";

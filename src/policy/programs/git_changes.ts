@@ -3,7 +3,7 @@ import { deny, denyForm } from "../denial.ts";
 import { decidingRule } from "../rule.ts";
 import { shown } from "../unknown.ts";
 import { has, valuesOf } from "./options.ts";
-import type { Call, ProgramTable } from "./program.ts";
+import type { ProgramCall, ProgramTable } from "./program.ts";
 
 const MERGING = "q|quiet v|verbose stat no-stat s|strategy= X|strategy-option= autostash no-autostash no-ff signoff " +
   "rerere-autoupdate no-rerere-autoupdate continue abort";
@@ -52,7 +52,7 @@ export const GIT_CHANGES: ProgramTable = {
   },
 };
 
-function checkOnlyFiles(call: Call): void {
+function checkOnlyFiles(call: ProgramCall): void {
   if (has(call, "ours", "theirs") || (call.separator ?? Infinity) < call.operands.length) return;
   denyForm(
     call.operands[0] ?? "",
@@ -62,12 +62,12 @@ function checkOnlyFiles(call: Call): void {
 }
 
 /** Any other name is looked up as a program, and `ours` drops the other side whole. */
-function checkStrategy(call: Call): void {
+function checkStrategy(call: ProgramCall): void {
   const strategy = valuesOf(call, "s").find((name) => !/^(ort|recursive|resolve)$/.test(name));
   if (strategy) denyForm(strategy, `The strategy ${shown(strategy)} is not allowed`, "Use the default one");
 }
 
-function checkRebase(call: Call): void {
+function checkRebase(call: ProgramCall): void {
   checkStrategy(call);
   const branch = call.operands[1];
   if (branch !== undefined && branch !== call.place.scope.push?.branch) {
@@ -75,7 +75,7 @@ function checkRebase(call: Call): void {
   }
 }
 
-function checkPush(call: Call): void {
+function checkPush(call: ProgramCall): void {
   const { scope, rules } = call.place;
   if (scope.isRepositoryAgent && !scope.push) deny("This push could change the primary branch", "Leave it to the user");
   if (!scope.push) deny("No task branch is checked out here, so nothing may be pushed", "Say so in your answer");
@@ -90,7 +90,7 @@ function checkPush(call: Call): void {
   if (target !== remote || !isOwn || others.length > 0) {
     deny(`Only ${shown(branch)} may be pushed, by name and to ${shown(remote)}`, instead);
   }
-  // A lease that names a commit switches --force-if-includes off.
+  // Git ignores --force-if-includes when the lease names a commit, as in --force-with-lease=main:abc123.
   const leases = valuesOf(call, "force-with-lease");
   if (
     leases.length === 0 || leases.some((lease) => lease && !names.includes(lease)) || !has(call, "force-if-includes")

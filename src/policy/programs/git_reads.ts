@@ -2,7 +2,7 @@ import { deny, denyForm } from "../denial.ts";
 import { checkNotCredential, checkRead } from "../paths.ts";
 import { isKnown, shown } from "../unknown.ts";
 import { has, valuesOf } from "./options.ts";
-import { type Call, each, type ProgramTable } from "./program.ts";
+import { each, type ProgramCall, type ProgramTable } from "./program.ts";
 import { checkSearch } from "./text_checks.ts";
 import { SEARCH_OPTIONS } from "./text_tools.ts";
 
@@ -113,7 +113,7 @@ export const GIT_READS: ProgramTable = {
 };
 
 /** An operand is a pattern only when an option asks for a list. Otherwise it names the ref to create. */
-function checkOnlyLists(call: Call): void {
+function checkOnlyLists(call: ProgramCall): void {
   const [operand] = call.operands;
   if (operand === undefined || has(call, "l", "n", "contains", "no-contains", "merged", "no-merged", "points-at")) {
     return;
@@ -121,7 +121,7 @@ function checkOnlyLists(call: Call): void {
   denyForm(operand, `${shown(`${call.name} ${operand}`)} creates a ref`, `Look for one with \`${call.name} --list\``);
 }
 
-function checkConfig(call: Call): void {
+function checkConfig(call: ProgramCall): void {
   const [first = "", second] = call.operands;
   // git config stops reading options at its first operand, so a later one, or even `--`, would be the value to set.
   const late = call.options.find(({ position }) => position > (/^(get|list)$/.test(first) ? 1 : 0));
@@ -130,28 +130,28 @@ function checkConfig(call: Call): void {
   denyForm(first, "This form of `git config` changes a setting", "Read one with `git config --get <name>`");
 }
 
-function checkNoSeparator({ name, separator }: Call): void {
+function checkNoSeparator({ name, separator }: ProgramCall): void {
   if (separator !== undefined) deny(`${shown(name)} reads options even after \`--\``, "Leave out the `--`");
 }
 
-function checkReflog({ operands: [first = ""] }: Call): void {
+function checkReflog({ operands: [first = ""] }: ProgramCall): void {
   if (!isKnown(first) || /^(expire|delete|drop|write)$/.test(first)) {
     denyForm(first, `${shown(`git reflog ${first}`)} may change the reflog`, "Use `git reflog show`");
   }
 }
 
-function onlySubcommands(...names: string[]): (call: Call) => void {
+function onlySubcommands(...names: string[]): (call: ProgramCall) => void {
   return ({ name, operands: [first] }) => {
     if (first === undefined || names.includes(first)) return;
     denyForm(first, `${shown(`${name} ${first}`)} does more than read`, `Use \`${name}\` with ${names.join(" or ")}`);
   };
 }
 
-function checkSymbolicRef({ operands: [, target] }: Call): void {
+function checkSymbolicRef({ operands: [, target] }: ProgramCall): void {
   if (target !== undefined) denyForm(target, "`git symbolic-ref` with two operands moves a ref", "Give only one");
 }
 
-function checkRemoteAddress({ operands: [address], place }: Call): void {
+function checkRemoteAddress({ operands: [address], place }: ProgramCall): void {
   if (address === undefined || /^(https?|ssh|git):\/\/\w|^\w+@\w[\w.-]*:/.test(address)) return;
   if (address.includes(":")) deny(`The address ${shown(address)} may start a helper program`, "Name a remote");
   checkRead(place, address);

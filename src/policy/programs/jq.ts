@@ -2,7 +2,7 @@ import { deny } from "../denial.ts";
 import { checkRead } from "../paths.ts";
 import { mayHoldAnyCharacter, shown } from "../unknown.ts";
 import { has, parseOptions } from "./options.ts";
-import type { Call } from "./program.ts";
+import type { ProgramCall } from "./program.ts";
 
 const JQ_OPTIONS = `c|compact-output n|null-input e|exit-status s|slurp r|raw-output j|join-output a|ascii-output
   R|raw-input C|color-output M|monochrome-output S|sort-keys raw-output0 tab indent= seq stream unbuffered args jsonargs
@@ -35,7 +35,7 @@ function codeOf(filter: string): string {
   return code;
 }
 
-export function checkJq({ args, place }: Call): void {
+export function checkJq({ args, place }: ProgramCall): void {
   // These options take a name and then a value. Without the name they read like any other.
   const words = [...args];
   for (let index = 0; index < words.length; index++) {
@@ -52,7 +52,7 @@ export function checkJq({ args, place }: Call): void {
 }
 
 /** Two programs go by this name, and either may take its first operand for a file. */
-export function checkYq({ operands, options, place }: Call): void {
+export function checkYq({ operands, options, place }: ProgramCall): void {
   const odd = options.find(({ value }) => !/^=?(json|ya?ml|props|[ct]sv|toml|xml|[jy]|\d*)$/.test(value));
   if (odd) deny(`${shown(`yq ${odd.word} ${odd.value}`)} means something else to the other yq`, "Leave it out");
   const [filter = "", ...files] = operands.slice(/^(e|eval|ea|eval-all)$/.test(operands[0] ?? "") ? 1 : 0);

@@ -7,7 +7,7 @@ import { noteChanges, noteLiftedForm } from "./changes.ts";
 import { normalise } from "./normalise.ts";
 import { parseOptions } from "./options.ts";
 import { outputOf } from "./outputs.ts";
-import type { Call, Program, Surroundings } from "./program.ts";
+import type { Program, ProgramCall, Surroundings } from "./program.ts";
 import { tableEntryFor } from "./table.ts";
 
 /** Judges one program: first by the rules, then by its entry in the table, if it has one. */
@@ -21,7 +21,7 @@ export function judgeProgram(typed: string[], at: Place, surroundings: Surroundi
   try {
     const call = { ...parseOptions(name, program, args), ...surroundings, name, args, place };
     checkCall(call, program);
-    // A global option can make the program fail before it prints.
+    // With a global option, as in `git -C missing log`, the program may fail and print nothing.
     return { rule, output: typed.length === words.length ? outputOf(call) : orNothing(outputOf(call)) };
   } catch (error) {
     if (error instanceof FormDenial && name !== "git push" && isLifted(error, name, words.join(" "), place.rules)) {
@@ -50,7 +50,7 @@ export function allowingRule(rules: readonly Rule[], text: string): Rule {
   return rule;
 }
 
-function checkCall(call: Call, program: Program): void {
+function checkCall(call: ProgramCall, program: Program): void {
   for (const { mark, value } of call.options) {
     if (mark === "<") checkRead(call.place, value);
     if (mark === ">") checkWrite(call.place, value);

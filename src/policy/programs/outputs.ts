@@ -18,7 +18,7 @@ import {
 } from "../unknown.ts";
 import { mayListForbiddenFiles } from "./find.ts";
 import { has, valuesOf } from "./options.ts";
-import type { Call } from "./program.ts";
+import type { ProgramCall } from "./program.ts";
 import { searchedFiles } from "./text_checks.ts";
 
 const NAME_FIELDS =
@@ -30,7 +30,7 @@ const NAME_FORMAT = /^(t?format:)?(%[hH]|%\((refname|objectname)(:short)?\))$/;
  * What is known of a program's output from its arguments alone. It lets `git diff $(git merge-base …)` pass, since
  * a commit id cannot be an option. Each entry must hold for every form that it accepts; the default is any text.
  */
-const OUTPUTS: Record<string, (call: Call) => string | false> = {
+const OUTPUTS: Record<string, (call: ProgramCall) => string | false> = {
   echo: ({ args }) => args.every((word) => isKnown(word) && !/^-|\\/.test(word)) && `${args.join(" ")}\n`,
   cat: (call) => call.args.length === 0 && call.stdin !== "" && call.stdin,
   true: () => "",
@@ -73,7 +73,7 @@ const OUTPUTS: Record<string, (call: Call) => string | false> = {
   "git for-each-ref": (call) => only(call, "format", "sort", "count") && isNameFormat(call) && NAMES,
 };
 
-export function outputOf(call: Call): string {
+export function outputOf(call: ProgramCall): string {
   if (has(call, "help", "version")) return ANY;
   const output = call.name.startsWith("gh ") ? gitHubOutput(call) : OUTPUTS[call.name]?.(call) ?? false;
   return output === false ? ANY : output;
@@ -89,16 +89,16 @@ export function joinOutputs(first: string, second: string): string {
   return other === undefined && (isList(kind) || kind === "") ? kind : ANY;
 }
 
-function only({ options }: Call, ...names: string[]): boolean {
+function only({ options }: ProgramCall, ...names: string[]): boolean {
   return options.every((option) => names.includes(option.name));
 }
 
-function sameLines(call: Call, ...options: string[]): string | false {
+function sameLines(call: ProgramCall, ...options: string[]): string | false {
   const hasLines = isList(call.stdin) || call.stdin === NUMBERED_LINES || call.stdin === COMMIT_LINES;
   return hasLines && call.operands.length === 0 && only(call, ...options) && call.stdin;
 }
 
-function fileList(call: Call): string | false {
+function fileList(call: ProgramCall): string | false {
   if (mayListForbiddenFiles(call.args)) return false;
   // Other git commands also name files of past commits, which the disk knows nothing of.
   const isUnmerged = valuesOf(call, "diff-filter").join() === "U";
@@ -109,12 +109,15 @@ function fileList(call: Call): string | false {
   return isChecked ? FOUND_FILES : FILES;
 }
 
-function changedFiles(call: Call): string | false {
+function changedFiles(call: ProgramCall): string | false {
   const options = "name-only diff-filter cached staged z r no-commit-id merge-base no-renames".split(" ");
   return has(call, "name-only") && only(call, ...options) && fileList(call);
 }
 
-function pathPart({ args: [path = "", suffix, ...others] }: Call, part: (path: string) => string): string | false {
+function pathPart(
+  { args: [path = "", suffix, ...others] }: ProgramCall,
+  part: (path: string) => string,
+): string | false {
   if (others.length > 0 || path.startsWith("-")) return false;
   if (path === FILE || path === FOUND) return part === basename ? FILE : suffix === undefined && path;
   if (!isKnown(path + (suffix ?? "")) || !/\w$/.test(path)) return false;
@@ -124,7 +127,7 @@ function pathPart({ args: [path = "", suffix, ...others] }: Call, part: (path: s
     : name;
 }
 
-function search(call: Call): string | false {
+function search(call: ProgramCall): string | false {
   const matching = ["e", "E", "F", "P", "i", "w", "v", "x", "m"];
   const files = searchedFiles(call);
   if (has(call, "l", "files")) {
@@ -138,7 +141,7 @@ function search(call: Call): string | false {
 }
 
 /** It prints back whatever it does not understand, so its operands must be harmless themselves. */
-function revParse(call: Call): string | false {
+function revParse(call: ProgramCall): string | false {
   const text = call.args.join(" ");
   if (text === "--show-toplevel") return topFolder(call.place);
   const stateFile = text.match(
@@ -164,18 +167,18 @@ function topFolder(place: Place): string | false {
   return false;
 }
 
-function selects(call: Call, ...others: string[]): boolean {
+function selects(call: ProgramCall, ...others: string[]): boolean {
   const options = "# n S G all reverse merges no-merges first-parent follow diff-filter author grep since until " +
     "after before skip max-parents";
   return only(call, ...options.split(" "), ...others);
 }
 
-function isNameFormat(call: Call): boolean {
+function isNameFormat(call: ProgramCall): boolean {
   const formats = valuesOf(call, "format", "pretty");
   return formats.length > 0 && formats.every((format) => NAME_FORMAT.test(format));
 }
 
-function gitHubOutput(call: Call): string | false {
+function gitHubOutput(call: ProgramCall): string | false {
   // A GraphQL alias can give any field the name of a harmless one, and so can a file that the API returns raw.
   const isOwnShape = call.name === "gh api"
     ? only(call, "q", "paginate") && /^\/?(repos\/|user$)/.test(call.operands[0] ?? "") &&

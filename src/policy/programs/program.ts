@@ -11,7 +11,7 @@ export interface Program extends OptionList {
    */
   operands?: "files" | "names" | "revisions" | "text";
   /** Judges what a list of options cannot express. */
-  check?(call: Call): void;
+  check?(call: ProgramCall): void;
 }
 
 export interface Surroundings {
@@ -20,7 +20,7 @@ export interface Surroundings {
   run(command: string[]): string;
 }
 
-export interface Call extends ParsedOptions, Surroundings {
+export interface ProgramCall extends ParsedOptions, Surroundings {
   /** The program with its subcommands, as the table has it. */
   name: string;
   args: string[];

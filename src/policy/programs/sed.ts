@@ -3,11 +3,11 @@ import { checkRead, checkWrite } from "../paths.ts";
 import { allowsSomeEdit } from "../rule.ts";
 import { isKnown, NUMBER, shown } from "../unknown.ts";
 import { has, valuesOf } from "./options.ts";
-import type { Call } from "./program.ts";
+import type { ProgramCall } from "./program.ts";
 
 const INSTEAD = "Use a script that only prints, as in `sed -n '10,40p' <file>`";
 
-export function checkSed(call: Call): void {
+export function checkSed(call: ProgramCall): void {
   // BSD sed takes the first operand for the script even when -e follows.
   if (call.options.some(({ name, position }) => name === "e" && position > 0)) deny("-e follows a file", INSTEAD);
   // And it takes the empty word after -i for the backup suffix.

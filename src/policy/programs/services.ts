@@ -1,14 +1,14 @@
 import { checkGitHubApi, checkLinearApi } from "./api_calls.ts";
 import { checkFilter } from "./jq.ts";
 import { valuesOf } from "./options.ts";
-import { type Call, each, type Program, type ProgramTable } from "./program.ts";
+import { each, type Program, type ProgramCall, type ProgramTable } from "./program.ts";
 
 /** gh's reading commands differ in their filters, but only a browser and a jq filter reach beyond the answer. */
 function ghReader(options: string): Program {
   return { options: `R|repo= json= q|jq= t|template= ${options}`, open: true, operands: "text", check: checkJqOption };
 }
 
-function checkJqOption(call: Call): void {
+function checkJqOption(call: ProgramCall): void {
   for (const filter of valuesOf(call, "q")) checkFilter(filter.replace(/^=/, ""));
 }
 

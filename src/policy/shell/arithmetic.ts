@@ -1,7 +1,7 @@
 import type { ArithmeticExpression } from "unbash";
 import { denySyntax } from "../denial.ts";
 import { isNumeric, NUMBER, shown } from "../unknown.ts";
-import { type Context, nested, type State } from "./context.ts";
+import { type Context, nested, type ShellState } from "./context.ts";
 import { assign, valueOf } from "./variables.ts";
 
 /** The shell evaluates a variable's text as a further expression, which can run a command. Only numbers pass. */
@@ -9,7 +9,11 @@ export function checkNumeric(text: string): void {
   if (!isNumeric(text)) denySyntax(`arithmetic on ${shown(text)}, which may not be a number`);
 }
 
-export function checkArithmetic(expression: ArithmeticExpression | undefined, state: State, context: Context): void {
+export function checkArithmetic(
+  expression: ArithmeticExpression | undefined,
+  state: ShellState,
+  context: Context,
+): void {
   if (!expression) return;
   if (expression.type === "ArithmeticBinary" && expression.operator === "=") {
     checkOperand(expression.right, state, context);
@@ -17,7 +21,7 @@ export function checkArithmetic(expression: ArithmeticExpression | undefined, st
   } else checkOperand(expression, state, context);
 }
 
-function checkOperand(node: ArithmeticExpression, state: State, context: Context): void {
+function checkOperand(node: ArithmeticExpression, state: ShellState, context: Context): void {
   switch (node.type) {
     case "ArithmeticGroup":
       return checkOperand(node.expression, state, nested(context));
@@ -40,6 +44,6 @@ function checkOperand(node: ArithmeticExpression, state: State, context: Context
   }
 }
 
-function store(target: ArithmeticExpression, state: State): void {
+function store(target: ArithmeticExpression, state: ShellState): void {
   assign(state, target.type === "ArithmeticWord" ? target.value : "", NUMBER);
 }

@@ -3,10 +3,10 @@ import { deny, denySyntax } from "../denial.ts";
 import { moveTo, type Place } from "../paths.ts";
 import { ANY, FILE, FOUND, isKnown, lineOf, mayBeOption, shown } from "../unknown.ts";
 import { checkNumeric } from "./arithmetic.ts";
-import { type Context, copyOf, either, type Outcome, type State } from "./context.ts";
+import { type Context, copyOf, either, type ShellOutcome, type ShellState } from "./context.ts";
 import { assign, checkExported } from "./variables.ts";
 
-type Builtin = (args: string[], state: State, context: Context) => Outcome;
+type Builtin = (args: string[], state: ShellState, context: Context) => ShellOutcome;
 
 /** The commands that act on the shell itself. They start no program, so they need no rule. */
 export const BUILTINS: ReadonlyMap<string, Builtin> = new Map<string, Builtin>([
@@ -21,13 +21,13 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map<string, Builtin>([
   ["wait", (args, state) => args.length > 0 ? denySyntax("`wait` with arguments") : either(state, "")],
 ]);
 
-function leave(args: string[], state: State, context: Context): Outcome {
+function leave(args: string[], state: ShellState, context: Context): ShellOutcome {
   args.forEach(checkNumeric);
   context.escapes.push(state);
   return either(state, ANY);
 }
 
-function changeFolder(args: string[], state: State): Outcome {
+function changeFolder(args: string[], state: ShellState): ShellOutcome {
   const [folder = "~", ...others] = args[0] === "--" ? args.slice(1) : args;
   if (folder === "-" && others.length === 0) {
     const previous = state.variables.get("OLDPWD");
@@ -38,7 +38,7 @@ function changeFolder(args: string[], state: State): Outcome {
   // The shell drops `..` by name, and follows the links only if that leads nowhere.
   const logical = folder.startsWith("~") ? physical.cwd : resolve(state.cwd, folder);
   const byName = moveTo(state, logical);
-  const arrive = (cwd: string, { scope, hasPlainNames }: Place): State => {
+  const arrive = (cwd: string, { scope, hasPlainNames }: Place): ShellState => {
     const moved = { ...copyOf(state), scope, hasPlainNames, cwd };
     moved.variables.set("OLDPWD", state.cwd);
     return moved;
@@ -48,7 +48,7 @@ function changeFolder(args: string[], state: State): Outcome {
   return { ok, failed: exists ? [] : [state], output: "" };
 }
 
-function exportVariables(args: string[], state: State): Outcome {
+function exportVariables(args: string[], state: ShellState): ShellOutcome {
   if (args.length === 0) deny("The environment is not readable", "Do without it");
   for (const word of args) {
     const [, name = word, value = ANY] = word.match(/^(\w+)=(.*)$/s) ?? [];
@@ -58,7 +58,7 @@ function exportVariables(args: string[], state: State): Outcome {
   return either(state, "");
 }
 
-function read(args: string[], state: State, context: Context): Outcome {
+function read(args: string[], state: ShellState, context: Context): ShellOutcome {
   const names = args.join(" ").replace(/^(-r )?(-r?d {2})?(-r )?/, "").split(" ");
   const filled = copyOf(state);
   // The loop's body may eat the start of a line, so even a name from `find` can come to begin with a dash.
@@ -71,7 +71,7 @@ function read(args: string[], state: State, context: Context): Outcome {
   return { ok: [filled], failed: [state], output: "" };
 }
 
-function setOptions(args: string[], state: State): Outcome {
+function setOptions(args: string[], state: ShellState): ShellOutcome {
   if (!/^([-+]([eux]+|[eux]*o (pipefail|errexit|nounset|xtrace)) )+$/.test(`${args.join(" ")} `)) {
     deny("`set` can print the environment or change how commands are read", "Use only -e, -u, -x and -o pipefail");
   }

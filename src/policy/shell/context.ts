@@ -6,14 +6,14 @@ import type { Rule } from "../rule.ts";
 const MAX_DEPTH = 32;
 
 /** One way that the shell can stand between two commands. Its `cwd` is the shell's own, with links unresolved. */
-export interface State extends Place {
+export interface ShellState extends Place {
   variables: Map<string, string>;
 }
 
 /** The states that a piece of script can end in, by exit status, and what it prints. */
-export interface Outcome {
-  ok: State[];
-  failed: State[];
+export interface ShellOutcome {
+  ok: ShellState[];
+  failed: ShellState[];
   output: string;
 }
 
@@ -24,11 +24,11 @@ export interface Context {
   /** Under `sh`, which may be a shell that reads Bash's additions as something else. */
   posix: boolean;
   /** Collects the states in which `break` and `continue` leave a loop's body. */
-  escapes: State[];
+  escapes: ShellState[];
   /** Shared by the whole call. */
   tally: { stepsLeft: number; rules: Set<Rule> };
   /** Judges a nested script. Passed in, since words hold scripts and scripts hold words. */
-  walk(script: ParsedScript | string, state: State, context: Context): Outcome;
+  walk(script: ParsedScript | string, state: ShellState, context: Context): ShellOutcome;
 }
 
 export function checkDepth(depth: number): void {
@@ -46,10 +46,10 @@ export function spend({ tally }: Context, steps: number): void {
   if (tally.stepsLeft < 0) deny("The command expands to more than the guard will judge", "Narrow it, or split it up");
 }
 
-export function copyOf(state: State): State {
+export function copyOf(state: ShellState): ShellState {
   return { ...state, variables: new Map(state.variables) };
 }
 
-export function either(state: State, output: string): Outcome {
+export function either(state: ShellState, output: string): ShellOutcome {
   return { ok: [state], failed: [state], output };
 }

@@ -1,7 +1,7 @@
 import { deny } from "../denial.ts";
 import { checkListing, isInScope, locate } from "../paths.ts";
 import { ANY, FILE, isKnown, shown } from "../unknown.ts";
-import { type Context, spend, type State } from "./context.ts";
+import { type Context, type ShellState, spend } from "./context.ts";
 
 const TOKEN = /\\[^]|\[[!^]?\]?(?:\[:\w+:\]|\\[^]|[^\]\\]){0,64}?\]|[^]/gu;
 
@@ -24,7 +24,7 @@ export function matchesGlob(pattern: string, text: string): boolean {
 }
 
 /** The words that the shell makes of a pattern: the files that match, or else the pattern's own text. */
-export function expandGlob(pattern: string, state: State, context: Context): string[] {
+export function expandGlob(pattern: string, state: ShellState, context: Context): string[] {
   const text = unescaped(pattern);
   if (!hasWildcard(pattern)) return [text];
   if (!isKnown(pattern + state.cwd)) {
@@ -49,7 +49,7 @@ export function expandGlob(pattern: string, state: State, context: Context): str
   return paths.length > 0 ? paths : [text];
 }
 
-function matchesIn(folder: string, pattern: string, state: State, context: Context): string[] {
+function matchesIn(folder: string, pattern: string, state: ShellState, context: Context): string[] {
   const names = state.scope.files.list(locate(state, folder));
   spend(context, 1 + names.length * (0.1 + pattern.length / 200));
   // Older shells let `.*` match the parent folder.
@@ -60,7 +60,7 @@ function matchesIn(folder: string, pattern: string, state: State, context: Conte
 }
 
 /** `**` is one level in Bash and any number in zsh. This covers both. */
-function foldersBelow(folder: string, state: State, context: Context): string[] {
+function foldersBelow(folder: string, state: ShellState, context: Context): string[] {
   const found = [folder];
   for (const parent of found) {
     const located = locate(state, parent);

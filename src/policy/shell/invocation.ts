@@ -3,14 +3,14 @@ import { checkListing } from "../paths.ts";
 import { judgeProgram } from "../programs/judge_program.ts";
 import { ANY, isKnown, NUMBER, orNothing, shown, WORD_BREAK } from "../unknown.ts";
 import { BUILTINS } from "./builtins.ts";
-import { type Context, nested, spend, type State } from "./context.ts";
+import { type Context, nested, type ShellState, spend } from "./context.ts";
 import { WRAPPERS } from "./wrappers.ts";
 
 export const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew|\/home\/linuxbrew\/\.linuxbrew)?\/bin\/(?=[^/]+$)/;
 export const SHELLS = ["sh", "dash", "bash", "zsh"];
 
 /** Judges a program with its expanded arguments, through any wrappers, and returns what it prints. */
-export function judgeInvocation([path, ...args]: string[], state: State, context: Context): string {
+export function judgeInvocation([path, ...args]: string[], state: ShellState, context: Context): string {
   if (path === undefined) return ANY;
   spend(context, 5 + args.length * 2);
   if (!isKnown(path) || /\s/.test(path)) {
@@ -33,7 +33,7 @@ export function judgeInvocation([path, ...args]: string[], state: State, context
 }
 
 /** Judges the script of `sh -c`. False for any other use of a shell, which is then a program like the rest. */
-function judgeShellScript(name: string, args: string[], state: State, context: Context): boolean {
+function judgeShellScript(name: string, args: string[], state: ShellState, context: Context): boolean {
   const start = args.findIndex((word) => !/^(-[celuxo]+|pipefail|--norc|--noprofile|--login)$/.test(word));
   const flags = args.slice(0, Math.max(start, 0)).join(" ");
   const [script = "", zero = name, ...positional] = args.slice(start);

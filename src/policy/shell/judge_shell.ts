@@ -6,7 +6,16 @@ import { joinOutputs } from "../programs/outputs.ts";
 import type { Rule } from "../rule.ts";
 import { ANY, isKnown, shown } from "../unknown.ts";
 import { checkArithmetic, checkNumeric } from "./arithmetic.ts";
-import { checkDepth, type Context, copyOf, either, nested, type Outcome, spend, type State } from "./context.ts";
+import {
+  checkDepth,
+  type Context,
+  copyOf,
+  either,
+  nested,
+  type ShellOutcome,
+  type ShellState,
+  spend,
+} from "./context.ts";
 import { distinct, judgeLoop } from "./loops.ts";
 import { hasOnlyPlainNames } from "./plain_names.ts";
 import { checkRedirects } from "./redirects.ts";
@@ -46,7 +55,7 @@ function follow(place: Place, command: string): Rule[] {
   return [...tally.rules];
 }
 
-function walkScript(source: ParsedScript | string, state: State, context: Context): Outcome {
+function walkScript(source: ParsedScript | string, state: ShellState, context: Context): ShellOutcome {
   if (typeof source === "string") spend(context, source.length / 10);
   const script = typeof source === "string" ? parseScript(source) : source;
   checkParsed(script);
@@ -68,8 +77,8 @@ export function parseScript(source: string): ParsedScript {
   return parse(source);
 }
 
-function walkList({ commands }: Pick<CompoundList, "commands">, states: State[], context: Context): Outcome {
-  let outcome: Outcome = { ok: states, failed: [], output: "" };
+function walkList({ commands }: Pick<CompoundList, "commands">, states: ShellState[], context: Context): ShellOutcome {
+  let outcome: ShellOutcome = { ok: states, failed: [], output: "" };
   for (const [index, statement] of commands.entries()) {
     const before = distinct([...outcome.ok, ...outcome.failed], context);
     const next = walkEach(statement.command, before, context);
@@ -79,7 +88,7 @@ function walkList({ commands }: Pick<CompoundList, "commands">, states: State[],
   return outcome;
 }
 
-function walkEach(node: Statement["command"], states: State[], context: Context): Outcome {
+function walkEach(node: Statement["command"], states: ShellState[], context: Context): ShellOutcome {
   const outcomes = states.map((state) => walk(node, state, context));
   const outputs = new Set(outcomes.map((outcome) => outcome.output));
   return {
@@ -89,7 +98,7 @@ function walkEach(node: Statement["command"], states: State[], context: Context)
   };
 }
 
-function walk(node: Statement["command"], state: State, context: Context): Outcome {
+function walk(node: Statement["command"], state: ShellState, context: Context): ShellOutcome {
   spend(context, 1);
   if (node.type === "Command") return judgeSimpleCommand(node, state, context);
   if (node.type === "AndOr") return walkAndOr(node, state, context);
@@ -129,12 +138,12 @@ function walk(node: Statement["command"], state: State, context: Context): Outco
   }
 }
 
-function anyOf(states: State[]): Outcome {
+function anyOf(states: ShellState[]): ShellOutcome {
   return { ok: states, failed: states, output: ANY };
 }
 
-function walkAndOr({ commands, operators }: AndOr, state: State, context: Context): Outcome {
-  let outcome: Outcome = { ok: [state], failed: [], output: "" };
+function walkAndOr({ commands, operators }: AndOr, state: ShellState, context: Context): ShellOutcome {
+  let outcome: ShellOutcome = { ok: [state], failed: [], output: "" };
   for (const [index, command] of commands.entries()) {
     const isOr = operators[index - 1] === "||";
     const [runs, skips] = isOr ? [outcome.failed, outcome.ok] : [outcome.ok, outcome.failed];
@@ -150,7 +159,7 @@ function walkAndOr({ commands, operators }: AndOr, state: State, context: Contex
   return outcome;
 }
 
-function walkPipeline({ commands, operators }: Pipeline, state: State, context: Context): Outcome {
+function walkPipeline({ commands, operators }: Pipeline, state: ShellState, context: Context): ShellOutcome {
   let last = either(state, context.stdin);
   for (const [index, command] of commands.entries()) {
     const piped = last.output === "" || operators[index - 1] === "|&" ? ANY : last.output;
@@ -160,10 +169,10 @@ function walkPipeline({ commands, operators }: Pipeline, state: State, context: 
   return { ...anyOf([state, ...last.ok, ...last.failed]), output: last.output };
 }
 
-function walkIf(node: If, state: State, context: Context): State[] {
-  const ended: State[] = [];
+function walkIf(node: If, state: ShellState, context: Context): ShellState[] {
+  const ended: ShellState[] = [];
   let remaining = [state];
-  const enter = (body: CompoundList, states: State[]): void => {
+  const enter = (body: CompoundList, states: ShellState[]): void => {
     const { ok, failed } = walkList(body, states.length > 0 ? states : [state], context);
     ended.push(...ok, ...failed);
   };
@@ -177,7 +186,7 @@ function walkIf(node: If, state: State, context: Context): State[] {
   return ended;
 }
 
-function walkCase(node: Case, state: State, context: Context): State[] {
+function walkCase(node: Case, state: ShellState, context: Context): ShellState[] {
   expandText(node.word, state, context);
   return [
     state,
@@ -190,7 +199,7 @@ function walkCase(node: Case, state: State, context: Context): State[] {
   ];
 }
 
-function checkTest(test: TestExpression, state: State, context: Context): void {
+function checkTest(test: TestExpression, state: ShellState, context: Context): void {
   switch (test.type) {
     case "TestGroup":
       return checkTest(test.expression, state, nested(context));

@@ -2,16 +2,21 @@ import type { ArithmeticFor, CompoundList, For, While } from "unbash";
 import { denySyntax } from "../denial.ts";
 import { ANY, isKnown, isNumeric, NUMBER } from "../unknown.ts";
 import { checkArithmetic } from "./arithmetic.ts";
-import { type Context, copyOf, type Outcome, spend, type State } from "./context.ts";
+import { type Context, copyOf, type ShellOutcome, type ShellState, spend } from "./context.ts";
 import { assign } from "./variables.ts";
 import { expandWords } from "./words.ts";
 
-type WalkList = (list: CompoundList, states: State[], context: Context) => Outcome;
+type WalkList = (list: CompoundList, states: ShellState[], context: Context) => ShellOutcome;
 
 /** Judges a loop's body in every state that some round can begin in, and returns the states that it can end in. */
-export function judgeLoop(loop: For | While | ArithmeticFor, state: State, outer: Context, walk: WalkList): State[] {
+export function judgeLoop(
+  loop: For | While | ArithmeticFor,
+  state: ShellState,
+  outer: Context,
+  walk: WalkList,
+): ShellState[] {
   const context: Context = { ...outer, stdin: ANY, escapes: [] };
-  const body = (states: State[]): State[] => {
+  const body = (states: ShellState[]): ShellState[] => {
     const { ok, failed } = walk(loop.body, states, context);
     const escapes = context.escapes.splice(0);
     // `break 2` leaves the enclosing loop as well.
@@ -30,7 +35,7 @@ export function judgeLoop(loop: For | While | ArithmeticFor, state: State, outer
         }),
       ));
   }
-  const ended: State[] = [];
+  const ended: ShellState[] = [];
   const reached = repeat([start], context, (states) => {
     const { ok, failed } = walk(loop.clause, states, { ...context, stdin: isKnown(outer.stdin) ? ANY : outer.stdin });
     const [stays, leaves] = loop.kind === "while" ? [ok, failed] : [failed, ok];
@@ -40,18 +45,28 @@ export function judgeLoop(loop: For | While | ArithmeticFor, state: State, outer
   return [...ended, ...reached];
 }
 
-function judgeFor(loop: For, start: State, context: Context, body: (states: State[]) => State[]): State[] {
+function judgeFor(
+  loop: For,
+  start: ShellState,
+  context: Context,
+  body: (states: ShellState[]) => ShellState[],
+): ShellState[] {
   if (!loop.wordlist) denySyntax("`for` without `in`");
   const lists = expandWords(loop.wordlist, start, context);
   const values = [...new Set(lists.flat())];
-  const round = (states: State[], value: string): State[] =>
+  const round = (states: ShellState[], value: string): ShellState[] =>
     body(distinct(states.map(copyOf).map((state) => (assign(state, loop.name.text, value), state)), context));
   if (values.length === 0) return [start, ...round([start], ANY)];
   return repeat([start], context, (states) => values.flatMap((value) => round(states, value)), loop.name.text);
 }
 
 /** Runs rounds until they lead to no new state. A variable that keeps changing becomes unknown, so that this ends. */
-function repeat(start: State[], context: Context, round: (states: State[]) => State[], counter?: string): State[] {
+function repeat(
+  start: ShellState[],
+  context: Context,
+  round: (states: ShellState[]) => ShellState[],
+  counter?: string,
+): ShellState[] {
   let states = start;
   for (;;) {
     const merged = merge([...states, ...round(states)], counter);
@@ -62,7 +77,7 @@ function repeat(start: State[], context: Context, round: (states: State[]) => St
 }
 
 /** One state per folder. A variable that some state lacks is dropped, as it would be read from the environment. */
-function merge(states: State[], counter: string | undefined): State[] {
+function merge(states: ShellState[], counter: string | undefined): ShellState[] {
   return [...Map.groupBy(states, (state) => state.cwd).values()].flatMap(([first, ...others]) => {
     if (!first) return [];
     const merged = copyOf(first);
@@ -77,11 +92,11 @@ function merge(states: State[], counter: string | undefined): State[] {
   });
 }
 
-export function distinct(states: State[], context: Context): State[] {
+export function distinct(states: ShellState[], context: Context): ShellState[] {
   return [...new Map(states.map((state) => [keyOf(state, context), state])).values()];
 }
 
-function keyOf(state: State, context: Context): string {
+function keyOf(state: ShellState, context: Context): string {
   const key = JSON.stringify([state.cwd, ...state.variables]);
   spend(context, key.length / 200);
   return key;

@@ -1,18 +1,18 @@
 import type { ParameterExpansionPart, ParameterOperation, Word } from "unbash";
 import { denySyntax } from "../denial.ts";
 import { ANY, FILE, FILES, FOUND, isKnown, NAMES, NUMBER, shown, WORD_BREAK } from "../unknown.ts";
-import type { State } from "./context.ts";
+import type { ShellState } from "./context.ts";
 import { matchesGlob } from "./glob.ts";
 import { valueOf } from "./variables.ts";
 
 /** The value of `$name`. */
-export function scalarOf(state: State, name: string): string {
+export function scalarOf(state: ShellState, name: string): string {
   const value = valueOf(state, name);
   return name !== "@" && value.includes(WORD_BREAK) ? ANY : value;
 }
 
 /** The value of `${…}`. */
-export function expandParameter(part: ParameterExpansionPart, state: State): string {
+export function expandParameter(part: ParameterExpansionPart, state: ShellState): string {
   const index = part.index?.text;
   if (part.prefix === "!" || (index !== undefined && !/^([@*]|\d+)$/.test(index))) denySyntax(shown(part.text));
   const whole = index === "@" ? valueOf(state, part.parameter) : scalarOf(state, part.parameter);

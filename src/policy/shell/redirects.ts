@@ -2,7 +2,7 @@ import type { HereDoc, Redirect, Redirection } from "unbash";
 import { denySyntax } from "../denial.ts";
 import { checkRead, checkWrite } from "../paths.ts";
 import { ANY, isKnown } from "../unknown.ts";
-import type { Context, State } from "./context.ts";
+import type { Context, ShellState } from "./context.ts";
 import { expandParts, expandText, expandWords } from "./words.ts";
 
 export interface Streams {
@@ -11,7 +11,7 @@ export interface Streams {
   keepsOutput: boolean;
 }
 
-export function checkRedirects(redirects: readonly Redirection[], state: State, context: Context): Streams {
+export function checkRedirects(redirects: readonly Redirection[], state: ShellState, context: Context): Streams {
   const inputs: string[] = [];
   let keepsOutput = true;
   for (const redirect of redirects) {
@@ -31,7 +31,7 @@ export function checkRedirects(redirects: readonly Redirection[], state: State, 
   return { stdin: others.length > 0 || (inputs.length > 0 && context.stdin !== "") ? ANY : input, keepsOutput };
 }
 
-function checkOutput(redirect: Redirect, descriptor: number, state: State, context: Context): void {
+function checkOutput(redirect: Redirect, descriptor: number, state: ShellState, context: Context): void {
   if (descriptor !== 1 && descriptor !== 2) denySyntax("output on another descriptor");
   if (context.posix && redirect.operator.startsWith("&")) denySyntax("`&>` under sh");
   if (redirect.operator === "<>") denySyntax("`<>`");
@@ -41,11 +41,11 @@ function checkOutput(redirect: Redirect, descriptor: number, state: State, conte
   }
 }
 
-function targetsOf(redirect: Redirect, state: State, context: Context): string[] {
+function targetsOf(redirect: Redirect, state: ShellState, context: Context): string[] {
   return expandWords([redirect.target ?? denySyntax("a redirection without a target")], state, context).flat();
 }
 
-function inputOf(redirect: Redirection, state: State, context: Context): string {
+function inputOf(redirect: Redirection, state: ShellState, context: Context): string {
   if (redirect.type === "Redirect") {
     for (const target of targetsOf(redirect, state, context)) checkRead(state, target);
     return ANY;
@@ -55,7 +55,7 @@ function inputOf(redirect: Redirection, state: State, context: Context): string 
   return isKnown(text) ? `${text}\n` : ANY;
 }
 
-function hereDocumentOf({ body, closing, delimiter, operator }: HereDoc, state: State, context: Context): string {
+function hereDocumentOf({ body, closing, delimiter, operator }: HereDoc, state: ShellState, context: Context): string {
   if (!closing || !delimiter) denySyntax("a here-document without its closing line");
   // Shells disagree on whether `EOF)`, or a delimiter broken over two lines, ends the document.
   const mayEndEarly = body.text.split("\n").some((line) =>

@@ -2,13 +2,13 @@ import type { Assignment, Command, Word } from "unbash";
 import { denySyntax } from "../denial.ts";
 import { ANY, isKnown, orNothing, shown, WORD_BREAK } from "../unknown.ts";
 import { BUILTINS } from "./builtins.ts";
-import { type Context, copyOf, either, type Outcome, type State } from "./context.ts";
+import { type Context, copyOf, either, type ShellOutcome, type ShellState } from "./context.ts";
 import { judgeInvocation } from "./invocation.ts";
 import { checkRedirects } from "./redirects.ts";
 import { assign, checkExported } from "./variables.ts";
 import { expandText, expandWords } from "./words.ts";
 
-export function judgeSimpleCommand(command: Command, before: State, context: Context): Outcome {
+export function judgeSimpleCommand(command: Command, before: ShellState, context: Context): ShellOutcome {
   const state = copyOf(before);
   const assignments = command.prefix.filter((node) => node.type === "Assignment");
   if (!command.name && assignments.length > 0) {
@@ -21,10 +21,10 @@ export function judgeSimpleCommand(command: Command, before: State, context: Con
   for (const node of assignments) {
     const value = assignedValue(node, state, context);
     if (node.name !== "IFS" || command.name?.text !== "read") checkExported(node.name, value);
-    // A file name is only whole if `read` splits at no character of it.
+    // `read` could cut a file name such as "a b.txt" in two, so it stays a known name only if nothing splits it.
     else if (value && command.args.filter(({ text }) => !text.startsWith("-")).length < 2) denySyntax("this IFS");
   }
-  const outcomes = argumentLists.map(([name, ...args]): Outcome => {
+  const outcomes = argumentLists.map(([name, ...args]): ShellOutcome => {
     if (name === undefined) return assignments.length > 0 ? denySyntax("an empty command") : either(state, ANY);
     const builtin = BUILTINS.get(name);
     if (builtin) return builtin(args, copyOf(state), { ...context, stdin });
@@ -45,7 +45,7 @@ function mayFailToOpen({ redirects }: Command): boolean {
   return redirects.some((node) => node.type === "Redirect" && !/^(\/dev\/null|1|2)$/.test(node.target?.text ?? ""));
 }
 
-function expandArguments({ name, args }: Command, state: State, context: Context): string[][] {
+function expandArguments({ name, args }: Command, state: ShellState, context: Context): string[][] {
   const words = args.filter((node): node is Word => node.type === "Word");
   if (words.length === args.length) return expandWords(name ? [name, ...words] : [], state, context);
   // Only `export` and its kin take assignments as arguments, which the shell does not split.
@@ -55,7 +55,7 @@ function expandArguments({ name, args }: Command, state: State, context: Context
   return [[name?.value ?? "", ...texts]];
 }
 
-function assignedValue({ value, index, append, text }: Assignment, state: State, context: Context): string {
+function assignedValue({ value, index, append, text }: Assignment, state: ShellState, context: Context): string {
   if (index) denySyntax(shown(text));
   if (value.type === "Word") {
     const expanded = expandText(value, state, context);

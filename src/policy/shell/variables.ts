@@ -1,6 +1,6 @@
 import { deny } from "../denial.ts";
 import { ANY, NUMBER, shown } from "../unknown.ts";
-import type { State } from "./context.ts";
+import type { ShellState } from "./context.ts";
 
 const PLAIN = /^[\w.:@+-]*$|^[A-Za-z_]+\/[\w+-]+$/;
 
@@ -39,7 +39,7 @@ export function checkExported(name: string, value: string): void {
   }
 }
 
-export function assign(state: State, name: string, value: string): void {
+export function assign(state: ShellState, name: string, value: string): void {
   if (!/^[A-Za-z_]\w*$/.test(name) || (STEERING.test(name) && !isHarmless(name, value))) {
     deny(`The variable ${shown(name)} can steer the shell or a program`, "Use another name, such as `item`");
   }
@@ -47,7 +47,7 @@ export function assign(state: State, name: string, value: string): void {
   state.variables.set(name, name === "_" ? ANY : value);
 }
 
-export function valueOf(state: State, name: string): string {
+export function valueOf(state: ShellState, name: string): string {
   const value = state.variables.get(name);
   if (value !== undefined) return value;
   if (name === "PWD") return state.cwd;

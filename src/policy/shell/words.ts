@@ -4,7 +4,7 @@ import { PIPE_PATH } from "../paths.ts";
 import { ANY, FILE, FOUND, isKnown, isList, lineOf, needsFilter, NUMBER, shown, WORD_BREAK } from "../unknown.ts";
 import { checkArithmetic } from "./arithmetic.ts";
 import { expandBraces } from "./braces.ts";
-import { type Context, nested, spend, type State } from "./context.ts";
+import { type Context, nested, type ShellState, spend } from "./context.ts";
 import { escapeGlob, expandGlob } from "./glob.ts";
 import { expandParameter, scalarOf } from "./parameters.ts";
 
@@ -19,11 +19,11 @@ const MAX_LISTS = 5;
 const PLAIN_ESCAPES = /\\([ntr\\'"]|e|x1[bB]|033)/g;
 
 /** A word's value where the shell neither splits nor globs it, as in an assignment. Its substitutions are judged. */
-export function expandText(word: Word, state: State, context: Context): string {
+export function expandText(word: Word, state: ShellState, context: Context): string {
   return textOf(withHome(piecesOfWord(word, state, context), state));
 }
 
-export function expandParts(parts: readonly WordPart[], state: State, context: Context): string {
+export function expandParts(parts: readonly WordPart[], state: ShellState, context: Context): string {
   return textOf(parts.flatMap((part) => piecesOf(part, true, state, context)));
 }
 
@@ -31,11 +31,11 @@ export function expandParts(parts: readonly WordPart[], state: State, context: C
  * Every argument list that the words can become, the likeliest first. There are several when a substitution prints
  * a list, since an empty or a longer one moves the arguments after it.
  */
-export function expandWords(words: readonly Word[], state: State, context: Context): string[][] {
+export function expandWords(words: readonly Word[], state: ShellState, context: Context): string[][] {
   const expanded = words.flatMap((word) => expandBraces(piecesOfWord(word, state, context), context))
     .map((pieces) => withHome(pieces, state));
   const lists = [...textOf(expanded.flat())].filter(isList).length;
-  // With too many lists to try each mix, each counts as any text.
+  // When there are too many combinations of values to judge one by one, each list is treated as unknown text.
   const mixes = lists > MAX_LISTS ? 1 : LINE_COUNTS.length ** lists;
   return Array.from({ length: mixes }, (_, mix) => {
     let position = 0;
@@ -52,7 +52,7 @@ export function expandWords(words: readonly Word[], state: State, context: Conte
 }
 
 /** Splits a word at the blanks of its unquoted expansions. Each field is a glob pattern. */
-function fieldsOf(pieces: Piece[], fill: (list: string) => string, state: State, context: Context): string[] {
+function fieldsOf(pieces: Piece[], fill: (list: string) => string, state: ShellState, context: Context): string[] {
   const fields: (string | null)[] = [null];
   const append = (text: string): number => fields.push((fields.pop() ?? "") + text);
   for (const piece of pieces) {
@@ -71,7 +71,7 @@ function fieldsOf(pieces: Piece[], fill: (list: string) => string, state: State,
   return fields.filter((field) => field !== null);
 }
 
-function splitUnquoted(text: string, { hasPlainNames }: State): string[] {
+function splitUnquoted(text: string, { hasPlainNames }: ShellState): string[] {
   const withBlanks = text.replaceAll(ANY, `${ANY} ${ANY}`).replaceAll(FILE, `${FILE} ${FILE}`)
     .replaceAll(FOUND, `${FOUND} ${hasPlainNames ? FOUND : FILE}`).replaceAll(WORD_BREAK, " ");
   if (/\\.*[*?[]|[*?[].*\\/s.test(withBlanks.slice(0, 512))) denySyntax("an unquoted value with a backslash in a glob");
@@ -82,20 +82,20 @@ function textOf(pieces: Piece[]): string {
   return pieces.map((piece) => typeof piece === "string" ? piece : piece.text).join("");
 }
 
-function withHome(pieces: Piece[], state: State): Piece[] {
+function withHome(pieces: Piece[], state: ShellState): Piece[] {
   if (pieces[0] !== "~") return pieces;
   if (pieces.length > 1 && pieces[1] !== "/") denySyntax(`the folder ${shown(textOf(pieces))}`);
   return [{ text: state.scope.home ?? ANY, quoted: true }, ...pieces.slice(1)];
 }
 
-function piecesOfWord(word: Word, state: State, context: Context): Piece[] {
+function piecesOfWord(word: Word, state: ShellState, context: Context): Piece[] {
   // In zsh a subscript is arithmetic, `$~x` and `$=x` are expansions, and `=name` is a program's path.
   const source = word.parts?.map((part) => part.type === "SingleQuoted" ? "'" : part.text).join("") ?? word.text;
   if (/(?<!\\)\$\w+\[(?!\d*\])|^=\w/.test(source)) denySyntax(shown(word.text));
   return word.parts?.flatMap((part) => piecesOf(part, false, state, context)) ?? unquoted(word.text);
 }
 
-function piecesOf(part: WordPart, quoted: boolean, state: State, context: Context): Piece[] {
+function piecesOf(part: WordPart, quoted: boolean, state: ShellState, context: Context): Piece[] {
   const result = (text: string): Piece[] => {
     spend(context, text.length / 50);
     return [{ text, quoted }];

@@ -1,15 +1,15 @@
 // The keys of an agent's file that act beyond its tool list. The layout checks them, and the importer makes rules of them.
-import { type Action, ACTIONS, type Rule } from "../../policy/rule.ts";
+import { ACTIONS, type Rule, type RuleAction } from "../../policy/rule.ts";
 import { liveRules } from "../shared/native_rules.ts";
 
 /** The actions that a permission mode approves in advance. Under `auto` Claude Code still judges the other calls. */
-export function approvedBy(mode: unknown): readonly Action[] {
+export function approvedBy(mode: unknown): readonly RuleAction[] {
   if (mode === "bypassPermissions") return ACTIONS;
   return mode === "acceptEdits" || mode === "auto" ? ["edit"] : [];
 }
 
 /** An action that the rules leave to the prompt, and for which the mode skips it. */
-export function promptSkippedBy(mode: unknown, rules: readonly Rule[]): Action | undefined {
+export function promptSkippedBy(mode: unknown, rules: readonly Rule[]): RuleAction | undefined {
   return approvedBy(mode).find((action) => liveRules(rules, action).some(({ effect }) => effect === "ask"));
 }
 

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { PabloError } from "../../platform/errors.ts";
-import { type Action, ACTIONS, type Rule } from "../../policy/rule.ts";
+import { ACTIONS, type Rule, type RuleAction } from "../../policy/rule.ts";
 import type { Imported, Importer, NativeFile } from "../target.ts";
 import { approvedBy, serversIn } from "./agent_keys.ts";
 import { keysBeyondTools } from "./agent_limits.ts";
@@ -11,9 +11,9 @@ import { isToolList, resourcesOf, toolEntries, type ToolEntry, TOOLS } from "./t
 const PORTABLE_NAME = /^[a-z0-9][a-z0-9_-]{0,63}$/;
 
 /** Claude Code runs these without asking. The rest it only offers. */
-const UNASKED: Action[] = ["read", "grep", "glob", "skill", "subagent"];
+const UNASKED: RuleAction[] = ["read", "grep", "glob", "skill", "subagent"];
 
-const WRITING: Action[] = ["edit", "shell", "subagent"];
+const WRITING: RuleAction[] = ["edit", "shell", "subagent"];
 
 export const importer: Importer = {
   places: [
@@ -89,7 +89,7 @@ function entriesAt(fields: Record<string, unknown>, key: string): ToolEntry[] {
 }
 
 /** With `offered` null, every tool is on offer. */
-function rulesFor(offered: ToolEntry[] | null, denied: ToolEntry[], approved: readonly Action[] = []): Rule[] {
+function rulesFor(offered: ToolEntry[] | null, denied: ToolEntry[], approved: readonly RuleAction[] = []): Rule[] {
   return ACTIONS.flatMap((action) => {
     const denies = denied.filter((entry) => entry.action === action);
     const removed = denies.filter(({ scope }) => scope === null).map(({ tool }) => tool);

@@ -1,7 +1,7 @@
-import { type Action, ACTIONS } from "../../policy/rule.ts";
+import { ACTIONS, type RuleAction } from "../../policy/rule.ts";
 
 /** What an agent is given for each action. MCP tools are named after their servers. */
-export const TOOLS: Record<Action, string[]> = {
+export const TOOLS: Record<RuleAction, string[]> = {
   read: ["Read"],
   grep: ["Grep"],
   glob: ["Glob"],
@@ -15,7 +15,7 @@ export const TOOLS: Record<Action, string[]> = {
 };
 
 /** Never given, but they do the same, so a deny list must name them too. */
-const SIDE_DOORS: Partial<Record<Action, string[]>> = {
+const SIDE_DOORS: Partial<Record<RuleAction, string[]>> = {
   shell: ["Monitor", "PowerShell"],
   subagent: ["Workflow"],
   mcp: ["mcp__*"],
@@ -29,12 +29,12 @@ export interface ToolEntry {
   /** Today's name of the tool. */
   tool: string;
   /** Undefined for a tool that PABLO does not know. */
-  action: Action | undefined;
+  action: RuleAction | undefined;
   /** What stands in the parentheses; null for the whole tool. */
   scope: string | null;
 }
 
-export function everyToolOf(action: Action): string[] {
+export function everyToolOf(action: RuleAction): string[] {
   return [...TOOLS[action], ...SIDE_DOORS[action] ?? []];
 }
 

@@ -1,4 +1,4 @@
-import { type Action, type Rule, withAllowedCommands, withAsksAs } from "../../policy/rule.ts";
+import { type Rule, type RuleAction, withAllowedCommands, withAsksAs } from "../../policy/rule.ts";
 import { liveRules, offersOrAsks } from "../shared/native_rules.ts";
 import type { Handling, Limit } from "./project_hook.ts";
 
@@ -20,7 +20,7 @@ const HARMLESS = ["update_plan", "clock*", "collaborationwait_agent", "multi_age
 const MCP_RESOURCES = ["list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"];
 
 /** Whether no call of the action is denied. `allow` and `ask` are alike here: both leave it to Codex's approvals. */
-export function isOpen(rules: readonly Rule[], action: Action): boolean {
+export function isOpen(rules: readonly Rule[], action: RuleAction): boolean {
   const live = liveRules(rules, action);
   return live[0]?.resource === "*" && live.every(({ effect }) => effect !== "deny");
 }
@@ -40,7 +40,7 @@ export function readingCommands(rules: readonly Rule[]): string[] {
 }
 
 /** The reading actions that the rules offer, and that Codex does not get. */
-export function lostReadings(rules: readonly Rule[]): Action[] {
+export function lostReadings(rules: readonly Rule[]): RuleAction[] {
   return READINGS.filter((action) => offersOrAsks(rules, action) && !isReadByCommands(rules, action));
 }
 
@@ -85,7 +85,7 @@ export function limitsOf(rules: readonly Rule[]): Limit[] {
   ];
 }
 
-function handlingOf(rules: readonly Rule[], action: Action): Handling {
+function handlingOf(rules: readonly Rule[], action: RuleAction): Handling {
   return isOpen(rules, action) ? "pass" : offersOrAsks(rules, action) ? "guard" : "refuse";
 }
 

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { PabloError } from "../../platform/errors.ts";
-import type { Action, Rule } from "../../policy/rule.ts";
+import type { Rule, RuleAction } from "../../policy/rule.ts";
 import type { Imported, Importer, NativeFile } from "../target.ts";
 import { isReadOnlyMode } from "./layout.ts";
 import { toolList } from "./tool_list.ts";
 import { actionsOf, BUILT_IN_ACTIONS, isMcpEntry, toolEntries } from "./tools.ts";
 
 /** Copilot runs these without asking. It asks before the others, so to offer one is not to allow it. */
-const UNPROMPTED: Action[] = ["read", "grep", "glob", "skill", "subagent"];
+const UNPROMPTED: RuleAction[] = ["read", "grep", "glob", "skill", "subagent"];
 
 export const importer: Importer = {
   // A longer suffix stands before a shorter one that it ends in.

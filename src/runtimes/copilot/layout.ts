@@ -1,5 +1,5 @@
 import type { ForTarget, RepositoryAgent, RepositoryCommand, RepositorySkill } from "../../domain/repository_set.ts";
-import type { Action, Rule } from "../../policy/rule.ts";
+import type { Rule, RuleAction } from "../../policy/rule.ts";
 import { withRequestedContext } from "../shared/generated_files.ts";
 import { liveRules, offersOrAsks } from "../shared/native_rules.ts";
 import {
@@ -78,8 +78,9 @@ function mcpNotes({ own }: ForTarget, rules: readonly Rule[]): string[] {
 }
 
 /** What Copilot lets the agent reach beyond its tool list. */
-function reachNotes({ own }: ForTarget, rules: readonly Rule[], listed: readonly Action[]): string[] {
-  const isLimited = (action: Action): boolean => !listed.includes(action) || patternedActions(rules).includes(action);
+function reachNotes({ own }: ForTarget, rules: readonly Rule[], listed: readonly RuleAction[]): string[] {
+  const isLimited = (action: RuleAction): boolean =>
+    !listed.includes(action) || patternedActions(rules).includes(action);
   return [
     listed.includes("subagent") && (isLimited("edit") || isLimited("shell")) &&
     "a sub-agent that it starts has its own tools and not these limits, and can write",

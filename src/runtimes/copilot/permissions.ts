@@ -1,4 +1,4 @@
-import { type Action, ACTIONS, type Rule } from "../../policy/rule.ts";
+import { ACTIONS, type Rule, type RuleAction } from "../../policy/rule.ts";
 import {
   explainRule,
   firmShellAllows,
@@ -48,7 +48,7 @@ export function explainCopilotRule(rule: Rule, rules: readonly Rule[]): string {
   });
 }
 
-export function toolsOf(action: Action): string {
+export function toolsOf(action: RuleAction): string {
   return action === "mcp" ? "MCP tools" : TOOLS[action].tools.join(", ");
 }
 

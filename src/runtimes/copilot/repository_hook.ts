@@ -1,15 +1,15 @@
-import type { Action } from "../../policy/rule.ts";
+import type { RuleAction } from "../../policy/rule.ts";
 import { GUARD_MISSING, repositoryGuardCommand } from "../shared/guard_contract.ts";
 import { frontmatterHooks } from "./definition.ts";
 import { hook } from "./hook.ts";
 import { BUILT_IN_ACTIONS, TOOLS } from "./tools.ts";
 
-const READING: Action[] = ["read", "grep", "glob", "skill"];
+const READING: RuleAction[] = ["read", "grep", "glob", "skill"];
 
 /** The tool list alone settles MCP tools, whose names are the only ones with a hyphen. */
 const ALL_BUT_MCP = "^[^-]*$";
 
-function calledTools(isWanted: (action: Action) => boolean): string[] {
+function calledTools(isWanted: (action: RuleAction) => boolean): string[] {
   // GPT models call the search by another name.
   return BUILT_IN_ACTIONS.filter(isWanted).flatMap((action) =>
     action === "grep" ? ["grep", "rg"] : TOOLS[action].tools
@@ -20,7 +20,7 @@ function calledTools(isWanted: (action: Action) => boolean): string[] {
  * A hook's approval outranks the user's own deny rules. So it is passed on only for the tools whose rules have
  * patterns; for the others the guard can only refuse.
  */
-export function repositoryHooks(agent: string, patterned: readonly Action[]): { preToolUse: unknown[] } {
+export function repositoryHooks(agent: string, patterned: readonly RuleAction[]): { preToolUse: unknown[] } {
   const guard = repositoryGuardCommand({
     target: "copilot",
     agent,

@@ -1,11 +1,11 @@
 import type { ForTarget } from "../../domain/repository_set.ts";
 import { PabloError } from "../../platform/errors.ts";
-import { type Action, ACTIONS, type Rule } from "../../policy/rule.ts";
+import { ACTIONS, type Rule, type RuleAction } from "../../policy/rule.ts";
 import { liveRules, offersOrAsks } from "../shared/native_rules.ts";
 import { wideningError } from "../shared/repository_files.ts";
 import { actionsOf, aliasesOf, isMcpEntry, mcpEntries, offersMcp, toolEntries } from "./tools.ts";
 
-export function offeredActions(rules: readonly Rule[]): Action[] {
+export function offeredActions(rules: readonly Rule[]): RuleAction[] {
   return ACTIONS.filter((action) => offersOrAsks(rules, action));
 }
 

@@ -1,4 +1,4 @@
-import { type Action, ACTIONS, matchesResource, type Rule } from "../../policy/rule.ts";
+import { ACTIONS, matchesResource, type Rule, type RuleAction } from "../../policy/rule.ts";
 import { liveRules, overlap } from "../shared/native_rules.ts";
 
 interface ActionTools {
@@ -10,7 +10,7 @@ interface ActionTools {
   spellings: string[];
 }
 
-export const TOOLS: Record<Exclude<Action, "mcp">, ActionTools> = {
+export const TOOLS: Record<Exclude<RuleAction, "mcp">, ActionTools> = {
   read: { alias: "read", tools: ["view"], spellings: ["readFile", "NotebookRead", "codebase"] },
   grep: { alias: "grep", tools: ["grep"], spellings: ["rg", "search", "textSearch", "codebase"] },
   glob: { alias: "glob", tools: ["glob"], spellings: ["search", "fileSearch", "codebase"] },
@@ -57,7 +57,7 @@ export function toolEntries(tools: unknown): string[] | null {
 }
 
 /** Copilot CLI goes by the part after the last slash, in any case: even `some-server/bash` offers its own shell. */
-export function actionsOf(entry: string): Action[] {
+export function actionsOf(entry: string): RuleAction[] {
   if (entry === "*") return [...ACTIONS];
   const name = entry.slice(entry.lastIndexOf("/") + 1).toLowerCase();
   if (FOLLOW_UP_TOOLS.includes(name)) return [];
@@ -84,7 +84,7 @@ export function offersMcp(rules: readonly Rule[], entry: string, effects = ["all
 }
 
 /** The MCP rules that a tool list can state. It knows no exceptions, and no wildcard but a whole server's. */
-export function mcpEntries(rules: readonly Rule[], offered: readonly Action[], effects?: string[]): string[] {
+export function mcpEntries(rules: readonly Rule[], offered: readonly RuleAction[], effects?: string[]): string[] {
   const entries = liveRules(rules, "mcp").map(({ resource }) => resource).filter((entry) =>
     /^[^*,]+\/([^/*,]+|\*)$/.test(entry) && offersMcp(rules, entry, effects) &&
     actionsOf(entry).every((action) => offered.includes(action))
@@ -93,7 +93,7 @@ export function mcpEntries(rules: readonly Rule[], offered: readonly Action[], e
 }
 
 /** The names of these actions in an agent file. `search` stands for both ways of searching. */
-export function aliasesOf(offered: readonly Action[]): string[] {
+export function aliasesOf(offered: readonly RuleAction[]): string[] {
   const searches = offered.includes("grep") && offered.includes("glob");
   const aliases = BUILT_IN_ACTIONS.filter((action) => offered.includes(action))
     .map((action) => searches && (action === "grep" || action === "glob") ? "search" : TOOLS[action].alias);

@@ -1,10 +1,10 @@
 // An agent's `tools` list is the only limit that holds: a hook is not told which agent calls, and a project's policy
 // file is dropped whenever the user passes `--policy`. So a tool is offered whole or not at all.
 import { abridged } from "../../platform/wording.ts";
-import { type Action, ACTIONS, decidingRule, type Rule } from "../../policy/rule.ts";
+import { ACTIONS, decidingRule, type Rule, type RuleAction } from "../../policy/rule.ts";
 import { liveRules, offersOrAsks, overlap } from "../shared/native_rules.ts";
 
-const TOOLS: Record<Action, readonly string[]> = {
+const TOOLS: Record<RuleAction, readonly string[]> = {
   read: ["read_file"],
   grep: ["grep_search"],
   glob: ["glob", "list_directory"],
@@ -19,7 +19,7 @@ const TOOLS: Record<Action, readonly string[]> = {
 };
 
 /** Names that only a source's own block can list. */
-const OTHER_SPELLINGS: Partial<Record<Action, RegExp>> = {
+const OTHER_SPELLINGS: Partial<Record<RuleAction, RegExp>> = {
   read: /^read_many_files$/,
   grep: /^search_file_content$/,
   // Plan mode writes a plan file, and leaving it sets the session's approval mode.
@@ -36,7 +36,7 @@ const MCP_TOOL = /^mcp_(?:\*|([a-z0-9.:-]+)_(\*|(?!_+$)[\w.:-]+))$/i;
 /** Gemini CLI shortens a longer name, after which two tools may share it. */
 const LONGEST_TOOL_NAME = 63;
 
-const NEVER_PROMPTED: readonly Action[] = ["read", "grep", "glob", "websearch"];
+const NEVER_PROMPTED: readonly RuleAction[] = ["read", "grep", "glob", "websearch"];
 
 /** An empty list offers nothing, whereas a missing one offers everything. */
 export function toolList(rules: readonly Rule[]): string[] {
@@ -63,7 +63,7 @@ export function droppedGrants(rules: readonly Rule[]): string[] {
 }
 
 /** The offered actions for which `ask` brings no question. */
-export function unprompted(rules: readonly Rule[]): Action[] {
+export function unprompted(rules: readonly Rule[]): RuleAction[] {
   return NEVER_PROMPTED.filter((action) => isWhole(rules, action) && liveRules(rules, action)[0]?.effect === "ask");
 }
 
@@ -105,19 +105,19 @@ export function explainGeminiRule(rule: Rule, rules: readonly Rule[]): string {
 }
 
 /** True where a rule for `*` grants the action, and no pattern after it is stricter. */
-function isWhole(rules: readonly Rule[], action: Action): boolean {
+function isWhole(rules: readonly Rule[], action: RuleAction): boolean {
   const [base, ...exceptions] = liveRules(rules, action);
   if (base?.resource !== "*" || base.effect === "deny" || readsClosedFiles(rules, action)) return false;
   return exceptions.every(({ effect }) => effect === "allow" || effect === base.effect);
 }
 
 /** A pattern that closes a file to reading closes it to searching and to the shell too, as it does in the guard. */
-function readsClosedFiles(rules: readonly Rule[], action: Action): boolean {
+function readsClosedFiles(rules: readonly Rule[], action: RuleAction): boolean {
   return (action === "grep" || action === "shell") &&
     liveRules(rules, "read").some(({ effect, resource }) => effect === "deny" && resource !== "*");
 }
 
-function actionOf(tool: string): Action | undefined {
+function actionOf(tool: string): RuleAction | undefined {
   return ACTIONS.find((action) => TOOLS[action].includes(tool) || OTHER_SPELLINGS[action]?.test(tool));
 }
 

@@ -1,7 +1,7 @@
 // The keys of a source's block, with limits that hold on both generations.
 import type { ForTarget } from "../../domain/repository_set.ts";
 import { messageOf, PabloError } from "../../platform/errors.ts";
-import { type Action, ACTIONS, decidingRule, type Effect, type Rule } from "../../policy/rule.ts";
+import { ACTIONS, decidingRule, type Effect, type Rule, type RuleAction } from "../../policy/rule.ts";
 import { liveRules } from "../shared/native_rules.ts";
 import { wideningError } from "../shared/repository_files.ts";
 import type { Fields } from "../shared/tool_input.ts";
@@ -83,7 +83,7 @@ function readBlock(
 }
 
 /** Tries each pattern of either list, with a text that no narrower pattern matches. */
-function widerActions(granted: readonly Rule[], rules: readonly Rule[]): Action[] {
+function widerActions(granted: readonly Rule[], rules: readonly Rule[]): RuleAction[] {
   return ACTIONS.filter((action) => {
     const lists = [liveRules(granted, action), liveRules(rules, action)] as const;
     const strongest = (list: readonly Rule[]): number => Math.max(0, ...list.map(({ effect }) => RANK[effect]));
@@ -96,7 +96,7 @@ function widerActions(granted: readonly Rule[], rules: readonly Rule[]): Action[
 }
 
 /** The block's map, with these actions last and under the keys that both generations read. */
-function restated({ permission, tools }: Fields, rules: readonly Rule[], actions: readonly Action[]): Fields {
+function restated({ permission, tools }: Fields, rules: readonly Rule[], actions: readonly RuleAction[]): Fields {
   const replaced = [...actions.map(keyOf), ...actions.includes("edit") ? EDIT_ALIASES : []];
   const kept = (map: unknown): Fields =>
     Object.fromEntries(Object.entries(isMap(map) ? map : {}).filter(([key]) => !replaced.includes(key)));

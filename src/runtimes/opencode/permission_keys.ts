@@ -1,4 +1,4 @@
-import { type Action, type Effect, matchesResource, type Rule } from "../../policy/rule.ts";
+import { type Effect, matchesResource, type Rule, type RuleAction } from "../../policy/rule.ts";
 import { liveRules, offersOrAsks } from "../shared/native_rules.ts";
 
 export type PermissionSetting = Effect | Record<string, Effect>;
@@ -7,7 +7,7 @@ export type PermissionSetting = Effect | Record<string, Effect>;
 export type OpenCodePermission = Record<string, PermissionSetting>;
 
 /** An action's key in the map. Generation 2 reads these too, though its own names are those of the actions. */
-export function keyOf(action: Action): string {
+export function keyOf(action: RuleAction): string {
   return action === "shell" ? "bash" : action === "subagent" ? "task" : action;
 }
 

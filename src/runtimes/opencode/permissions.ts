@@ -1,4 +1,4 @@
-import { type Action, type Rule } from "../../policy/rule.ts";
+import { type Rule, type RuleAction } from "../../policy/rule.ts";
 import {
   explainRule,
   firmShellDenies,
@@ -9,8 +9,8 @@ import {
 } from "../shared/native_rules.ts";
 import { keyOf, mcpSettings, MISREAD, type OpenCodePermission, type PermissionSetting } from "./permission_keys.ts";
 
-const SPELT_OUT: readonly Action[] = ["read", "grep", "glob", "webfetch", "edit", "skill", "shell"];
-const UNUSUAL: readonly Action[] = ["websearch", "subagent"];
+const SPELT_OUT: readonly RuleAction[] = ["read", "grep", "glob", "webfetch", "edit", "skill", "shell"];
+const UNUSUAL: readonly RuleAction[] = ["websearch", "subagent"];
 
 /** For PABLO's own agents. The guard's plugin turns each `ask` into `allow`; it cannot lift a `deny`. */
 export function openCodePermission(rules: readonly Rule[]): OpenCodePermission {
@@ -34,7 +34,7 @@ export function explainOpenCodeRule(rule: Rule, rules: readonly Rule[]): string 
   });
 }
 
-function settingOf(action: Action, rules: readonly Rule[]): PermissionSetting {
+function settingOf(action: RuleAction, rules: readonly Rule[]): PermissionSetting {
   if (!offers(rules, action)) return "deny";
   if (action === "shell") {
     // No command is allowed natively: a pattern sees neither redirections nor options.

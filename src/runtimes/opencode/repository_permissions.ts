@@ -1,5 +1,5 @@
 // A repository's rules as a `permission` map, for an agent that a person picks and can be asked by.
-import { type Action, ACTIONS, type Effect, type Rule } from "../../policy/rule.ts";
+import { ACTIONS, type Effect, type Rule, type RuleAction } from "../../policy/rule.ts";
 import { firmShellDenies, liveRules, offersOrAsks, withRtkTwin } from "../shared/native_rules.ts";
 import { patternedActions } from "../shared/repository_files.ts";
 import {
@@ -17,10 +17,10 @@ export const TOOL_ACTIONS = ACTIONS.filter((action) => action !== "mcp");
 const ENV_FILES = { "*.env": "ask", "*.env.*": "ask" } as const;
 
 /** The actions for which OpenCode matches the same text as a rule does. */
-const MATCHED_ALIKE: readonly Action[] = ["read", "edit", "skill", "subagent"];
+const MATCHED_ALIKE: readonly RuleAction[] = ["read", "edit", "skill", "subagent"];
 
 /** What a guarded agent can do with no verdict: look, where no pattern limits that. */
-export function freeActions(rules: readonly Rule[]): Action[] {
+export function freeActions(rules: readonly Rule[]): RuleAction[] {
   const patterned = patternedActions(rules);
   return patterned.includes("read")
     ? []
@@ -30,7 +30,7 @@ export function freeActions(rules: readonly Rule[]): Action[] {
 /** Every key is spelt out, since a missing one means allow. What needs a verdict says `ask`, which the plugin lifts. */
 export function repositoryPermission(rules: readonly Rule[]): OpenCodePermission {
   const direct = patternedActions(rules).length > 0 ? freeActions(rules) : TOOL_ACTIONS;
-  const settingOf = (action: Action): PermissionSetting => {
+  const settingOf = (action: RuleAction): PermissionSetting => {
     if (!offersOrAsks(rules, action)) return "deny";
     if (direct.includes(action)) return wholeTool(action, liveRules(rules, action)[0]?.effect ?? "deny");
     return action === "shell" ? { "*": "ask", ...shellDenies(rules) } : "ask";
@@ -54,17 +54,17 @@ export function liftedPermission(rules: readonly Rule[]): OpenCodePermission {
 }
 
 /** The actions for which OpenCode 1 prompts even where a rule allows the call. */
-export function alwaysPrompted(rules: readonly Rule[]): Action[] {
+export function alwaysPrompted(rules: readonly Rule[]): RuleAction[] {
   return TOOL_ACTIONS.filter((action) => allows(rules, action) && !isLiftable(rules, action));
 }
 
 /** The rules of one action as OpenCode's own patterns, less any allow that it would read as wider. */
-export function patternMap(rules: readonly Rule[], action: Action): Record<string, Effect> {
+export function patternMap(rules: readonly Rule[], action: RuleAction): Record<string, Effect> {
   const live = liveRules(rules, action).filter(({ resource, effect }) => effect !== "allow" || !MISREAD.test(resource));
   return orderedMap([["*", "deny"], ...live.map(({ resource, effect }) => [resource, effect] as const)]);
 }
 
-function isLiftable(rules: readonly Rule[], action: Action): boolean {
+function isLiftable(rules: readonly Rule[], action: RuleAction): boolean {
   if (!allows(rules, action)) return false;
   if (action === "shell" || !asks(rules, action)) return true;
   // JavaScript moves a key of digits to the front, and OpenCode matches no path in full.
@@ -72,15 +72,15 @@ function isLiftable(rules: readonly Rule[], action: Action): boolean {
     liveRules(rules, action).every(({ resource }) => !MISREAD.test(resource) && !/^([/~]|\d+$)/.test(resource));
 }
 
-function allows(rules: readonly Rule[], action: Action): boolean {
+function allows(rules: readonly Rule[], action: RuleAction): boolean {
   return liveRules(rules, action).some(({ effect }) => effect === "allow");
 }
 
-function asks(rules: readonly Rule[], action: Action): boolean {
+function asks(rules: readonly Rule[], action: RuleAction): boolean {
   return liveRules(rules, action).some(({ effect }) => effect === "ask");
 }
 
-function wholeTool(action: Action, effect: Effect): PermissionSetting {
+function wholeTool(action: RuleAction, effect: Effect): PermissionSetting {
   return action === "read" && effect === "allow" ? { "*": "allow", ...ENV_FILES, "*.env.example": "allow" } : effect;
 }
 

@@ -1,6 +1,6 @@
 // What the frontmatter of an OpenCode agent allows, as PABLO's rules.
 import { PabloError } from "../../platform/errors.ts";
-import { type Action, ACTIONS, type Effect, EFFECTS, matchesResource, type Rule } from "../../policy/rule.ts";
+import { ACTIONS, type Effect, EFFECTS, matchesResource, type Rule, type RuleAction } from "../../policy/rule.ts";
 import type { Fields } from "../shared/tool_input.ts";
 import type { Generation } from "./generation.ts";
 import { BUILT_IN_KEYS, EDIT_ALIASES, keyOf, MISREAD } from "./permission_keys.ts";
@@ -16,7 +16,7 @@ export interface StatedEntry {
 export const GENERATION_2_KEYS = ["permissions", "request", "system", "disabled"];
 
 /** What is merely offered is pre-approved on no other program, unless it only looks. */
-const HARMLESS: readonly Action[] = ["read", "grep", "glob", "skill", "subagent"];
+const HARMLESS: readonly RuleAction[] = ["read", "grep", "glob", "skill", "subagent"];
 
 /** A file with the name of a built-in agent adds to that agent's rules. */
 const BUILT_IN_AGENTS = new Map<string, Fields>([
@@ -56,7 +56,11 @@ export function statedEntries(name: string, fields: Fields): StatedEntry[] {
 }
 
 /** The entries that can still decide on an action, with PABLO's resources for patterns. */
-export function entriesFor(entries: readonly StatedEntry[], action: Action, generation: Generation = 2): StatedEntry[] {
+export function entriesFor(
+  entries: readonly StatedEntry[],
+  action: RuleAction,
+  generation: Generation = 2,
+): StatedEntry[] {
   const name = generation === 2 ? action : keyOf(action);
   const own = action === "mcp" ? entries.flatMap(mcpEntries) : entries.filter(({ key }) => names(key, name));
   return own.slice(own.findLastIndex(({ pattern }) => pattern === "*"));

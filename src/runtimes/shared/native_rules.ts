@@ -1,11 +1,11 @@
 import { PabloError } from "../../platform/errors.ts";
-import { type Action, matchesResource, type Rule } from "../../policy/rule.ts";
+import { matchesResource, type Rule, type RuleAction } from "../../policy/rule.ts";
 
 /** Every target asks many times about each agent's hundreds of rules. */
-const LIVE_RULES = new WeakMap<readonly Rule[], Map<Action, readonly Rule[]>>();
+const LIVE_RULES = new WeakMap<readonly Rule[], Map<RuleAction, readonly Rule[]>>();
 
 /** The rules of one action that can still decide: a rule for `*` overrides all before it. */
-export function liveRules(rules: readonly Rule[], action: Action): readonly Rule[] {
+export function liveRules(rules: readonly Rule[], action: RuleAction): readonly Rule[] {
   let live = LIVE_RULES.get(rules);
   if (!live) {
     live = Map.groupBy(rules, (rule) => rule.action);
@@ -21,12 +21,12 @@ export function liveRules(rules: readonly Rule[], action: Action): readonly Rule
 }
 
 /** Whether the agent needs the action's tools at all. */
-export function offers(rules: readonly Rule[], action: Action): boolean {
+export function offers(rules: readonly Rule[], action: RuleAction): boolean {
   return liveRules(rules, action).some((rule) => rule.effect === "allow");
 }
 
 /** Also counts rules that ask, for an agent that a person picks and can answer. */
-export function offersOrAsks(rules: readonly Rule[], action: Action): boolean {
+export function offersOrAsks(rules: readonly Rule[], action: RuleAction): boolean {
   return liveRules(rules, action).some((rule) => rule.effect !== "deny");
 }
 

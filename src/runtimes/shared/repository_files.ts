@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import type { ForTarget, RepositorySkill } from "../../domain/repository_set.ts";
 import { PabloError } from "../../platform/errors.ts";
-import { type Action, ACTIONS, type Rule } from "../../policy/rule.ts";
+import { ACTIONS, type Rule, type RuleAction } from "../../policy/rule.ts";
 import type { RepositoryFile } from "../target.ts";
 import { jsonFile, markdownFile } from "./generated_files.ts";
 import { type CompiledPolicy, compileRules, repositoryPolicyPath } from "./guard_contract.ts";
@@ -32,7 +32,7 @@ export function skillFolder(
 }
 
 /** The actions whose rules tell one call from another, which no program's tool list can do. */
-export function patternedActions(rules: readonly Rule[]): Action[] {
+export function patternedActions(rules: readonly Rule[]): RuleAction[] {
   return ACTIONS.filter((action) => {
     const live = liveRules(rules, action);
     const base = live[0]?.resource === "*" ? live[0].effect : "deny";
