@@ -1,4 +1,4 @@
-import { type LaunchName, STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { isScript, type LaunchName, STARTUP_SCRIPT } from "../domain/agent_name.ts";
 import { shellQuote } from "../platform/shell_quote.ts";
 import { STATES } from "../tasks/states.ts";
 import type { Task } from "../tasks/task.ts";
@@ -14,7 +14,7 @@ export function printMove(terminal: Terminal, { task, from, launched }: Move): v
 export function printLaunches(terminal: Terminal, task: Task, launched: readonly LaunchName[]): void {
   if (launched.length === 0) return;
   // The startup script writes no plan.
-  const reader = launched.every((name) => name === STARTUP_SCRIPT)
+  const reader = launched.every(isScript)
     ? ["agent:logs", "--follow", "--agent", STARTUP_SCRIPT]
     : ["task:plan", "--wait"];
   const follow = shellQuote("pablo", ...reader, task.branch);

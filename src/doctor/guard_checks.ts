@@ -2,7 +2,7 @@ import { runtimeFolder } from "../compiler/generate.ts";
 import { loadAgentSet } from "../compiler/load_agent_set.ts";
 import { type Config, trackersInUse } from "../config/config.ts";
 import { PROBE_LIMIT_MS } from "../dispatch/tool_probes.ts";
-import { ANALYST_NAMES } from "../domain/agent_name.ts";
+import type { AnalystName } from "../domain/agent_name.ts";
 import { scopeOf } from "../git/scope_of.ts";
 import { installedExecutable } from "../install/locations.ts";
 import { summaryOf } from "../platform/errors.ts";
@@ -19,7 +19,7 @@ import type { Examination } from "./examination.ts";
 
 const READ = "git status";
 const PUSH = "git push origin main";
-const [ANALYST] = ANALYST_NAMES;
+const ANALYST: AnalystName = "task-analyst";
 
 /** Gives the guard's verdict on an analyst's shell command: null for none. The command itself is never run. */
 type Ask = (command: string) => Promise<{ approved: boolean | null; said: string }>;

@@ -1,14 +1,47 @@
-export const ANALYST_NAMES = ["task-analyst", "ci-analyst", "pr-feedback", "task-feedback"] as const;
 export const RESOLVER = "rebase-conflict-resolver";
-export const AGENT_NAMES = [...ANALYST_NAMES, RESOLVER] as const;
-
-/** Launched and recorded like an agent, but it is the project's own bash script. */
 export const STARTUP_SCRIPT = "startup-script";
 
-export type AnalystName = typeof ANALYST_NAMES[number];
-export type AgentName = typeof AGENT_NAMES[number];
-export type LaunchName = AgentName | typeof STARTUP_SCRIPT;
+interface AgentTraits {
+  /** An analyst only reads. A writer changes the worktree, between PABLO's checks. A script is the project's own bash. */
+  kind: "analyst" | "writer" | "script";
+  /** Whether it runs in the background whatever `agent_backend` says. */
+  headless: boolean;
+  /** What is fetched for its prompt before it starts. */
+  context: "issue" | "failed-checks" | "reviews" | null;
+}
+
+/** Everything that is launched and recorded as a run. */
+export const AGENTS = {
+  "task-analyst": { kind: "analyst", headless: false, context: "issue" },
+  "ci-analyst": { kind: "analyst", headless: false, context: "failed-checks" },
+  "pr-feedback": { kind: "analyst", headless: false, context: "reviews" },
+  "task-feedback": { kind: "analyst", headless: false, context: "issue" },
+  [RESOLVER]: { kind: "writer", headless: true, context: null },
+  [STARTUP_SCRIPT]: { kind: "script", headless: true, context: null },
+} as const satisfies Record<string, AgentTraits>;
+
+export type LaunchName = keyof typeof AGENTS;
+type NameOf<Kind> = { [Name in LaunchName]: typeof AGENTS[Name]["kind"] extends Kind ? Name : never }[LaunchName];
+export type AnalystName = NameOf<"analyst">;
+export type WriterName = NameOf<"writer">;
+export type AgentName = AnalystName | WriterName;
+
+export const LAUNCH_NAMES: readonly LaunchName[] = Object.keys(AGENTS) as LaunchName[];
+export const AGENT_NAMES: readonly AgentName[] = LAUNCH_NAMES.filter((name) => isAnalyst(name) || isWriter(name));
+export const ANALYST_NAMES: readonly AnalystName[] = LAUNCH_NAMES.filter(isAnalyst);
 
 export function isAnalyst(name: string): name is AnalystName {
-  return ANALYST_NAMES.some((analyst) => analyst === name);
+  return kindOf(name) === "analyst";
+}
+
+export function isWriter(name: string): name is WriterName {
+  return kindOf(name) === "writer";
+}
+
+export function isScript(name: string): name is NameOf<"script"> {
+  return kindOf(name) === "script";
+}
+
+function kindOf(name: string): AgentTraits["kind"] | undefined {
+  return (AGENTS as Record<string, AgentTraits>)[name]?.kind;
 }

@@ -1,5 +1,5 @@
 import type { Project } from "../config/project.ts";
-import { isAnalyst, STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { isAnalyst, isScript } from "../domain/agent_name.ts";
 import { shellQuote } from "../platform/shell_quote.ts";
 import { hasFailed } from "../runs/run.ts";
 import { launchesIn, STATES } from "../tasks/states.ts";
@@ -37,7 +37,7 @@ export function attentionOf(situation: Situation): Attention | null {
 type CommandFor = (...words: string[]) => string;
 
 function failedRun({ task, runs }: Situation, pablo: CommandFor): Attention | null {
-  const script = task.state === "in-progress" ? runs.find(({ agent }) => agent === STARTUP_SCRIPT) : undefined;
+  const script = task.state === "in-progress" ? runs.find(({ agent }) => isScript(agent)) : undefined;
   const run = [latestAgentRun(runs), script].find((candidate) => candidate && hasFailed(candidate.status));
   if (!run) return null;
   return {

@@ -21,6 +21,6 @@ export async function* followLog(host: Host, runId: string, { follow }: { follow
   }
   const ended = isOver() ? readRun(host, runId) : null;
   yield read();
-  // A supervisor that died, or never came, could not say so itself.
+  // The log has no closing line if its supervisor died or never started.
   if (ended && !readText(log)?.includes(`${ended.agent} ${ended.status}`)) yield `${closingLine(ended)}\n`;
 }

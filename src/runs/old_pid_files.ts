@@ -5,7 +5,7 @@ import type { Host } from "../platform/host.ts";
 
 const PidFile = z.object({ pid: z.number().int().positive().optional() });
 
-/** Earlier versions tracked a run in `agents/<pid>.json`. A pid proves nothing, so such a file is only cleared away. */
+/** Earlier versions tracked a run in `agents/<pid>.json`. Pids are reused, so such a file is never trusted, only removed. */
 export function removeOldPidFiles(host: Host): void {
   for (const { name, isFile } of listFolder(host.paths.agents)) {
     if (!isFile || !/^\d+\.json$/.test(name)) continue;

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { AGENT_NAMES, STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { LAUNCH_NAMES } from "../domain/agent_name.ts";
+import { FAILURE_CAUSES } from "../domain/failure_cause.ts";
 
 export const FINAL_STATUSES = ["succeeded", "failed", "timed-out", "stopped"] as const;
 const RUN_STATUSES = ["queued", "running", ...FINAL_STATUSES] as const;
@@ -16,7 +17,7 @@ export const runSchema = z.looseObject({
   project: z.string(),
   branch: z.string(),
   worktree: z.string(),
-  agent: z.enum([...AGENT_NAMES, STARTUP_SCRIPT]),
+  agent: z.enum(LAUNCH_NAMES),
   runtime: optionalText,
   backend: z.string().catch("unknown"),
   model: optionalText,
@@ -33,6 +34,8 @@ export const runSchema = z.looseObject({
   log: optionalText,
   denied: z.array(z.object({ command: z.string(), reason: z.string() })).catch([]),
   error: optionalText,
+  /** Absent from the records of earlier versions. */
+  cause: z.enum(FAILURE_CAUSES).nullable().catch(null).optional(),
 });
 
 export type Run = z.infer<typeof runSchema>;

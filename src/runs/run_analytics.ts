@@ -1,5 +1,5 @@
 import { logEvent } from "../analytics/log_event.ts";
-import { STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { isScript } from "../domain/agent_name.ts";
 import { totalTokens } from "../domain/usage.ts";
 import { secondsBetween } from "../platform/clock.ts";
 import { readText } from "../platform/files.ts";
@@ -9,7 +9,7 @@ import type { Run } from "./run.ts";
 import { runFile } from "./run_store.ts";
 
 export function logRunStarted(host: Host, run: Run): void {
-  if (run.agent === STARTUP_SCRIPT) return;
+  if (isScript(run.agent)) return;
   const { project, branch, run_id, agent, backend, worktree } = run;
   const prompt = readText(runFile(host, run_id, "prompt.txt")) ?? "";
   logEvent(host, {
@@ -27,7 +27,7 @@ export function logRunStarted(host: Host, run: Run): void {
 }
 
 export function logRunFinished(host: Host, run: Run & { finished_at: string }): void {
-  if (run.agent === STARTUP_SCRIPT) return;
+  if (isScript(run.agent)) return;
   const { project, branch, run_id, agent, backend, finished_at, usage, cost, models, status } = run;
   const startedAt = run.started_at ?? finished_at;
   logEvent(host, {

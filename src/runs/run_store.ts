@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { causeFromText } from "../domain/failure_cause.ts";
 import { writeFileAtomically, writeJsonAtomically } from "../platform/atomic_file.ts";
 import { timestamp } from "../platform/clock.ts";
 import { listFolder, pathExists, readJson, readText } from "../platform/files.ts";
@@ -25,7 +26,7 @@ export type NewRun = Pick<
 /** Writes the folder of a run that no supervisor has seen yet. */
 export function createRun(host: Host, fields: NewRun, prompt: string): Run {
   const now = host.now();
-  const run = runSchema.parse({ ...fields, status: "queued", created_at: timestamp(now) });
+  const run = runSchema.parse({ ...fields, status: "queued", cause: null, created_at: timestamp(now) });
   run.log = reserveLog(host, `${Math.floor(now.getTime() / 1000)}-${run.agent}`, run.run_id);
   writeFileAtomically(runFile(host, run.run_id, "prompt.txt"), prompt);
   saveRun(host, run);
@@ -53,13 +54,16 @@ export function isSupervised(host: Host, runId: string): boolean {
 export function readRun(host: Host, runId: string): Run | null {
   const run = readStoredRun(host, runId);
   if (!run || isFinal(run.status) || !isClaimed(host, runId) || isSupervised(host, runId)) return run;
-  // It may have finished between the two looks.
+  // It may have finished between reading the record and testing the lock.
   const latest = readStoredRun(host, runId) ?? run;
   return isFinal(latest.status) ? latest : { ...latest, status: "failed", error: "Its supervisor died" };
 }
 
 export function readStoredRun(host: Host, runId: string): Run | null {
-  return runSchema.safeParse(readJson(runFile(host, runId, "run.json"))).data ?? null;
+  const run = runSchema.safeParse(readJson(runFile(host, runId, "run.json"))).data ?? null;
+  // Earlier versions stored only the error's text.
+  if (run && run.cause === undefined) run.cause = causeFromText(run.error, run.worktree);
+  return run;
 }
 
 /** Every run that is still on disk, oldest first. */

@@ -1,4 +1,5 @@
 import type { AgentDefinition, AgentSet } from "../domain/agent_set.ts";
+import type { FailureCause } from "../domain/failure_cause.ts";
 import type { Usage } from "../domain/usage.ts";
 import type { Host } from "../platform/host.ts";
 import type { Environment } from "../platform/paths.ts";
@@ -108,10 +109,17 @@ export interface SessionOutcome {
   answer: string;
   /** What went wrong, even if the program exited with 0. */
   error: string | null;
+  /** Set where the runtime's own report of the error is read. */
+  cause?: FailureCause | null;
   usage: Usage | null;
   cost: number | null;
   models: string[];
   denied: Refusal[];
+}
+
+/** The outcome of a session that did not take place, or broke off. */
+export function noOutcome(error: string | null): SessionOutcome {
+  return { exitCode: null, answer: "", error, usage: null, cost: null, models: [], denied: [] };
 }
 
 /** A program to hand the user's terminal to. */

@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { NotStartedError } from "../backends/backend.ts";
 import { BACKEND_NAMES, backendNamed, backendProblem, BACKENDS, FALLBACK_BACKEND } from "../backends/registry.ts";
-import { type AgentName, isAnalyst, RESOLVER, STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { type AgentName, AGENTS, isScript, isWriter, RESOLVER, type WriterName } from "../domain/agent_name.ts";
+import { causeFromText } from "../domain/failure_cause.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { PabloError, summaryOf } from "../platform/errors.ts";
 import { pathExists } from "../platform/files.ts";
@@ -11,20 +12,29 @@ import { logFallback } from "../runs/fallback_log.ts";
 import type { Run } from "../runs/run.ts";
 import { runFile } from "../runs/run_store.ts";
 import { type RuntimeName, RUNTIMES } from "../runtimes/registry.ts";
-import type { SessionObserver, SessionOutcome, SessionRequest } from "../runtimes/runtime.ts";
+import { noOutcome, type SessionObserver, type SessionOutcome, type SessionRequest } from "../runtimes/runtime.ts";
 import { superviseResolver } from "../sync/supervise_resolver.ts";
 import { sessionRequest } from "../tasks/agents/session_request.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { readTask } from "../tasks/task_store.ts";
 import { fetchContext } from "./context/fetch_context.ts";
-import { noOutcome, type RunObserver } from "./supervise.ts";
+
+export interface RunObserver extends SessionObserver {
+  /** Called when the run falls back from its backend to another. */
+  onBackend(backend: string): void;
+}
+
+type AgentRunRecord = Run & { agent: AgentName };
+
+/** Each writer's session runs between checks of its own. */
+const WRITERS: Record<WriterName, typeof superviseResolver> = { [RESOLVER]: superviseResolver };
 
 /** Does what a run is for, once its turn has come. */
 export function performRun(context: ProjectContext, run: Run, observer: RunObserver): Promise<SessionOutcome> {
   const { agent } = run;
-  if (agent === STARTUP_SCRIPT) return runStartupScript(context, run, observer);
-  if (agent === RESOLVER) {
-    return superviseResolver(
+  if (isScript(agent)) return runStartupScript(context, run, observer);
+  if (isWriter(agent)) {
+    return WRITERS[agent](
       context,
       run,
       observer,
@@ -36,7 +46,7 @@ export function performRun(context: ProjectContext, run: Run, observer: RunObser
 
 async function runAgent(
   context: ProjectContext,
-  run: Run & { agent: AgentName },
+  run: AgentRunRecord,
   observer: RunObserver,
 ): Promise<SessionOutcome> {
   const { host, config, project } = context;
@@ -52,15 +62,20 @@ async function runAgent(
   writeFileAtomically(promptFile, prompt);
   const request = await sessionRequest(context, run, prompt);
   if (observer.signal.aborted) return noOutcome(null);
-  const inServer = await runInServer(host, { ...run, runtime }, request, observer);
-  if (inServer) return inServer;
+  try {
+    const inServer = await runInServer(host, { ...run, runtime }, request, observer);
+    if (inServer) return inServer;
 
-  const driver = await RUNTIMES[runtime].loadDriver();
-  const isWatched = backendNamed(run.backend).loadTerminals !== undefined;
-  const remotely = driver.runRemotely && !isWatched && config.setting("claude_code.remote_control")
-    ? await driver.runRemotely(host, request, observer)
-    : null;
-  return remotely ?? (observer.signal.aborted ? noOutcome(null) : await driver.run(host, request, observer));
+    const driver = await RUNTIMES[runtime].loadDriver();
+    const isWatched = backendNamed(run.backend).loadTerminals !== undefined;
+    const remotely = driver.runRemotely && !isWatched && config.setting("claude_code.remote_control")
+      ? await driver.runRemotely(host, request, observer)
+      : null;
+    return remotely ?? (observer.signal.aborted ? noOutcome(null) : await driver.run(host, request, observer));
+  } catch (error) {
+    // Such an error quotes the runtime or the backend's server, as in "connection refused".
+    return { ...noOutcome(summaryOf(error)), cause: causeFromText(summaryOf(error), run.worktree) };
+  }
 }
 
 /** Null when the run's backend has no server of its own, or that did not start the agent. */
@@ -86,9 +101,13 @@ async function runInServer(
 }
 
 /** Best effort: an agent that is given nothing fetches what it needs by itself. */
-async function prefetch(context: ProjectContext, run: Run, { signal, onProgress }: SessionObserver): Promise<string> {
+async function prefetch(
+  context: ProjectContext,
+  run: AgentRunRecord,
+  { signal, onProgress }: SessionObserver,
+): Promise<string> {
   const task = readTask(context.host, run);
-  if (!task || !isAnalyst(run.agent)) return "";
+  if (!task || !AGENTS[run.agent].context) return "";
   try {
     return await fetchContext(context.tracker, { ...context, host: createHost({ ...context.host, signal }) }, {
       agent: run.agent,

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { isScript } from "../domain/agent_name.ts";
 import { SECOND_MS } from "../platform/clock.ts";
 import type { Host } from "../platform/host.ts";
 import { tryLock } from "../platform/lock.ts";
@@ -30,6 +30,6 @@ export async function waitForSlot(host: Host, run: Run, { slots, signal, take, s
 }
 
 function isAhead(other: Run, run: Run): boolean {
-  if (other.agent === STARTUP_SCRIPT || other.run_id === run.run_id) return false;
+  if (isScript(other.agent) || other.run_id === run.run_id) return false;
   return other.status === "running" || oldestFirst(other, run) < 0;
 }

@@ -2,8 +2,7 @@ import { isAncestor } from "../git/history.ts";
 import { commitOf } from "../git/refs.ts";
 import { PabloError, summaryOf } from "../platform/errors.ts";
 import type { Run } from "../runs/run.ts";
-import type { SessionObserver, SessionOutcome } from "../runtimes/runtime.ts";
-import { noOutcome } from "../supervisor/supervise.ts";
+import { noOutcome, type SessionObserver, type SessionOutcome } from "../runtimes/runtime.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { beginRewrite, forgetRewrite } from "../tasks/rewrite/record_rewrite.ts";
 import { rewriteHost } from "../tasks/rewrite/rewrite_host.ts";
@@ -15,14 +14,14 @@ import { filesAtRisk, sessionObstacle, worktreeObstacle } from "./obstacles.ts";
 import { logSettlement } from "./recover_rewrites.ts";
 import { logAgentHandle } from "./sync_log.ts";
 
-type Session = (context: ProjectContext, observer: SessionObserver) => Promise<SessionOutcome>;
+type ResolverSession = (context: ProjectContext, observer: SessionObserver) => Promise<SessionOutcome>;
 
 /** Runs the conflict resolver's session between PABLO's own checks. The later ones run however the session ends. */
 export async function superviseResolver(
   context: ProjectContext,
   run: Run,
   observer: SessionObserver,
-  session: Session,
+  session: ResolverSession,
 ): Promise<SessionOutcome> {
   const { host } = context;
   using _heartbeat = startHeartbeat(host, run.run_id);
@@ -42,7 +41,7 @@ export async function superviseResolver(
     await logSettlement(context, run, settlement);
     return outcome;
   }
-  const detail = [causeOf(outcome, observer.signal), settlement.detail].filter(Boolean).join("; ");
+  const detail = [whyUnresolved(outcome, observer.signal), settlement.detail].filter(Boolean).join("; ");
   await logSettlement(context, run, { ...settlement, detail });
   observer.onProgress(`Not synced: ${detail}`);
   return { ...outcome, error: detail };
@@ -59,7 +58,7 @@ async function admit(context: ProjectContext, task: Task, run: Run): Promise<Rew
     (await commitOf(host, worktree, "HEAD") === tip ? null : "the branch has moved since the conflict") ??
     await filesAtRisk(host, worktree, commits.map((commit) => ({ kind: rewrite.strategy, commit })));
   if (obstacle) {
-    // The conflict has not had its try, so a later sync may hand it over again.
+    // The resolver never ran, so a later sync may launch it for the same conflict.
     delete task.resolver_tried;
     forgetRewrite(host, task);
     throw new PabloError(`Nothing was touched: ${obstacle}`);
@@ -68,7 +67,7 @@ async function admit(context: ProjectContext, task: Task, run: Run): Promise<Rew
   return rewrite;
 }
 
-function causeOf({ answer, error }: SessionOutcome, signal: AbortSignal): string | null {
+function whyUnresolved({ answer, error }: SessionOutcome, signal: AbortSignal): string | null {
   if (signal.aborted) return signal.reason === "timed-out" ? "the resolver timed out" : "the resolver was stopped";
   const reason = answer.match(/^PABLO_CONFLICT_UNRESOLVABLE:(.*)$/m)?.[1];
   return reason ? `the resolver gave up: ${summaryOf(reason)}` : error && summaryOf(error);

@@ -1,5 +1,5 @@
 import { FALLBACK_BACKEND } from "../backends/registry.ts";
-import { type AnalystName, isAnalyst, type LaunchName, RESOLVER, STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { AGENTS, type AnalystName, isAnalyst, isScript, type LaunchName } from "../domain/agent_name.ts";
 import { timestamp } from "../platform/clock.ts";
 import type { Host } from "../platform/host.ts";
 import { isFinal, newRunId } from "../runs/run.ts";
@@ -9,54 +9,7 @@ import { startRun } from "../runs/start_run.ts";
 import type { ProjectContext } from "./project_context.ts";
 import type { Launch, Task } from "./task.ts";
 
-/**
- * Notes a launch on the record. The caller saves the record and only then calls {@link fireLaunch}: a crash in between
- * leaves an unstarted launch, which a poll fires again, and never a second agent for the same event.
- */
-export function noteLaunch({ host, config }: ProjectContext, task: Task, agent: LaunchName): Launch {
-  const isScript = agent === STARTUP_SCRIPT;
-  const replaced = task.agent_launches[agent];
-  if (replaced?.run_id && !replaced.finished_at) logUnreportedEnd(host, replaced.run_id);
-  return task.agent_launches[agent] = {
-    launched_at: timestamp(host.now()),
-    attempts: 1,
-    finished_at: null,
-    run_id: newRunId(host.now()),
-    reported: false,
-    ade: isScript || agent === RESOLVER ? FALLBACK_BACKEND : config.setting("agent_backend"),
-    runtime: isScript ? undefined : config.setting("agent_runtime"),
-    state: task.state,
-  };
-}
-
-/** Writes the noted launch's run folder, unless it is there, and starts its supervisor. It does not wait. */
-export function fireLaunch(context: ProjectContext, task: Task, agent: LaunchName, prompt?: string): void {
-  const { host, config, project } = context;
-  const launch = task.agent_launches[agent];
-  if (!launch?.run_id) throw new Error(`No launch of ${agent} was noted`);
-  const isScript = agent === STARTUP_SCRIPT;
-  const run = readStoredRun(host, launch.run_id) ?? createRun(host, {
-    run_id: launch.run_id,
-    project: task.project,
-    branch: task.branch,
-    worktree: task.worktree_path,
-    agent,
-    runtime: isScript ? null : config.setting("agent_runtime"),
-    backend: launch.ade ?? FALLBACK_BACKEND,
-    model: isScript ? null : project.models[agent],
-  }, prompt ?? (isAnalyst(agent) ? launchPrompt(task, agent) : ""));
-  startRun(host, run);
-}
-
-/** No poll comes back to a run that has left the record, so one whose supervisor died is accounted for now. */
-function logUnreportedEnd(host: Host, runId: string): void {
-  const run = readRun(host, runId);
-  if (!run || !isFinal(run.status) || isSupervised(host, runId)) return;
-  const ended = { ...run, finished_at: run.finished_at ?? timestamp(host.now()) };
-  saveRun(host, ended);
-  logRunFinished(host, ended);
-}
-
+/** What an analyst is asked, before the pre-fetched context. */
 const PROMPTS: Record<AnalystName, (task: Task) => string> = {
   "task-analyst": ({ issue, prompt, summary, branch }) =>
     issue
@@ -70,9 +23,50 @@ const PROMPTS: Record<AnalystName, (task: Task) => string> = {
     "Analyse the feedback and plan the fix.",
 };
 
-/** What an analyst is asked, before the pre-fetched context. */
-export function launchPrompt(task: Task, agent: AnalystName): string {
-  return PROMPTS[agent](task);
+/**
+ * Notes a launch on the record. The caller saves the record and only then calls {@link fireLaunch}: a crash in between
+ * leaves an unstarted launch, which a poll fires again, and never a second agent for the same event.
+ */
+export function noteLaunch({ host, config }: ProjectContext, task: Task, agent: LaunchName): Launch {
+  const replaced = task.agent_launches[agent];
+  if (replaced?.run_id && !replaced.finished_at) logUnreportedEnd(host, replaced.run_id);
+  return task.agent_launches[agent] = {
+    launched_at: timestamp(host.now()),
+    attempts: 1,
+    finished_at: null,
+    run_id: newRunId(host.now()),
+    reported: false,
+    ade: AGENTS[agent].headless ? FALLBACK_BACKEND : config.setting("agent_backend"),
+    runtime: isScript(agent) ? undefined : config.setting("agent_runtime"),
+    state: task.state,
+  };
+}
+
+/** Writes the noted launch's run folder, unless it is there, and starts its supervisor. It does not wait. */
+export function fireLaunch(context: ProjectContext, task: Task, agent: LaunchName, prompt?: string): void {
+  const { host, config, project } = context;
+  const launch = task.agent_launches[agent];
+  if (!launch?.run_id) throw new Error(`No launch of ${agent} was noted`);
+  const run = readStoredRun(host, launch.run_id) ?? createRun(host, {
+    run_id: launch.run_id,
+    project: task.project,
+    branch: task.branch,
+    worktree: task.worktree_path,
+    agent,
+    runtime: isScript(agent) ? null : config.setting("agent_runtime"),
+    backend: launch.ade ?? FALLBACK_BACKEND,
+    model: isScript(agent) ? null : project.models[agent],
+  }, prompt ?? (isAnalyst(agent) ? PROMPTS[agent](task) : ""));
+  startRun(host, run);
+}
+
+/** Polls see only an agent's latest launch. If the supervisor of the one being replaced died, its end is logged now. */
+function logUnreportedEnd(host: Host, runId: string): void {
+  const run = readRun(host, runId);
+  if (!run || !isFinal(run.status) || isSupervised(host, runId)) return;
+  const ended = { ...run, finished_at: run.finished_at ?? timestamp(host.now()) };
+  saveRun(host, ended);
+  logRunFinished(host, ended);
 }
 
 /** The link names the repository, which in a fork or a mirror is not the one that gh would pick. */

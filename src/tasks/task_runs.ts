@@ -1,4 +1,4 @@
-import { AGENT_NAMES, type AgentName, type LaunchName, STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { type AgentName, isScript, LAUNCH_NAMES, type LaunchName } from "../domain/agent_name.ts";
 import type { Host } from "../platform/host.ts";
 import { hasFailed, isFinal, oldestFirst, type Run, type RunStatus } from "../runs/run.ts";
 import { listSupervisedRuns, readRun } from "../runs/run_store.ts";
@@ -13,8 +13,6 @@ export interface TaskRun {
 }
 
 type AgentRun = TaskRun & { agent: AgentName };
-
-export const LAUNCH_NAMES: readonly LaunchName[] = [...AGENT_NAMES, STARTUP_SCRIPT];
 
 /**
  * The latest run of each agent, and any earlier one that is still live; oldest first.
@@ -38,12 +36,12 @@ export function liveRunsOf(host: Host, task: Task): TaskRun[] {
 }
 
 export function latestAgentRun(runs: readonly TaskRun[], agent?: AgentName): AgentRun | undefined {
-  return runs.findLast((run): run is AgentRun => agent ? run.agent === agent : run.agent !== STARTUP_SCRIPT);
+  return runs.findLast((run): run is AgentRun => agent ? run.agent === agent : !isScript(run.agent));
 }
 
 export function countAgents(task: Task, runs: readonly TaskRun[]): AgentCounts {
   const having = (status: RunStatus): number =>
-    runs.filter((run) => run.agent !== STARTUP_SCRIPT && run.status === status).length;
+    runs.filter((run) => !isScript(run.agent) && run.status === status).length;
   const latest = latestAgentRun(runs);
   const failed = latest && hasFailed(latest.status) ? 1 : 0;
   const running = having("running") + (task.cached?.sessions?.busy ?? 0);

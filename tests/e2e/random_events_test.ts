@@ -3,15 +3,15 @@ import * as fc from "fast-check";
 import { loadConfig } from "../../src/config/load_config.ts";
 import { buildInbox } from "../../src/inbox/inbox.ts";
 import { pollProject } from "../../src/poller/poll_project.ts";
-import { listRuns } from "../../src/runs/run_store.ts";
-import { noOutcome, superviseRun } from "../../src/supervisor/supervise.ts";
-import { reportRun } from "../../src/tasks/agents/report_run.ts";
+import { listRuns, runFolder } from "../../src/runs/run_store.ts";
+import { noOutcome } from "../../src/runtimes/runtime.ts";
+import { superviseRun } from "../../src/supervisor/supervise.ts";
 import { forceState, togglePause } from "../../src/tasks/change_state.ts";
 import { projectContext } from "../../src/tasks/project_context.ts";
 import { openTask } from "../../src/tasks/start/open_task.ts";
 import { STATES } from "../../src/tasks/states.ts";
 import { liveRunsOf } from "../../src/tasks/task_runs.ts";
-import { readTask, withTask } from "../../src/tasks/task_store.ts";
+import { readTask } from "../../src/tasks/task_store.ts";
 import { needs } from "../support/sandbox.ts";
 import { openShop } from "../support/shop.ts";
 
@@ -68,13 +68,8 @@ const aChoice = fc.tuple(fc.boolean(), fc.nat()).map(([isUsual, number]) => (sta
 
 async function endRuns({ context, task }, outcome) {
   for (const { run_id: runId } of liveRunsOf(context.host, task())) {
-    const ended = await superviseRun(context.host, runId, {
-      settleBackend: () => "headless",
-      limits: () => ({ slots: 1, timeoutMinutes: 0 }),
-      perform: () => Promise.resolve(outcome),
-      report: (run) => withTask(context.host, run, (fresh) => reportRun(context, fresh, run)),
-      show() {},
-    });
+    const supervision = { inTerminal: true, print() {}, perform: () => Promise.resolve(outcome) };
+    const { run: ended } = await superviseRun(context.host, runFolder(context.host, runId), supervision);
     assert.equal(ended.error, outcome.error);
   }
 }

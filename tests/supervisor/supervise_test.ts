@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { readText } from "../../src/platform/files.ts";
 import { runInGroup } from "../../src/platform/process_group.ts";
 import { newRunId } from "../../src/runs/run.ts";
-import { createRun, isSupervised, readPlan, readRun } from "../../src/runs/run_store.ts";
+import { createRun, isSupervised, readPlan, readRun, runFolder } from "../../src/runs/run_store.ts";
 import { stopRun } from "../../src/runs/stop_run.ts";
-import { noOutcome, superviseRun } from "../../src/supervisor/supervise.ts";
+import { noOutcome } from "../../src/runtimes/runtime.ts";
+import { superviseRun } from "../../src/supervisor/supervise.ts";
 import { isAlive } from "../support/agent_bench.ts";
 import { eventually, Sandbox } from "../support/sandbox.ts";
 
@@ -18,19 +20,20 @@ function queueRun(host, agent = "task-analyst") {
   return createRun(host, { ...fields, agent, run_id: newRunId(new Date(++created)) }, "Plan it").run_id;
 }
 
-function supervise(host, runId, perform, limits = {}) {
-  return superviseRun(host, runId, {
-    perform,
-    settleBackend: (run) => run.backend,
-    limits: () => ({ slots: 1, timeoutMinutes: 0, ...limits }),
-    report: () => Promise.resolve(),
-    show() {},
-  });
+function shopHost(box, overrides = {}) {
+  box.writeConfig({ agents: { max_concurrent: 1 } });
+  box.writeProject({ name: "shop", path: box.root });
+  return box.host(overrides);
+}
+
+async function supervise(host, runId, act) {
+  const perform = (_context, run, observer) => act(run, observer);
+  return (await superviseRun(host, runFolder(host, runId), { inTerminal: false, print() {}, perform }))?.run ?? null;
 }
 
 Deno.test("a run succeeds only with exit code 0, no error and an answer", async () => {
   await using box = new Sandbox();
-  const host = box.host();
+  const host = shopHost(box);
   const endings = [
     [() => ANSWER, "succeeded", null],
     [() => ({ ...ANSWER, exitCode: 3 }), "failed", "It exited with code 3"],
@@ -47,7 +50,7 @@ Deno.test("a run succeeds only with exit code 0, no error and an answer", async 
 
 Deno.test("of several supervisors for one run, one performs it", async () => {
   await using box = new Sandbox();
-  const host = box.host();
+  const host = shopHost(box);
   const runId = queueRun(host);
   let performed = 0;
   const ended = await Promise.all([1, 2, 3].map(() => supervise(host, runId, () => (performed++, ANSWER))));
@@ -56,7 +59,7 @@ Deno.test("of several supervisors for one run, one performs it", async () => {
 
 Deno.test("the queue serves the oldest first, skips a stopped run, and lets the startup script by", async () => {
   await using box = new Sandbox();
-  const host = box.host();
+  const host = shopHost(box);
   const [first, ...later] = [1, 2, 3, 4].map(() => queueRun(host));
   const order = [];
   const release = Promise.withResolvers();
@@ -75,7 +78,7 @@ Deno.test("the queue serves the oldest first, skips a stopped run, and lets the 
 
 Deno.test("a run that is stopped before any supervisor takes it never starts", async () => {
   await using box = new Sandbox();
-  const host = box.host();
+  const host = shopHost(box);
   const runId = queueRun(host);
   await stopRun(host, runId);
   assert.equal(await supervise(host, runId, () => assert.fail("It started")), null);
@@ -84,7 +87,7 @@ Deno.test("a run that is stopped before any supervisor takes it never starts", a
 
 Deno.test("a time-out ends the whole group, and an answer given then is no success", async () => {
   await using box = new Sandbox();
-  const host = box.host();
+  const host = shopHost(box, { sleep: () => delay(60) });
   const pidFile = join(box.root, "pid");
   const perform = async (_run, { signal }) => {
     // However soon the time is up, the group is not ended before it is complete.
@@ -96,7 +99,22 @@ Deno.test("a time-out ends the whole group, and an answer given then is no succe
     await group;
     return ANSWER;
   };
-  const { status } = await supervise(host, queueRun(host), perform, { timeoutMinutes: 0.001 });
+  const { status } = await supervise(host, queueRun(host), perform);
   assert.equal(status, "timed-out");
   await eventually("the grandchild to end", () => !isAlive(Number(readText(pidFile))));
+});
+
+Deno.test("a failure's cause is the one that its runtime gave, whatever the error says", async () => {
+  await using box = new Sandbox();
+  const host = shopHost(box);
+  const endings = [
+    [() => ({ ...noOutcome("Come back tomorrow"), cause: "temporary" }), "temporary"],
+    [() => Promise.reject(new Error('Project "network" is not configured')), null],
+    [() => ({ ...ANSWER, cause: "temporary" }), null],
+  ];
+  for (const [perform, cause] of endings) {
+    const runId = queueRun(host);
+    await supervise(host, runId, perform);
+    assert.equal(readRun(host, runId).cause, cause);
+  }
 });

@@ -1,7 +1,7 @@
+import { LAUNCH_NAMES } from "../../domain/agent_name.ts";
 import { printable } from "../../platform/printable.ts";
 import { followLog } from "../../runs/follow_log.ts";
 import { requiredRun } from "../../tasks/agents/plan.ts";
-import { LAUNCH_NAMES } from "../../tasks/task_runs.ts";
 import { chosenTask } from "../chosen_task.ts";
 import type { Call } from "../command.ts";
 

@@ -1,7 +1,8 @@
+import { LAUNCH_NAMES } from "../../domain/agent_name.ts";
 import { EXIT_FAILURE } from "../../platform/errors.ts";
 import { readRun } from "../../runs/run_store.ts";
 import { stopRuns } from "../../tasks/agents/stop_runs.ts";
-import { LAUNCH_NAMES, liveRunsOf } from "../../tasks/task_runs.ts";
+import { liveRunsOf } from "../../tasks/task_runs.ts";
 import { chosenTask } from "../chosen_task.ts";
 import type { Call } from "../command.ts";
 import { confirm } from "../questions.ts";

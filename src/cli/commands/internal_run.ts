@@ -1,21 +1,21 @@
 import { resolve } from "node:path";
 import { EXIT_FAILURE } from "../../platform/errors.ts";
 import { runAttached } from "../../platform/program.ts";
-import { carryOutRun, wasToldToQuit } from "../../supervisor/supervise.ts";
+import { superviseRun } from "../../supervisor/supervise.ts";
 import { resumeSession } from "../../tasks/agents/open_session.ts";
 import type { Call } from "../command.ts";
 
 export async function run({ host, terminal, required, flag }: Call): Promise<number> {
   const inTerminal = flag("in-terminal");
-  const ended = await carryOutRun(host, resolve(host.cwd, required("folder")), { inTerminal, print: terminal.print });
+  const ended = await superviseRun(host, resolve(host.cwd, required("folder")), { inTerminal, print: terminal.print });
   if (!ended) {
     if (inTerminal) {
       terminal.print("This run was started elsewhere, or stopped. To follow it: pablo agent:logs --follow");
     }
     return 0;
   }
-  const { status, handle } = ended.run;
-  const endedByItself = status === "succeeded" || (status === "failed" && !wasToldToQuit(ended.run));
+  const { status, handle, cause } = ended.run;
+  const endedByItself = status === "succeeded" || (status === "failed" && cause !== "terminated");
   if (inTerminal && terminal.interactive && handle && endedByItself) {
     const { argv, ...start } = await resumeSession(ended.context(), ended.run);
     await runAttached(host, argv, start);

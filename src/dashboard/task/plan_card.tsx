@@ -1,12 +1,12 @@
 import { raw } from "hono/html";
 import type { FC } from "hono/jsx";
 import { isFinal } from "../../runs/run.ts";
-import { noPlanError, type Plan } from "../../tasks/agents/plan.ts";
+import { type AgentPlan, noPlanError } from "../../tasks/agents/plan.ts";
 import { CopyButton } from "../components/controls.tsx";
 import { Card, ErrorNotice } from "../components/panels.tsx";
 import { renderMarkdown } from "../render_markdown.ts";
 
-export const PlanCard: FC<{ plan: Plan | null }> = ({ plan }) => {
+export const PlanCard: FC<{ plan: AgentPlan | null }> = ({ plan }) => {
   if (plan?.plan) {
     return (
       <Card
@@ -27,13 +27,13 @@ export const PlanCard: FC<{ plan: Plan | null }> = ({ plan }) => {
   );
 };
 
-const WhyNone: FC<{ plan: Plan | null }> = ({ plan }) => {
+const WhyNone: FC<{ plan: AgentPlan | null }> = ({ plan }) => {
   if (!plan) return <p class="muted">No agent has run for this task yet.</p>;
   if (isFinal(plan.status)) return <ErrorNotice error={noPlanError(plan)} />;
   return <p class="loading">{plan.agent} is {plan.status}. Its plan will appear here.</p>;
 };
 
-export const RefusedCard: FC<{ denied: Plan["denied"] }> = ({ denied }) => (
+export const RefusedCard: FC<{ denied: AgentPlan["denied"] }> = ({ denied }) => (
   <Card id="refused" title="Refused commands" aside={<span class="detail">The guard stopped these in that run</span>}>
     <ul class="list">
       {denied.map(({ command, reason }) => (

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
+import { causeFromText } from "../../domain/failure_cause.ts";
 import { writeFileAtomically } from "../../platform/atomic_file.ts";
 import { MINUTE_MS, SECOND_MS } from "../../platform/clock.ts";
 import { messageOf, PabloError } from "../../platform/errors.ts";
@@ -49,8 +50,9 @@ export async function runRemotely(
   const totals = session.conclude();
   const { answer, error } = session.transcript;
   const failure = silentGuardError(host, request, session.transcript, { label: CLAUDE_CODE.label, isShell }) ?? error;
+  const cause = failure === error ? causeFromText(error, request.worktree) : null;
   // The hook's signal is how such a session is meant to end.
-  return { exitCode: failure ? code : 0, answer, error: failure, ...totals, denied: readRefusals(runDir) };
+  return { exitCode: failure ? code : 0, answer, error: failure, cause, ...totals, denied: readRefusals(runDir) };
 }
 
 async function prepare(host: Host, { prompt, worktree }: SessionRequest, signal: AbortSignal): Promise<void> {

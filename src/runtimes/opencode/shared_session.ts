@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { join } from "node:path";
+import { causeFromText } from "../../domain/failure_cause.ts";
 import { MINUTE_MS } from "../../platform/clock.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { readJson, removePath } from "../../platform/files.ts";
@@ -49,7 +50,7 @@ export async function readSharedSession(
   host: Host,
   request: SessionRequest,
   sessionId: string,
-): Promise<Pick<SessionOutcome, "error" | "usage" | "cost" | "models">> {
+): Promise<Pick<SessionOutcome, "error" | "cause" | "usage" | "cost" | "models">> {
   const { info: { tokens, cost, model }, messages } = await exportSession(host, request, sessionId);
   const replies = messages.filter(({ role }) => role === "assistant");
   const last = replies.at(-1);
@@ -62,6 +63,7 @@ export async function readSharedSession(
   const used = [model, ...replies.map((reply) => reply.model)].filter((one) => one !== null);
   return {
     error: last?.error ?? toolErrors.find((error) => showsLostGuard(error, request)) ?? unfinished,
+    cause: causeFromText(last?.error, request.worktree),
     usage: tokens,
     cost,
     models: request.model ? [request.model] : [...new Set(used)],

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { WRITE_UP_PROMPT } from "../../domain/agent_prompt.ts";
+import { causeFromText } from "../../domain/failure_cause.ts";
 import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Environment } from "../../platform/paths.ts";
@@ -62,12 +63,14 @@ export async function runSession(
     const writeUp = { dialect, launch: dialect.writeUp(handle), steps: WRITE_UP_STEPS };
     last = await attempt(host, { ...request, prompt: WRITE_UP_PROMPT }, { ...watcher, onHandle() {} }, writeUp);
   }
+  const said = last.transcript.error ?? (last.transcript.outOfSteps ? null : last.complaint);
   return {
     exitCode: last.exitCode,
     answer: last.transcript.answer,
     error: observer.signal.aborted
       ? "The run was ended before it finished"
       : unguarded ?? failureOf(last, dialect.label),
+    cause: unguarded ? null : causeFromText(said, request.worktree),
     ...await dialect.totals(handle),
     denied: readRefusals(runDir),
   };

@@ -1,4 +1,4 @@
-import { type LaunchName, STARTUP_SCRIPT } from "../../domain/agent_name.ts";
+import { isScript, type LaunchName } from "../../domain/agent_name.ts";
 import { secondsBetween } from "../../platform/clock.ts";
 import type { Host } from "../../platform/host.ts";
 import { resumeCommand } from "../../runs/resume_command.ts";
@@ -34,7 +34,7 @@ export function listLiveRuns(host: Host, projectName?: string): LiveRun[] {
     const { project, branch } = task;
     const stored = runId ? readStoredRun(host, runId) : null;
     const launch = task.agent_launches[agent];
-    const canResume = stored?.handle && agent !== STARTUP_SCRIPT;
+    const canResume = stored?.handle && !isScript(agent);
     return {
       project,
       branch,

@@ -6,7 +6,7 @@ import { startInBackground } from "../../runs/start_run.ts";
 import type { ProjectContext } from "../project_context.ts";
 import type { Task } from "../task.ts";
 
-/** Has {@link nameWorkspace} run in the background, if the backend has workspaces. A name is not worth failing for. */
+/** Has {@link nameWorkspace} run in the background, if the backend has workspaces. A failure only warns. */
 export function nameWorkspaceLater({ host, config }: ProjectContext, { project, branch }: Task): void {
   try {
     const name = config.setting("agent_backend");
@@ -23,7 +23,7 @@ export async function nameWorkspace({ host, config }: ProjectContext, task: Task
   const key = task.issue?.key;
   const issueNumber = key && /^\d+$/.test(key) ? Number(key) : null;
   const terminals = await BACKENDS[config.setting("agent_backend")].loadTerminals?.();
-  // A bare number says less than the branch, which holds it too.
+  // For GitHub's issue 12, the branch "shop-12" is a better name than "12".
   const name = key && issueNumber === null ? key : task.branch;
   await terminals?.nameWorkspace(host, { worktree: task.worktree_path, name, issueNumber });
 }

@@ -1,4 +1,4 @@
-import { type AgentName, STARTUP_SCRIPT } from "../../domain/agent_name.ts";
+import { type AgentName, isScript } from "../../domain/agent_name.ts";
 import { PabloError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import { ownResumeCommand } from "../../runs/resume_command.ts";
@@ -31,7 +31,7 @@ export function runToResume(host: Host, task: Task, chosen?: AgentName): Run {
 export async function resumeSession(context: ProjectContext, run: Run): Promise<InteractiveCommand> {
   const { agent, handle } = run;
   const runtime = RUNTIME_NAMES.find((name) => name === run.runtime);
-  if (agent === STARTUP_SCRIPT || !handle || !runtime) {
+  if (isScript(agent) || !handle || !runtime) {
     throw new PabloError(`Cannot resume ${agent}: its run never opened a session`, {
       hint: "Read its log with pablo agent:logs, and try again with pablo task:relaunch.",
     });

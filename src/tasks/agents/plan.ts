@@ -1,4 +1,4 @@
-import { type AgentName, type LaunchName, RESOLVER } from "../../domain/agent_name.ts";
+import { type AgentName, isWriter, type LaunchName } from "../../domain/agent_name.ts";
 import { PabloError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import { shellQuote } from "../../platform/shell_quote.ts";
@@ -8,7 +8,7 @@ import { readPlan, readRun } from "../../runs/run_store.ts";
 import type { Task } from "../task.ts";
 import { latestAgentRun, runsOf, type TaskRun } from "../task_runs.ts";
 
-export interface Plan {
+export interface AgentPlan {
   project: string;
   branch: string;
   agent: AgentName;
@@ -21,7 +21,7 @@ export interface Plan {
 }
 
 /** The deliverable of the task's latest agent run, or of that agent's latest. Null when there was no such run. */
-export function planOf(host: Host, task: Task, agent?: AgentName): Plan | null {
+export function planOf(host: Host, task: Task, agent?: AgentName): AgentPlan | null {
   const latest = latestAgentRun(runsOf(host, task), agent);
   if (!latest) return null;
   const { run_id: runId, status } = latest;
@@ -47,7 +47,7 @@ export function noRunError(task: Task, agent?: LaunchName): PabloError {
 }
 
 /** Why there is no plan to read, and what to do about it. */
-export function noPlanError({ agent, status, error, branch }: Plan): PabloError {
+export function noPlanError({ agent, status, error, branch }: AgentPlan): PabloError {
   if (!isFinal(status)) {
     return new PabloError(`${agent} is still ${status} for "${branch}"`, {
       hint: `Wait for it with: ${shellQuote("pablo", "task:plan", "--wait", branch)}`,
@@ -60,9 +60,7 @@ export function noPlanError({ agent, status, error, branch }: Plan): PabloError 
   });
 }
 
-/** Only a sync launches the resolver. */
+/** A writer cannot be relaunched by name: only a sync starts one. */
 function relaunchCommand(branch: string, agent: LaunchName): string {
-  return agent === RESOLVER
-    ? "pablo sync:run --apply"
-    : shellQuote("pablo", "task:relaunch", `--only=${agent}`, branch);
+  return isWriter(agent) ? "pablo sync:run --apply" : shellQuote("pablo", "task:relaunch", `--only=${agent}`, branch);
 }

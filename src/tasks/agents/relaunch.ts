@@ -1,4 +1,4 @@
-import { type LaunchName, STARTUP_SCRIPT } from "../../domain/agent_name.ts";
+import { isScript, type LaunchName } from "../../domain/agent_name.ts";
 import { timestamp } from "../../platform/clock.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { isClaimed } from "../../runs/run_store.ts";
@@ -28,7 +28,7 @@ export function relaunch(context: ProjectContext, id: TaskId, only?: LaunchName)
         Object.assign(launch, { launched_at: timestamp(host.now()), attempts: 1 });
       } else noteLaunch(context, task, agent);
       if (agent === "task-analyst") task.task_analyst_ran = true;
-      if (agent === STARTUP_SCRIPT) task.startup_script_ran = true;
+      if (isScript(agent)) task.startup_script_ran = true;
     }
     saveTask(host, task);
     for (const agent of agents) fireLaunch(context, task, agent);
@@ -38,13 +38,13 @@ export function relaunch(context: ProjectContext, id: TaskId, only?: LaunchName)
 
 function launchesFor({ project }: ProjectContext, task: Task, only: LaunchName | undefined): LaunchName[] {
   const refuse = (cause: string, hint: string): PabloError => new PabloError(`Cannot relaunch: ${cause}`, { hint });
-  if (only === STARTUP_SCRIPT && !project.startup_script) {
+  if (only && isScript(only) && !project.startup_script) {
     throw refuse(`project "${project.name}" has no startup script`, `Set startup_script in ${project.file}.`);
   }
-  const agents = only ? [only] : (STATES[task.state].launches ?? [])
-    .filter((agent) => agent !== STARTUP_SCRIPT || project.startup_script);
+  const agents: LaunchName[] = only ? [only] : (STATES[task.state].launches ?? [])
+    .filter((agent) => !isScript(agent) || project.startup_script);
   if (agents.length === 0) throw refuse(`${task.state} launches nothing`, "Name an agent with --only.");
-  if (task.pr_number === null && agents.some((agent) => agent !== "task-analyst" && agent !== STARTUP_SCRIPT)) {
+  if (task.pr_number === null && agents.some((agent) => agent !== "task-analyst" && !isScript(agent))) {
     throw refuse(`no pull request is known for "${task.branch}"`, "Open one, then run: pablo system:poll");
   }
   return agents;

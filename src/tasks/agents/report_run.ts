@@ -1,4 +1,4 @@
-import { STARTUP_SCRIPT } from "../../domain/agent_name.ts";
+import { isScript } from "../../domain/agent_name.ts";
 import { timestamp } from "../../platform/clock.ts";
 import { isFinal, type Run } from "../../runs/run.ts";
 import { logRunFinished } from "../../runs/run_analytics.ts";
@@ -38,7 +38,7 @@ export async function reportRun(context: ProjectContext, task: Task, run: Run): 
   saveTask(host, task);
 
   logRunFinished(host, { ...run, finished_at: finishedAt });
-  if (agent === STARTUP_SCRIPT || !isStillThere || !project.hooks.agent_finished) return;
+  if (isScript(agent) || !isStillThere || !project.hooks.agent_finished) return;
   const plan = status === "succeeded" ? runFile(host, run.run_id, "plan.md") : "";
   fireHook(host, project, { event: "agent-finished", task, agent, runStatus: status, plan, detail: run.error ?? "" });
 }

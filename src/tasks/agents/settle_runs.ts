@@ -1,6 +1,6 @@
 import type { SessionCounts } from "../../backends/backend.ts";
 import { FALLBACK_BACKEND } from "../../backends/registry.ts";
-import { type LaunchName, STARTUP_SCRIPT } from "../../domain/agent_name.ts";
+import { isScript, LAUNCH_NAMES, type LaunchName } from "../../domain/agent_name.ts";
 import { secondsBetween, timestamp } from "../../platform/clock.ts";
 import { isFinal, newRunId, type Run, runSchema } from "../../runs/run.ts";
 import { isClaimed, readRun, saveRun } from "../../runs/run_store.ts";
@@ -9,7 +9,6 @@ import { fireLaunch, noteLaunch } from "../launch.ts";
 import type { ProjectContext } from "../project_context.ts";
 import { launchesIn } from "../states.ts";
 import type { Launch, Task } from "../task.ts";
-import { LAUNCH_NAMES } from "../task_runs.ts";
 import { saveTask } from "../task_store.ts";
 import { askForSessions } from "./backend_sessions.ts";
 import { nameWorkspaceLater } from "./name_workspace.ts";
@@ -19,8 +18,6 @@ const START_LIMIT_SECONDS = 240;
 const MAX_ATTEMPTS = 3;
 const RETRY_DELAY_MINUTES = [15, 60];
 const NEVER_STARTED = "It never started";
-const PASSING_ERROR =
-  /rate.?limit|quota|usage limit|hit your [\w ]*limit|too many requests|overloaded|\b(429|50[0234]|529)\b|network|connection (error|refused|reset|closed)|(unable to|cannot) connect|fetch failed|ECONN|ENOTFOUND|EAI_AGAIN|ETIMEDOUT/i;
 
 /**
  * Deals with the launches that no supervisor will: it reports the dead, and fires the unstarted again or gives them up.
@@ -34,7 +31,7 @@ export async function settleRuns(context: ProjectContext, task: Task): Promise<v
     const runId = launch.run_id ??= newRunId(host.now());
     const age = secondsBetween(launch.launched_at, host.now());
     if (age >= START_LIMIT_SECONDS && !isClaimed(host, runId)) {
-      // A session in the worktree may be this very launch, begun where PABLO cannot see it.
+      // The backend may have started the agent without claiming the run, and firing again would start a second one.
       const { busy, waiting } = await sessionsFor(context, task, launch);
       if (busy > 0 || (waiting > 0 && age < MAX_ATTEMPTS * START_LIMIT_SECONDS)) continue;
       if (waiting === 0 && launch.attempts < MAX_ATTEMPTS && launchesIn(task.state, agent) && !task.merged) {
@@ -58,9 +55,7 @@ export function retryPassingFailures(context: ProjectContext, task: Task): Launc
     const delay = RETRY_DELAY_MINUTES[retries];
     if (status !== "failed" || !finishedAt || !runId || !delay || !launchesIn(task.state, agent)) return false;
     if (secondsBetween(finishedAt, host.now()) < delay * 60) return false;
-    // An error may name the worktree, and a branch may be called "shop-429" or "fix-network".
-    const error = readRun(host, runId)?.error?.replaceAll(task.worktree_path, "") ?? "";
-    if (agent === STARTUP_SCRIPT || !PASSING_ERROR.test(error)) return false;
+    if (isScript(agent) || readRun(host, runId)?.cause !== "temporary") return false;
     noteLaunch(context, task, agent).retries = retries + 1;
     saveTask(host, task);
     fireLaunch(context, task, agent);
@@ -92,5 +87,6 @@ function lostRun(task: Task, agent: LaunchName, launch: Launch): Run {
     status: "failed",
     created_at: launch.launched_at,
     error: NEVER_STARTED,
+    cause: null,
   });
 }

@@ -13,7 +13,7 @@ export async function stopRuns(context: ProjectContext, id: TaskId, runs: readon
   await withTaskIfPresent(host, id, async (task) => {
     for (const { agent, run_id: runId } of runs) {
       const launch = task.agent_launches[agent];
-      // A run that has left the record is accounted for by its supervisor.
+      // A newer launch has replaced this one on the task, so its own supervisor logs its end.
       if (!launch || (launch.run_id ?? "") !== runId) continue;
       const run = runId ? readRun(host, runId) : null;
       if (run) await reportRun(context, task, run);
