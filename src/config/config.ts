@@ -1,22 +1,5 @@
-import type { BackendName } from "../backends/registry.ts";
-import { TRACKER_NAMES, type TrackerName } from "../domain/tracker_name.ts";
-import type { RuntimeName } from "../runtimes/registry.ts";
+import type { GlobalSettings } from "./keys.ts";
 import type { Project } from "./project.ts";
-
-/** The keys that only `config.yaml` holds. */
-export interface GlobalSettings {
-  "agent_runtime": RuntimeName;
-  "agent_backend": BackendName;
-  "claude_code.remote_control": boolean;
-  "agents.timeout_minutes": number;
-  "agents.max_concurrent": number;
-  "dispatch.tick_minutes": number;
-  "dashboard_port": number;
-  "dashboard_trusted_hosts": string[];
-  "scheduler.path": string[];
-  "prune.keep_days": number;
-  "shell_completion": boolean;
-}
 
 export interface BrokenProject {
   file: string;

@@ -1,7 +1,7 @@
 import type { Host } from "../platform/host.ts";
 import { sha256 } from "../platform/sha256.ts";
 import { readGlobalFile } from "./global_file.ts";
-import { type Key, KEYS, keysOf, type Scope } from "./keys.ts";
+import { type Key, KEYS, type KeyScope, keysOf } from "./keys.ts";
 import { workingProjectFile } from "./load_config.ts";
 import { type Nested, nestKeys } from "./nest_keys.ts";
 import { ConfigError, placeOf } from "./problem.ts";
@@ -10,7 +10,7 @@ import type { Settings } from "./settings_file.ts";
 
 export interface ExplainedValue {
   key: string;
-  scope: Scope;
+  scope: KeyScope;
   value: unknown;
   /** `file:line`, the name of an environment variable, or `default`. */
   source: string;

@@ -1,7 +1,6 @@
 import type { Host } from "../platform/host.ts";
 import { expandHome } from "../platform/paths.ts";
-import type { GlobalSettings } from "./config.ts";
-import { KEYS, keysOf } from "./keys.ts";
+import { type GlobalSettings, KEYS, keysOf } from "./keys.ts";
 import { affects, ConfigError, type Problem } from "./problem.ts";
 import { checkValue, readSettingsFile, type SettingsFile } from "./settings_file.ts";
 

@@ -9,9 +9,9 @@ import { PROJECT_TYPES } from "./project.ts";
 import { BOOLEAN, DIVISOR_OF_60, integer, listOf, matching, oneOf, TEXT, type ValueType, word } from "./value_types.ts";
 
 /** An inherited key may stand in either kind of file; the project's value wins. */
-export type Scope = "inherited" | "global" | "project";
+export type KeyScope = "inherited" | "global" | "project";
 
-export type FileKind = Exclude<Scope, "inherited">;
+export type FileKind = Exclude<KeyScope, "inherited">;
 
 export interface KeySpec {
   type: ValueType<unknown>;
@@ -31,7 +31,7 @@ export interface KeySpec {
 
 export interface Key extends KeySpec {
   name: string;
-  scope: Scope;
+  scope: KeyScope;
 }
 
 const COMMAS = /\s*,\s*|\s+/;
@@ -211,11 +211,20 @@ export type ValueOf<Name extends KeyName> =
   | z.output<Specs[Name]["type"]["schema"]>
   | (Specs[Name] extends { default: unknown } | { required: true } ? never : null);
 
+/** The names among these that hold one value, not a map. */
+type SingleKey<Table> = { [Name in keyof Table]: Table[Name] extends { levels: unknown } ? never : Name }[keyof Table];
+
+/** The keys that only `config.yaml` holds. */
+export type GlobalSettings = { [Name in SingleKey<typeof GLOBAL_KEYS>]: ValueOf<Name> };
+
+/** A project's own and inherited values, by dotted key. */
+export type ProjectSettings = { [Name in SingleKey<typeof PROJECT_KEYS & typeof INHERITED_KEYS>]: ValueOf<Name> };
+
 /** The keys that a file of this kind may hold. */
 export function keysOf(kind: FileKind): Key[] {
   return KEYS.filter(({ scope }) => scope === kind || scope === "inherited");
 }
 
-function inScope(scope: Scope, specs: Record<string, KeySpec>): Key[] {
+function inScope(scope: KeyScope, specs: Record<string, KeySpec>): Key[] {
   return Object.entries(specs).map(([name, spec]) => ({ name, scope, ...spec }));
 }

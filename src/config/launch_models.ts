@@ -2,13 +2,13 @@ import type { AgentName } from "../domain/agent_name.ts";
 import { RUNTIME_NAMES, RUNTIMES } from "../runtimes/registry.ts";
 import type { RuntimeInfo } from "../runtimes/runtime.ts";
 import { affects, type Problem } from "./problem.ts";
-import type { Setting, SettingsFile } from "./settings_file.ts";
+import type { PlacedValue, SettingsFile } from "./settings_file.ts";
 
 /** The keys of the global file that hold a model per project type, in the order they are tried. */
 export const MODEL_TABLES = ["models", "default_model_by_type"];
 
 /** The model that an agent launches with in a project, and the key that gave it. */
-export function launchModel(global: SettingsFile, project: SettingsFile, agent: AgentName): [string, Setting] {
+export function launchModel(global: SettingsFile, project: SettingsFile, agent: AgentName): [string, PlacedValue] {
   const type = project.settings.get("type")?.value;
   const candidates: [SettingsFile, string][] = [
     [project, `models.${agent}`],
@@ -26,7 +26,7 @@ export function launchModel(global: SettingsFile, project: SettingsFile, agent: 
 }
 
 /** A problem for each of these models that the configured runtime cannot take. */
-export function modelProblems(global: SettingsFile, models: [string, Setting][]): Problem[] {
+export function modelProblems(global: SettingsFile, models: [string, PlacedValue][]): Problem[] {
   const runtime = runtimeOf(global);
   return [...new Map(models)].flatMap(([key, { value, file, line }]) => {
     const cause = file !== null && typeof value === "string" && runtime?.modelProblem(value);

@@ -1,3 +1,4 @@
+import { decodeText } from "../platform/decode_text.ts";
 import { systemMessageOf } from "../platform/errors.ts";
 import { pathExists, unlessAbsent } from "../platform/files.ts";
 import { ConfigError } from "./problem.ts";
@@ -15,7 +16,7 @@ export function readConfigText(file: string): string | null {
     throw refuse(`cannot be read: ${systemMessageOf(error)}`);
   }
   if (bytes === null) return null;
-  const text = decode(bytes);
+  const text = decodeText(bytes);
   const damaged = text.search(/\uFFFD|[^\P{Cc}\t\r\n]/u);
   if (damaged < 0) return text;
   const line = text.slice(0, damaged).split(/\r\n?|\n/).length;
@@ -29,11 +30,4 @@ function readBytes(file: string): Uint8Array | null {
   if (!info.isFile) throw new Error("it is not a regular file");
   if (info.size > MAX_BYTES) throw new Error("it is larger than 1 MiB");
   return Deno.readFileSync(file);
-}
-
-function decode(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  const isLittleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
-  const isBigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
-  return new TextDecoder(isLittleEndian ? "utf-16le" : isBigEndian ? "utf-16be" : "utf-8").decode(bytes);
 }

@@ -5,14 +5,14 @@ import { readConfigText } from "./read_config_text.ts";
 import { foldKey, parseYamlTree, type YamlMap, type YamlValue } from "./yaml_tree.ts";
 
 /** A checked value, and where it was written. A default has no file. */
-export interface Setting {
+export interface PlacedValue {
   value: unknown;
   file: string | null;
   line: number | null;
 }
 
 /** By dotted key. */
-export type Settings = Map<string, Setting>;
+export type Settings = Map<string, PlacedValue>;
 
 /** What one file says, before inheritance and defaults. */
 export interface SettingsFile {
@@ -47,7 +47,7 @@ export function parseSettings(file: string, kind: FileKind, text: string): Setti
   };
 
   function visitMap(map: YamlMap, parent: string[]): void {
-    for (const [name, { line, value }] of map) visit([...parent, ...name.split(".")], line, value);
+    for (const [name, [line, value]] of map) visit([...parent, ...name.split(".")], line, value);
   }
 
   function visit(path: string[], line: number, value: YamlValue): void {
@@ -93,7 +93,7 @@ export function parseSettings(file: string, kind: FileKind, text: string): Setti
   for (const { name } of keys.filter((key) => key.required && !result.settings.has(key.name))) {
     if (result.errors.some((error) => affects(error, name))) continue;
     const slip = result.ignored.find(({ key }) => didYouMean(key, [name]) || name.endsWith(`.${key}`));
-    const line = slip?.line ?? tree.get(name.split(".")[0] ?? "")?.line ?? 1;
+    const line = slip?.line ?? tree.get(name.split(".")[0] ?? "")?.[0] ?? 1;
     fail(name, line, `is required${slip ? `; is "${slip.key}" meant for it?` : ""}`);
   }
   return result;

@@ -1,4 +1,5 @@
 import {
+  type Document,
   isAlias,
   isMap,
   isNode,
@@ -6,11 +7,13 @@ import {
   isSeq,
   Lexer,
   LineCounter,
-  type Node,
+  type Pair,
   parseDocument,
   type Scalar,
   type YAMLError,
+  YAMLSeq,
 } from "yaml";
+import { messageOf } from "../platform/errors.ts";
 import { normaliseText } from "../platform/files.ts";
 import { ConfigError } from "./problem.ts";
 
@@ -18,7 +21,7 @@ import { ConfigError } from "./problem.ts";
 export type YamlValue = string | null | YamlValue[] | YamlMap;
 
 /** By {@link foldKey}. */
-export type YamlMap = Map<string, { typed: string; line: number; value: YamlValue }>;
+export type YamlMap = Map<string, [line: number, value: YamlValue]>;
 
 /** The library's own check for repeated keys is quadratic, and blind to letter case. */
 export const PARSE_OPTIONS = { schema: "failsafe", uniqueKeys: false, prettyErrors: false } as const;
@@ -54,13 +57,23 @@ export function parseYamlTree(file: string, saved: string): YamlMap {
   const text = normaliseText(saved);
   refuseHugeStructure(file, text);
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { ...PARSE_OPTIONS, lineCounter });
-  const builder = new TreeBuilder(file, text, lineCounter);
+  const document = parseDocument(text, { ...PARSE_OPTIONS, merge: true, resolveKnownTags: false, lineCounter });
+  const checker = new NodeChecker(file, text, lineCounter);
   const error = document.errors.find(({ code }) => code === "TAB_AS_INDENT") ?? document.errors[0];
-  if (error) throw builder.refusal(error.pos[0], causeOf(error, text));
-  const tree = builder.build(document.contents, 0) ?? new Map();
+  if (error) throw checker.refusal(error.pos[0], causeOf(error, text));
+  checker.prepare(document.contents, 0);
+  const tree = resolve(file, document) ?? new Map();
   if (tree instanceof Map) return tree;
-  throw builder.refusal(offsetOf(document.contents), 'expected "key: value" lines, with a space after each colon');
+  throw checker.refusal(offsetOf(document.contents), 'expected "key: value" lines, with a space after each colon');
+}
+
+function resolve(file: string, document: Document): YamlValue {
+  try {
+    // The library counts aliases but not the size of what they repeat, so `MAX_VALUES` is the limit instead.
+    return document.toJS({ mapAsMap: true, maxAliasCount: -1 });
+  } catch (error) {
+    throw new ConfigError({ file, line: null, key: "<<", message: `invalid YAML: ${messageOf(error)}` });
+  }
 }
 
 /** Splitting into tokens is cheap, while parsing a megabyte of brackets takes seconds. */
@@ -87,9 +100,10 @@ function offsetOf(node: unknown): number {
   return (isNode(node) ? node.range?.[0] : undefined) ?? 0;
 }
 
-class TreeBuilder {
-  /** An alias shares its anchor's value but counts in full, so a file that would explode is refused unexpanded. */
-  readonly #anchors = new Map<string, { value: YamlValue; size: number }>();
+/** Refuses slips and oversized files with their line, and rewrites the nodes so that they convert to a `YamlValue`. */
+class NodeChecker {
+  /** How many values each anchor holds: that many are added by every alias of it. */
+  readonly #anchorSizes = new Map<string, number>();
   #size = 0;
 
   constructor(private readonly file: string, private readonly text: string, private readonly lines: LineCounter) {}
@@ -98,29 +112,27 @@ class TreeBuilder {
     return new ConfigError({ file: this.file, line: this.lines.linePos(offset).line, key, message });
   }
 
-  build(node: unknown, depth: number): YamlValue {
-    if (!isNode(node)) return null;
+  prepare(node: unknown, depth: number): void {
+    if (!isNode(node)) return;
     if (depth > MAX_DEPTH) throw this.refusal(offsetOf(node), "nested too deeply");
     if (node.tag && !node.tag.startsWith("tag:yaml.org,")) {
       throw this.refusal(offsetOf(node), 'a value that starts with "!" needs quotes');
     }
+    // An alias inside its own anchor would repeat for ever.
+    if (node.anchor) this.#anchorSizes.delete(node.anchor);
     const sizeBefore = this.#size++;
-    const value = this.#convert(node, depth + 1);
+    if (isScalar(node)) node.value = this.#scalar(node);
+    if (isSeq(node)) node.items.forEach((item) => this.prepare(item, depth + 1));
+    if (isMap(node)) this.#pairs(node.items, depth + 1);
+    if (isAlias(node)) {
+      const size = this.#anchorSizes.get(node.source);
+      if (!size) throw this.refusal(offsetOf(node), 'a value that starts with "*" needs quotes, or an earlier anchor');
+      this.#size += size;
+    }
     if (this.#size > MAX_VALUES) {
       throw this.refusal(offsetOf(node), `holds more than ${MAX_VALUES} values, counting what its aliases repeat`);
     }
-    if (node.anchor) this.#anchors.set(node.anchor, { value, size: this.#size - sizeBefore });
-    return value;
-  }
-
-  #convert(node: Node, depth: number): YamlValue {
-    if (isScalar(node)) return this.#scalar(node);
-    if (isSeq(node)) return node.items.map((item) => this.build(item, depth));
-    if (isMap(node)) return this.#map(node.items, depth);
-    const anchor = isAlias(node) ? this.#anchors.get(node.source) : undefined;
-    if (!anchor) throw this.refusal(offsetOf(node), 'a value that starts with "*" needs quotes, or an earlier anchor');
-    this.#size += anchor.size;
-    return anchor.value;
+    if (node.anchor) this.#anchorSizes.set(node.anchor, this.#size - sizeBefore);
   }
 
   #scalar(node: Scalar): string | null {
@@ -136,30 +148,27 @@ class TreeBuilder {
     return NULL_WORD.test(text) ? null : text;
   }
 
-  #map(pairs: { key: unknown; value: unknown }[], depth: number): YamlMap {
-    const own: YamlMap = new Map();
-    const merged: YamlMap[] = [];
+  #pairs(pairs: Pair[], depth: number): void {
+    const keyLines = new Map<string, number>();
     for (const pair of pairs) {
-      const offset = offsetOf(pair.key);
-      const typed = this.#key(pair.key);
-      const value = this.build(pair.value, depth);
-      const earlier = own.get(foldKey(typed));
-      if (earlier) throw this.refusal(offset, `already set on line ${earlier.line}`, typed);
-      const sources = [value].flat();
-      if (typed === "<<" && sources.every((source) => source instanceof Map)) merged.unshift(...sources.reverse());
-      else own.set(foldKey(typed), { typed, line: this.lines.linePos(offset).line, value });
+      const { key } = pair;
+      const offset = offsetOf(key);
+      if (!isScalar(key)) throw this.refusal(offset, 'a value that starts with "{" or "[" needs quotes');
+      const typed = String(key.source ?? "");
+      // YAML takes these for part of the key, which would silently move the key out of its section.
+      if (key.type === "PLAIN" && /^\s/.test(typed)) {
+        throw this.refusal(offset, "a non-breaking space indents this line; YAML needs ordinary spaces");
+      }
+      this.prepare(key, 0);
+      this.prepare(pair.value, depth);
+      if (typed === "<<" && key.type === "PLAIN") continue;
+      const name = foldKey(typed);
+      const earlier = keyLines.get(name);
+      if (earlier) throw this.refusal(offset, `already set on line ${earlier}`, typed.trim());
+      const { line } = this.lines.linePos(offset);
+      keyLines.set(name, line);
+      key.value = name;
+      pair.value = Object.assign(new YAMLSeq(), { items: [line, pair.value] });
     }
-    return new Map([...merged, own].flatMap((map) => [...map]));
-  }
-
-  #key(node: unknown): string {
-    if (!isScalar(node)) throw this.refusal(offsetOf(node), 'a value that starts with "{" or "[" needs quotes');
-    const text = String(node.source ?? "");
-    // YAML takes these for part of the key, which would silently move the key out of its section.
-    if (node.type === "PLAIN" && /^\s/.test(text)) {
-      throw this.refusal(offsetOf(node), "a non-breaking space indents this line; YAML needs ordinary spaces");
-    }
-    this.build(node, 0);
-    return text.trim();
   }
 }

@@ -3,7 +3,7 @@ import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCod
 // jsonc-parser finds the places, but the text is spliced here: its own `modify` reformats the neighbouring lines, and
 // drops the comments beside a property that it removes.
 
-export type Keys = readonly [string, ...string[]];
+export type JsonPath = readonly [string, ...string[]];
 
 const COMMENT = String.raw`//[^\r\n]*|/\*[^]*?\*/`;
 const COMMENTS_ON_THE_LINE = new RegExp(String.raw`^(?:[ \t]*(?:${COMMENT}))*`);
@@ -17,7 +17,7 @@ export function parseJsonText(text: string): unknown {
 }
 
 /** Sets one value, making the objects above it. Every other character of the text stays. */
-export function setJsonValue(text: string, keys: Keys, value: unknown): string {
+export function setJsonValue(text: string, keys: JsonPath, value: unknown): string {
   let node = treeOf(text);
   if (!node) return setJsonValue(`${text}${/[^\n\uFEFF]$/.test(text) ? "\n" : ""}{}\n`, keys, value);
   for (const [depth, key] of keys.entries()) {
@@ -37,14 +37,14 @@ export function setJsonValue(text: string, keys: Keys, value: unknown): string {
 }
 
 /** Removes one property with its comma. The comments around it stay. */
-export function removeJsonValue(text: string, keys: Keys): string {
+export function removeJsonValue(text: string, keys: JsonPath): string {
   const object = nodeAt(text, keys.slice(0, -1));
   const property = object && propertyOf(object, keys.at(-1) ?? "");
   return object && property ? remove(text, object, property) : text;
 }
 
 /** Adds to the end of the list at `keys`, making it if there is none. Codex knows a reviewed hook by its position. */
-export function appendJsonItems(text: string, keys: Keys, items: readonly unknown[]): string {
+export function appendJsonItems(text: string, keys: JsonPath, items: readonly unknown[]): string {
   if (items.length === 0) return text;
   const list = nodeAt(text, keys);
   if (!list) return setJsonValue(text, keys, items);
@@ -63,7 +63,7 @@ export function appendJsonItems(text: string, keys: Keys, items: readonly unknow
   return splice(text, endOf(last), at, `,${restOfLine}${added}`);
 }
 
-export function removeJsonItems(text: string, keys: Keys, isUnwanted: (item: unknown) => boolean): string {
+export function removeJsonItems(text: string, keys: JsonPath, isUnwanted: (item: unknown) => boolean): string {
   const list = nodeAt(text, keys);
   const items = list?.type === "array" ? list.children ?? [] : [];
   const unwanted = items.map((item) => isUnwanted(getNodeValue(item)));
@@ -92,7 +92,7 @@ function remove(text: string, object: Node, first: Node, last = first): string {
   const start = previous ? endOf(previous) : object.offset + 1;
   const before = text.slice(start, first.offset);
   let [head, tail] = withoutComma(after) === after ? [withoutComma(before), after] : [before, withoutComma(after)];
-  // Its line goes with it, unless the line break is what ends a comment before something else.
+  // The line is removed too, unless its break ends a `//` comment that would then swallow what follows.
   if (/^[ \t]*\r?\n/.test(tail)) head = head.replace(/\r?\n[ \t]*$/, "");
   if (!previous && !next && (head + tail).trim() === "") head = tail = "";
   return splice(text, start, endOf(last) + after.length, head + tail);

@@ -80,16 +80,14 @@ export function lineSplitter(onLine: (line: string) => void): { write(text: stri
 }
 
 async function readInto(
-  stream: ReadableStream<Uint8Array>,
+  stream: ReadableStream<Uint8Array<ArrayBuffer>>,
   take: (text: string) => void,
   stop: AbortSignal,
 ): Promise<void> {
-  const reader = stream.getReader();
-  const decoder = new TextDecoder();
-  stop.addEventListener("abort", () => reader.cancel().catch(() => {}));
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    take(decoder.decode(chunk.value, { stream: true }));
-  }
+  const sink = new WritableStream<string>({ write: (text) => void take(text) });
+  await stream.pipeThrough(new TextDecoderStream()).pipeTo(sink, { signal: stop }).catch((error) => {
+    if (error !== stop.reason) throw error;
+  });
 }
 
 export async function endGroup(host: Host, leader: number, graceMs = DEFAULT_GRACE_MS): Promise<void> {
@@ -110,7 +108,7 @@ function signalGroup(leader: number, signal: Deno.Signal): boolean {
   }
 }
 
-/** A shell that waits on a pipe from PABLO, and ends the group if the pipe closes without a word: PABLO was killed. */
+/** Ends the group if PABLO is killed. A shell waits for "done" on a pipe; if the pipe closes first, PABLO has died. */
 function startWatchdog(leader: number, graceMs: number): AsyncDisposable {
   const script = `read -r _ && exit
 kill -s TERM -- "-$0" || exit

@@ -12,7 +12,7 @@ export function ownExecutable(host: Host): string | null {
   return import.meta.url.endsWith(".ts") ? null : host.env.PABLO_PORTABLE_PATH ?? null;
 }
 
-/** One executable path through which supervisors, hooks and services call PABLO back, from any folder. */
+/** The path that supervisors, hooks and services run to start PABLO, whatever folder they are in. */
 export function callbackExecutable(host: Host): string {
   return host.env.PABLO_SHIM || (ownExecutable(host) ?? sourceShim(host));
 }

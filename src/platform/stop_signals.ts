@@ -1,6 +1,6 @@
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-/** Turns Ctrl-C and its kin into an abort, so that the process lives on to end its children. */
+/** Turns Ctrl-C and other stop signals into an abort, so that the process lives on to end its children. */
 export function catchStopSignals(): Disposable & { signal: AbortSignal } {
   const controller = new AbortController();
   const stop = (): void => controller.abort();
