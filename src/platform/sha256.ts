@@ -1,5 +1,7 @@
+// Not `node:crypto`, which is slow to load, nor `crypto.subtle`, which is asynchronous.
+import { sha256 as digest } from "@noble/hashes/sha2.js";
+
 /** In hex. */
 export function sha256(content: string | Uint8Array): string {
-  // Loaded on first use: few commands hash anything, and all would pay for the import.
-  return process.getBuiltinModule("node:crypto").createHash("sha256").update(content).digest("hex");
+  return digest(typeof content === "string" ? new TextEncoder().encode(content) : content).toHex();
 }
