@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { TRACKER_NAMES } from "../domain/tracker_name.ts";
+import { decodeText } from "../platform/decode_text.ts";
 import { PabloError, systemMessageOf } from "../platform/errors.ts";
 import { listFolder } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
@@ -63,7 +64,7 @@ function readFolder(host: Host, path: string, folder: string): TemplateFile[] {
     const location = join(path, entry.name);
     if (name in ENDINGS || CLUTTER.test(entry.name)) return [];
     if (endings.some((ending) => name.endsWith(ending))) {
-      return [{ name, location, text: reading(location, Deno.readTextFileSync) }];
+      return [{ name, location, text: decodeText(reading(location, Deno.readFileSync)) }];
     }
     // A misnamed override would otherwise look as if it had taken effect.
     host.warn(`"${location}" is ignored: names in that folder end in ${endings.join(" or ")}`);

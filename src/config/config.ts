@@ -1,3 +1,4 @@
+import { TRACKER_NAMES, type TrackerName } from "../domain/tracker_name.ts";
 import type { GlobalSettings } from "./keys.ts";
 import type { Project } from "./project.ts";
 

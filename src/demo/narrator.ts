@@ -1,6 +1,6 @@
 import { printable } from "../platform/printable.ts";
 
-export interface Page {
+export interface NarratorOutput {
   print(line?: string): void;
   paint(style: "bold" | "dim" | "red" | "green" | "yellow" | "cyan", text: string): string;
   columns: number | null;
@@ -13,7 +13,7 @@ const WIDEST = 100;
 export class Narrator {
   #chapters = 0;
 
-  constructor(private readonly page: Page, private readonly home: string) {}
+  constructor(private readonly page: NarratorOutput, private readonly home: string) {}
 
   title(text: string): void {
     this.page.print(this.page.paint("bold", text));

@@ -5,7 +5,7 @@ import { appendText, readText, realPath, removePath } from "../platform/files.ts
 import type { Host } from "../platform/host.ts";
 import { listRuns, runFolder } from "../runs/run_store.ts";
 import { stopRun } from "../runs/stop_run.ts";
-import { Narrator, type Page } from "./narrator.ts";
+import { Narrator, type NarratorOutput } from "./narrator.ts";
 import { startSimulatedModel } from "./simulated_model.ts";
 import { buildStage, untilSupervisorsExit } from "./stage.ts";
 import { Tour } from "./tour.ts";
@@ -17,7 +17,7 @@ export interface DemoOptions {
 }
 
 /** Plays the tour in a temporary home folder, and leaves neither that nor a process behind. */
-export async function runDemo(user: Host, page: Page, options: DemoOptions): Promise<void> {
+export async function runDemo(user: Host, page: NarratorOutput, options: DemoOptions): Promise<void> {
   const trace = options.trace === undefined ? null : createTraceFile(user, options.trace);
   await using cleanUp = new AsyncDisposableStack();
   const home = cleanUp.adopt(realPath(await Deno.makeTempDir({ prefix: "pablo-demo-" })), removePath);

@@ -1,6 +1,6 @@
+import pMap from "p-map";
 import type { Config } from "../config/config.ts";
 import type { Project } from "../config/project.ts";
-import { mapConcurrently } from "../platform/concurrency.ts";
 import type { Host } from "../platform/host.ts";
 import { refreshCache } from "../poller/refresh_cache.ts";
 import { type SyncMode, syncProject, type SyncRun } from "../sync/sync_project.ts";
@@ -21,12 +21,12 @@ export async function freshenProjects(
   projects: readonly Project[],
   mode: "poll" | "all" | "uncached",
 ): Promise<string[]> {
-  const errors = await mapConcurrently(projects, CONCURRENT_PROJECTS, async (project) => {
+  const errors = await pMap(projects, async (project) => {
     if (mode === "poll") return (await runJob(host, { config, project, name: "poll", job: JOBS.poll })).errors;
     const tasks = listTasks(host, project.name).filter((task) => mode === "all" || !isCached(task));
     const gaps = await refreshCache(projectContext(host, config, project), tasks);
     return gaps.map((gap) => `Cannot fetch everything for ${project.name}: ${gap}`);
-  });
+  }, { concurrency: CONCURRENT_PROJECTS });
   return errors.flat();
 }
 

@@ -1,7 +1,7 @@
+import pMap from "p-map";
 import type { Config } from "../config/config.ts";
 import type { Project } from "../config/project.ts";
 import { isRateLimit } from "../forges/github/batches.ts";
-import { mapConcurrently } from "../platform/concurrency.ts";
 import { summaryOf } from "../platform/errors.ts";
 import { realPath } from "../platform/files.ts";
 import { createHost, type Host } from "../platform/host.ts";
@@ -46,9 +46,9 @@ export async function runDueJobs(host: Host, due: readonly DueWork[], run: Dispa
 
   // Projects that share a repository take turns, since git locks its refs.
   const repositories = [...Map.groupBy(due, ({ project }) => realPath(project.repo.path)).values()];
-  await mapConcurrently(repositories, CONCURRENT_PROJECTS, async (sharing) => {
+  await pMap(repositories, async (sharing) => {
     for (const work of sharing) await runProject(work);
-  });
+  }, { concurrency: CONCURRENT_PROJECTS });
   return failures;
 }
 

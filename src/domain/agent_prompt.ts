@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { decodeText } from "../platform/decode_text.ts";
 import { isInside, normaliseText, realPath } from "../platform/files.ts";
 import type { AgentDefinition } from "./agent_set.ts";
 
@@ -38,7 +39,7 @@ function readInstructions(worktree: string, name: string): string | null {
     // A branch could link the name to a secret, which would then be sent to the model.
     if (!isInside(path, realPath(worktree)) || !path.endsWith(".md")) return null;
     const bytes = Deno.readFileSync(path);
-    const text = normaliseText(new TextDecoder().decode(bytes.subarray(0, INSTRUCTION_BYTES))).trim();
+    const text = normaliseText(decodeText(bytes.subarray(0, INSTRUCTION_BYTES))).trim();
     return bytes.length > INSTRUCTION_BYTES ? `${text}\n[truncated: read ${name} for the rest]` : text;
   } catch {
     // Absent, a folder, or a loop of links: there are no instructions under this name.

@@ -1,5 +1,5 @@
+import pMap from "p-map";
 import * as z from "zod";
-import { mapConcurrently } from "../../platform/concurrency.ts";
 import type { Host } from "../../platform/host.ts";
 import type { SessionCounts } from "../backend.ts";
 import { callSession, isBusy, Status } from "./call_session.ts";
@@ -18,5 +18,5 @@ export async function countSessions(host: Host, worktrees: readonly string[]): P
     const waiting = sessions.filter(({ status }) => status === "idle" || status === "waiting").length;
     return [worktree, { busy, waiting }];
   };
-  return new Map(await mapConcurrently(worktrees, 4, count));
+  return new Map(await pMap(worktrees, count, { concurrency: 4 }));
 }

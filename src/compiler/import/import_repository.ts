@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import { readTypedText } from "../../platform/decode_text.ts";
 import { writeFileAtomically } from "../../platform/atomic_file.ts";
 import { PabloError } from "../../platform/errors.ts";
-import { pathExists, readText, removePath } from "../../platform/files.ts";
+import { pathExists, removePath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { TARGET_NAMES, type TargetName } from "../../runtimes/registry.ts";
 import type { RepositoryFile } from "../../runtimes/target.ts";
@@ -20,7 +21,7 @@ export interface ImportOptions {
 export async function importRepository(host: Host, top: string, options: ImportOptions = {}): Promise<ImportPlan> {
   const asked = TARGET_NAMES.filter((name) => options.targets?.includes(name));
   const hasSettings = pathExists(join(top, SETTINGS_FILE));
-  const wanted = hasSettings ? parseSettings(readText(join(top, SETTINGS_FILE)) ?? "").targets : asked;
+  const wanted = hasSettings ? parseSettings(readTypedText(join(top, SETTINGS_FILE)) ?? "").targets : asked;
   if (asked.length > 0 && asked.join() !== wanted.join()) {
     host.warn(`${SETTINGS_FILE} exists, so its targets stay ${wanted.join(", ")}. Edit it to change them`);
   }

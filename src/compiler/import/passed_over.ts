@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
-import { readText } from "../../platform/files.ts";
+import { readTypedText } from "../../platform/decode_text.ts";
 import type { SourceProblem } from "../repository/problem.ts";
 import { readSources } from "../repository/read_sources.ts";
 
@@ -10,7 +10,7 @@ const SECTIONS = ["agent", "agents", "mode", "command", "commands"];
 /** A sentence for each part of OpenCode's settings that defines agents or commands. */
 export function definedInSettings(top: string): string[] {
   return readSources(top, CONFIGS).files.flatMap(({ path }) => {
-    const settings: Record<string, unknown> = Object(parse(readText(join(top, path)) ?? ""));
+    const settings: Record<string, unknown> = Object(parse(readTypedText(join(top, path)) ?? ""));
     return SECTIONS.flatMap((section) => {
       const names = typeof settings[section] === "object" ? Object.keys(settings[section] ?? {}) : [];
       if (names.length === 0) return [];

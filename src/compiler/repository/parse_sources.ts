@@ -1,3 +1,4 @@
+import { decodeText } from "../../platform/decode_text.ts";
 import type { Attachment, SourceKind } from "../../domain/repository_set.ts";
 import { TRACKER_NAMES } from "../../domain/tracker_name.ts";
 import type { Rule } from "../../policy/rule.ts";
@@ -91,11 +92,12 @@ export function decodeSource({ path, content }: RepositoryFile): TemplateFile {
     throw templateError({ file, line: 1 }, `the file is larger than the limit of ${LARGEST_SOURCE / MIB} MiB`);
   }
   try {
-    if (!bytes.includes(0)) return { ...file, text: new TextDecoder("utf-8", { fatal: true }).decode(bytes) };
+    const text = decodeText(bytes, { fatal: true });
+    if (!text.includes("\0")) return { ...file, text };
   } catch {
     // Reported below, with its line.
   }
-  const line = new TextDecoder().decode(bytes).split("\n").findIndex((text) => /[\0\uFFFD]/.test(text)) + 1;
+  const line = decodeText(bytes).split("\n").findIndex((text) => /[\0\uFFFD]/.test(text)) + 1;
   throw templateError({ file, line }, "this is not UTF-8 text", "Save it as UTF-8.");
 }
 

@@ -1,7 +1,7 @@
 import {
   appendJsonItems,
+  type JsonPath,
   jsonTextAt,
-  type Keys,
   parseJsonText,
   removeJsonItems,
   removeJsonValue,
@@ -37,7 +37,7 @@ export function withSharedLists(
   return { text: isGone ? null : text, footprint };
 }
 
-function withEntries(text: string, at: Keys, entries: readonly unknown[]): string {
+function withEntries(text: string, at: JsonPath, entries: readonly unknown[]): string {
   const list = parseJsonText(jsonTextAt(text, at) ?? "[]");
   if (isSame(Array.isArray(list) ? list.filter(isOurs) : [], entries)) return text;
   return appendJsonItems(removeJsonItems(text, at, isOurs), at, entries);
@@ -47,7 +47,7 @@ function isOurs(item: unknown): boolean {
   return JSON.stringify(item).includes(SHARED_ENTRY_MARK);
 }
 
-function isKeys(at: readonly string[]): at is Keys {
+function isKeys(at: readonly string[]): at is JsonPath {
   return at.length > 0;
 }
 

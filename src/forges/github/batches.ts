@@ -1,6 +1,6 @@
+import pMap from "p-map";
 import type * as z from "zod";
 import { parseAnswer } from "../../platform/answer.ts";
-import { mapConcurrently } from "../../platform/concurrency.ts";
 import { messageOf, RateLimitError } from "../../platform/errors.ts";
 import { ProgramTimeoutError } from "../../platform/program.ts";
 import { errorFrom } from "./gh.ts";
@@ -53,7 +53,7 @@ export class BatchClient extends GraphqlClient {
   async inBatches<Item>(items: readonly Item[], job: BatchJob<Item>): Promise<void> {
     const count = Math.ceil(items.length / BATCH_SIZE);
     const batches = Array.from({ length: count }, (_, n) => items.slice(n * BATCH_SIZE, (n + 1) * BATCH_SIZE));
-    await mapConcurrently(batches, BATCHES_AT_ONCE, (batch) => this.#send(batch, job));
+    await pMap(batches, (batch) => this.#send(batch, job), { concurrency: BATCHES_AT_ONCE });
   }
 
   async #send<Item>(batch: Item[], job: BatchJob<Item>): Promise<void> {

@@ -20,7 +20,7 @@ export interface Connection {
   problem: { message: string; hint: string } | null;
 }
 
-interface Paths {
+interface HarnessFiles {
   /** The skill's link, if it is PABLO's. */
   skill: string | null;
   /** Only those with tools: the channel points at the CLI, and is no path of its own. */
@@ -34,9 +34,9 @@ export function inspectConnection(host: Host, harness: Harness): Connection {
   return { harness: name, label, default_path: access, location, ...judge(host, harness, findPaths(host, harness)) };
 }
 
-function findPaths(host: Host, harness: Harness): Paths {
+function findPaths(host: Host, harness: Harness): HarnessFiles {
   const skill = harness.skill && isOurLink(host, harness.skill) ? harness.skill : null;
-  const paths: Paths = { skill, servers: [], unreadable: null };
+  const paths: HarnessFiles = { skill, servers: [], unreadable: null };
   for (const file of mcpFilesOf(harness)) {
     try {
       paths.servers.push(...readMcpFile(host, file).ours.filter((entry) => entry.offersTools));
@@ -47,7 +47,7 @@ function findPaths(host: Host, harness: Harness): Paths {
   return paths;
 }
 
-function judge(host: Host, harness: Harness, paths: Paths): Pick<Connection, "status" | "problem"> {
+function judge(host: Host, harness: Harness, paths: HarnessFiles): Pick<Connection, "status" | "problem"> {
   const { skill, servers, unreadable } = paths;
   const [server] = servers;
   const short = (path: string): string => collapseHome(path, host.env);

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { basename, dirname, join } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import * as z from "zod";
@@ -7,6 +6,7 @@ import { systemMessageOf } from "../../platform/errors.ts";
 import { parseJson, readText, realPath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { homeFolder } from "../../platform/paths.ts";
+import { sha256 } from "../../platform/sha256.ts";
 import { SHARED_ENTRY_MARK, type TrustCheck } from "../target.ts";
 import { HOOKS_FILE } from "./project_hook.ts";
 
@@ -62,7 +62,7 @@ function ourHook(checkout: string): { key: string; hash: string } | null {
   if (!handler) return null;
   // Codex hashes this JSON with its keys in alphabetical order.
   const hooks = [{ async: false, command: handler.command, timeout: handler.timeout, type: "command" }];
-  const digest = createHash("sha256").update(JSON.stringify({ event_name: "pre_tool_use", hooks })).digest("hex");
+  const digest = sha256(JSON.stringify({ event_name: "pre_tool_use", hooks }));
   return { key: `${path}:pre_tool_use:${index}:0`, hash: `sha256:${digest}` };
 }
 
