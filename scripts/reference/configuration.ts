@@ -1,7 +1,7 @@
-import { type Key, KEYS, type Scope } from "../../src/config/keys.ts";
+import { type Key, KEYS, type KeyScope } from "../../src/config/keys.ts";
 import { RUNTIMES } from "../../src/runtimes/registry.ts";
 
-const HEADINGS: Record<Scope, string> = {
+const HEADINGS: Record<KeyScope, string> = {
   project: "In a project's file",
   inherited: "In either file",
   global: "In config.yaml",

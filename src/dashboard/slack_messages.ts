@@ -1,7 +1,7 @@
+import pMap from "p-map";
 import type { Config } from "../config/config.ts";
 import type { StateName } from "../domain/state_name.ts";
 import type { PullRequest } from "../forges/pull_request.ts";
-import { mapConcurrently } from "../platform/concurrency.ts";
 import { summaryOf } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
 import { type ProjectContext, projectContext } from "../tasks/project_context.ts";
@@ -27,10 +27,10 @@ const PROJECTS_AT_ONCE = 4;
 
 /** Asks GitHub once per project. Nothing is saved or sent. */
 export async function slackMessages(host: Host, config: Config): Promise<SlackMessage[]> {
-  const findings = await mapConcurrently(
+  const findings = await pMap(
     config.projects,
-    PROJECTS_AT_ONCE,
     (project) => findPullRequests(projectContext(host, config, project)),
+    { concurrency: PROJECTS_AT_ONCE },
   );
   return LISTS.map(({ title, state }) => {
     const listed = findings.flat().filter(({ task }) => task.state === state);
