@@ -55,7 +55,7 @@ export async function generateFrom(host: Host, set: AgentSet, options: Generatio
     RUNTIME_NAMES.filter((runtime) => runtimes.includes(runtime)).map(async (runtime): Promise<Output> => ({
       runtime,
       folder: outputDir ? join(absolutePath(host, outputDir), RUNTIMES[runtime].folder) : runtimeFolder(host, runtime),
-      wanted: await wantedFolder((await RUNTIMES[runtime].loadEmitter()).emit(set)),
+      wanted: wantedFolder((await RUNTIMES[runtime].loadEmitter()).emit(set)),
     })),
   );
   let plans = await planAll(outputs);

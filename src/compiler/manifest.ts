@@ -6,11 +6,6 @@ export const MANIFEST_NAME = ".pablo-manifest.json";
 /** The digest of each generated file, by its relative path. */
 export type FolderManifest = ReadonlyMap<string, string>;
 
-export async function digestOf(content: string | Uint8Array): Promise<string> {
-  const bytes = typeof content === "string" ? new TextEncoder().encode(content) : new Uint8Array(content);
-  return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).toHex();
-}
-
 export function formatManifest(manifest: FolderManifest): string {
   return formatJson(Object.fromEntries([...manifest].sort(([a], [b]) => (a < b ? -1 : 1))));
 }

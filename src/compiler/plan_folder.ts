@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { PabloError, systemMessageOf } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
+import { sha256 } from "../platform/sha256.ts";
 import type { GeneratedFile } from "../runtimes/runtime.ts";
-import { digestOf, type FolderManifest, formatManifest, MANIFEST_NAME, parseManifest } from "./manifest.ts";
+import { type FolderManifest, formatManifest, MANIFEST_NAME, parseManifest } from "./manifest.ts";
 
 export type Content = string | Uint8Array;
 
@@ -32,8 +33,8 @@ export interface WantedFolder {
   manifestText: string | null;
 }
 
-export async function wantedFolder(files: readonly GeneratedFile[]): Promise<WantedFolder> {
-  const digests = await Promise.all(files.map(async ({ path, content }) => [path, await digestOf(content)] as const));
+export function wantedFolder(files: readonly GeneratedFile[]): WantedFolder {
+  const digests = files.map(({ path, content }) => [path, sha256(content)] as const);
   return {
     contents: new Map(files.map(({ path, content }) => [path, content])),
     manifestText: files.length > 0 ? formatManifest(new Map(digests)) : null,
@@ -41,30 +42,30 @@ export async function wantedFolder(files: readonly GeneratedFile[]): Promise<Wan
 }
 
 /** Compares a runtime's folder with what it should hold. The manifest comes last, so that it is written last. */
-export async function planFolder(folder: string, { contents, manifestText }: WantedFolder): Promise<PlannedFile[]> {
+export function planFolder(folder: string, { contents, manifestText }: WantedFolder): PlannedFile[] {
   const foundManifest = read(join(folder, MANIFEST_NAME));
   const manifest = foundManifest === null ? new Map<string, string>() : parseManifest(foundManifest);
   const paths = [...new Set([...contents.keys(), ...manifest?.keys() ?? []])].sort();
 
-  const planned = await Promise.all(paths.map(async (path): Promise<PlannedFile> => {
+  const planned = paths.map((path): PlannedFile => {
     const found = read(join(folder, path));
     const wanted = contents.get(path) ?? null;
-    return { path, wanted, found, author: found === wanted ? "pablo" : await authorOf(path, found, manifest) };
-  }));
+    return { path, wanted, found, author: found === wanted ? "pablo" : authorOf(path, found, manifest) };
+  });
   planned.push({ path: MANIFEST_NAME, wanted: manifestText, found: foundManifest, author: "pablo" });
   return planned.filter((file) => file.wanted !== null || file.found !== null);
 }
 
-async function authorOf(
+function authorOf(
   path: string,
   found: string | null,
   manifest: FolderManifest | null,
-): Promise<PlannedFile["author"]> {
+): PlannedFile["author"] {
   if (found === null) return "pablo";
   // A damaged manifest shows that the folder is PABLO's, but not that a file is untouched.
   if (manifest === null) return "edited";
   if (!manifest.has(path)) return "user";
-  return manifest.get(path) === await digestOf(found) ? "pablo" : "edited";
+  return manifest.get(path) === sha256(found) ? "pablo" : "edited";
 }
 
 function read(path: string): string | null {

@@ -43,7 +43,7 @@ export async function importRepository(host: Host, top: string, options: ImportO
       writeFileAtomically(join(top, path), content, { mode: executable ? 0o755 : undefined });
       written.push(path);
     }
-    await recordImported(top, plan.originals);
+    recordImported(top, plan.originals);
   } catch (error) {
     // Sources whose originals are not recorded would block both a compile and the next import.
     for (const path of written) removePath(join(top, path));

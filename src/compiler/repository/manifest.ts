@@ -3,8 +3,9 @@ import * as z from "zod";
 import { writeFileAtomically } from "../../platform/atomic_file.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { normaliseText, readJson, realPath, targetExists } from "../../platform/files.ts";
+import { sha256 } from "../../platform/sha256.ts";
 import { COMPILED_FOLDER } from "../../runtimes/shared/guard_contract.ts";
-import { digestOf, staysInside } from "../manifest.ts";
+import { staysInside } from "../manifest.ts";
 import type { Content } from "../plan_folder.ts";
 import { isInRepository } from "./top.ts";
 
@@ -55,15 +56,15 @@ export function manifestText({ files, imported, shared }: RepositoryManifest): s
 }
 
 /** Lets the compiler replace or delete these files, given from the repository's top, as they are now. */
-export async function recordImported(top: string, paths: readonly string[]): Promise<void> {
+export function recordImported(top: string, paths: readonly string[]): void {
   const manifest = readManifest(top) ?? { files: {}, imported: {}, shared: {} };
-  for (const path of paths) manifest.imported[path] = await checkoutDigest(Deno.readFileSync(join(top, path)));
+  for (const path of paths) manifest.imported[path] = checkoutDigest(Deno.readFileSync(join(top, path)));
   writeFileAtomically(join(top, MANIFEST_FILE), manifestText(manifest));
 }
 
 /** A digest that ignores line endings, since git may check a text out with LF or CRLF. */
-export function checkoutDigest(content: Content): Promise<string> {
-  return digestOf(asText(content) ?? content);
+export function checkoutDigest(content: Content): string {
+  return sha256(asText(content) ?? content);
 }
 
 /** Without a BOM and carriage returns. Null for a binary file. */

@@ -40,15 +40,15 @@ export async function planRepository(top: string, compilation: Compilation): Pro
   const places = new Map<string, string>();
   const taken = new Set<string>();
   await Promise.all(compilation.files.map((file) =>
-    attempt(file.path, async () => {
+    attempt(file.path, () => {
       const found = find(file.path);
       places.set(file.path, found.real);
       const planned = compare(file, found);
       // Through a link, two outputs can be one file.
       if (!taken.has(found.real)) plan.files.push(planned);
       taken.add(found.real);
-      next.files[file.path] = await checkoutDigest(file.content);
-      if (planned.found !== planned.wanted) planned.author = await authorOf(file, found, before);
+      next.files[file.path] = checkoutDigest(file.content);
+      if (planned.found !== planned.wanted) planned.author = authorOf(file, found, before);
     })
   ));
   const distinct = [...new Map(compilation.files.map((file) => [file.path, file])).values()];
@@ -61,7 +61,7 @@ export async function planRepository(top: string, compilation: Compilation): Pro
     // Nothing takes the place of a file that was imported from a program which is not a target.
     if (before?.imported[path] && !written.has(path.split("/")[0])) next.imported[path] = digest;
     else {
-      await attempt(path, async () => {
+      await attempt(path, () => {
         const { real, content } = find(path);
         if (content === null || taken.has(real)) return;
         taken.add(real);
@@ -69,7 +69,7 @@ export async function planRepository(top: string, compilation: Compilation): Pro
           path,
           wanted: null,
           found: content,
-          author: await checkoutDigest(content) === digest ? "pablo" : "edited",
+          author: checkoutDigest(content) === digest ? "pablo" : "edited",
         });
       });
     }
@@ -113,14 +113,14 @@ function compare({ path, content, executable }: Wanted, found: FoundOutput): Pla
   };
 }
 
-async function authorOf(
+function authorOf(
   { path, source, content: wanted }: OutputFile,
   { content }: FoundOutput,
   manifest: RepositoryManifest | null,
-): Promise<PlannedFile["author"]> {
+): PlannedFile["author"] {
   if (content === null) return "pablo";
   const digests = [manifest?.files[path], manifest?.imported[path]].filter(Boolean);
-  if ([...digests, await checkoutDigest(wanted)].includes(await checkoutDigest(content))) return "pablo";
+  if ([...digests, checkoutDigest(wanted)].includes(checkoutDigest(content))) return "pablo";
   // The manifest may have been deleted, or come from the other side of a merge.
   const isMarked = asText(content)?.includes(`${SHARED_ENTRY_MARK}. Edit ${source},`);
   if (digests.length > 0 || isMarked || path.startsWith(`${COMPILED_FOLDER}/`)) return "edited";
