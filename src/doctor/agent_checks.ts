@@ -9,13 +9,13 @@ import { collapseHome } from "../platform/paths.ts";
 import { abridged } from "../platform/wording.ts";
 import { RUNTIMES } from "../runtimes/registry.ts";
 import { runtimeAgentName } from "../runtimes/shared/guard_contract.ts";
-import { fail, type Finding, hasFailed, MOVE_AND_REINSTALL, ok, REINSTALL, warn } from "./check.ts";
+import { type Diagnosis, fail, hasFailed, MOVE_AND_REINSTALL, ok, REINSTALL, warn } from "./check.ts";
 import type { Examination } from "./examination.ts";
 
 const SHOWN_PATHS = 3;
 
 /** Compares the generated files with a fresh render, follows the links, then asks the runtime what it has loaded. */
-export async function checkAgents(examination: Examination): Promise<Finding[]> {
+export async function checkAgents(examination: Examination): Promise<Diagnosis[]> {
   const { host, config } = examination;
   const runtime = config.setting("agent_runtime");
   const report = await generateAgents(host, { runtimes: [runtime], trackers: trackersInUse(config), check: true });
@@ -24,7 +24,7 @@ export async function checkAgents(examination: Examination): Promise<Finding[]> 
   return hasFailed(findings) ? findings : [...findings, ...await checkLoaded(examination)];
 }
 
-function checkFiles(host: Host, { files }: GenerationReport): Finding {
+function checkFiles(host: Host, { files }: GenerationReport): Diagnosis {
   const name = "agent files";
   const missing = files.filter(({ status }) => status === "missing");
   const stale = files.filter(({ status }) => status === "stale" || status === "leftover");
@@ -33,7 +33,7 @@ function checkFiles(host: Host, { files }: GenerationReport): Finding {
   return ok(name, `${files.length} up to date`);
 }
 
-function checkLinks(host: Host, links: readonly Symlink[]): Finding[] {
+function checkLinks(host: Host, links: readonly Symlink[]): Diagnosis[] {
   const name = "agent links";
   const { missing, outdated, foreign } = Object.groupBy(links, (link) => linkState(host, link));
   const findings = [
@@ -44,7 +44,7 @@ function checkLinks(host: Host, links: readonly Symlink[]): Finding[] {
   return findings.length > 0 ? findings : [ok(name, `${links.length} in place`)];
 }
 
-async function checkLoaded({ host, config, runtimeVersion }: Examination): Promise<Finding[]> {
+async function checkLoaded({ host, config, runtimeVersion }: Examination): Promise<Diagnosis[]> {
   const { label, loadInstallation } = RUNTIMES[config.setting("agent_runtime")];
   const [version, installation] = await Promise.all([runtimeVersion, loadInstallation?.()]);
   if (!version || !installation) return [];

@@ -6,10 +6,10 @@ import type { SettingsFile } from "../config/settings_file.ts";
 import { type FileReport, validateConfig } from "../config/validate_config.ts";
 import type { Host } from "../platform/host.ts";
 import { RUNTIMES } from "../runtimes/registry.ts";
-import { fail, type Finding, ok, warn } from "./check.ts";
+import { type Diagnosis, fail, ok, warn } from "./check.ts";
 
 /** `isUsable`: whether the global file is sound enough for the other checks to go by. */
-export async function checkConfig(host: Host): Promise<{ findings: Finding[]; isUsable: boolean }> {
+export async function checkConfig(host: Host): Promise<{ findings: Diagnosis[]; isUsable: boolean }> {
   const global = readGlobalFile(host);
   const isUsable = !fatalProblem(global) &&
     !global.errors.some((error) => affects(error, "agent_runtime") || affects(error, "agent_backend"));
@@ -17,7 +17,7 @@ export async function checkConfig(host: Host): Promise<{ findings: Finding[]; is
   return { findings: isUsable ? [checkPair(host, global), ...files] : files, isUsable };
 }
 
-function checkPair(host: Host, global: SettingsFile): Finding {
+function checkPair(host: Host, global: SettingsFile): Diagnosis {
   const runtime = globalSetting(host, global, "agent_runtime");
   const backend = globalSetting(host, global, "agent_backend");
   const problem = backendProblem(backend, runtime);
@@ -27,7 +27,7 @@ function checkPair(host: Host, global: SettingsFile): Finding {
     : ok(name, `${RUNTIMES[runtime].label}, ${BACKENDS[backend].label}`);
 }
 
-function checkFile({ file, errors, warnings }: FileReport): Finding[] {
+function checkFile({ file, errors, warnings }: FileReport): Diagnosis[] {
   const name = basename(file);
   const findings = [
     ...errors.map((problem) => fail(name, describeProblem(problem), CORRECT_IT)),

@@ -1,17 +1,17 @@
 import { dueAt, isSchedulerSilent } from "../dispatch/schedule.ts";
 import { JOB_NAMES, readDispatchHealth, readJobHealth } from "../dispatch/stamps.ts";
 import { formatAge, MINUTE_MS } from "../platform/clock.ts";
-import { type Finding, ok, warn } from "./check.ts";
+import { type Diagnosis, ok, warn } from "./check.ts";
 import type { Examination } from "./examination.ts";
 
 const RUN_BY_HAND = "To see what happens, run: pablo system:dispatch";
 
 /** What the dispatcher's health files say: whether it runs, and which jobs keep failing. */
-export function checkDispatcher(examination: Examination): Finding[] {
+export function checkDispatcher(examination: Examination): Diagnosis[] {
   return [...checkLastRun(examination), ...checkFailingJobs(examination)];
 }
 
-function checkLastRun({ host, config }: Examination): Finding[] {
+function checkLastRun({ host, config }: Examination): Diagnosis[] {
   const name = "dispatcher";
   const health = readDispatchHealth(host);
   const last = new Date(health?.finished_at ?? health?.started_at ?? NaN);
@@ -29,7 +29,7 @@ function checkLastRun({ host, config }: Examination): Finding[] {
   return [ok(name, `${health.outcome === "running" ? "started" : "last ran"} ${age}`)];
 }
 
-function checkFailingJobs({ host, config }: Examination): Finding[] {
+function checkFailingJobs({ host, config }: Examination): Diagnosis[] {
   return config.projects.flatMap((project) =>
     JOB_NAMES.flatMap((job) => {
       const { consecutive_failures: failures, last_error: error } = readJobHealth(host, project.name, job);

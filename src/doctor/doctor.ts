@@ -4,7 +4,7 @@ import { pathExists } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { hasHome } from "../platform/paths.ts";
 import { checkAgents } from "./agent_checks.ts";
-import { type DoctorCheck, fail, type Finding, MEND_AND_RECHECK } from "./check.ts";
+import { type Diagnosis, type DoctorCheck, fail, MEND_AND_RECHECK } from "./check.ts";
 import { checkConfig } from "./config_checks.ts";
 import type { DoctorOptions, Examination } from "./examination.ts";
 import { checkGuard } from "./guard_checks.ts";
@@ -14,7 +14,7 @@ import { checkScheduler } from "./scheduler_checks.ts";
 import { checkTools, readRuntimeVersion } from "./tool_checks.ts";
 
 /** The groups of checks that follow the configuration's, in the order shown. A new group is one line here. */
-const GROUPS: Record<string, (examination: Examination) => Promise<Finding[]> | Finding[]> = {
+const GROUPS: Record<string, (examination: Examination) => Promise<Diagnosis[]> | Diagnosis[]> = {
   cli: checkTools,
   agents: checkAgents,
   hooks: checkGuard,
@@ -45,7 +45,7 @@ export async function runDoctor(host: Host, options: DoctorOptions): Promise<Doc
   return [...configChecks, ...(await Promise.all(groups)).flat()];
 }
 
-function asFailure(name: string, error: unknown): Finding {
+function asFailure(name: string, error: unknown): Diagnosis {
   const hint = hintOf(error);
   return fail(name, summaryOf(error), hint ?? MEND_AND_RECHECK);
 }

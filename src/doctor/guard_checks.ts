@@ -14,7 +14,7 @@ import { complaintOf, findProgram } from "../platform/program.ts";
 import { judge } from "../policy/judge.ts";
 import { RUNTIMES } from "../runtimes/registry.ts";
 import { runtimeAgentName } from "../runtimes/shared/guard_contract.ts";
-import { fail, type Finding, ok, REINSTALL, warn } from "./check.ts";
+import { type Diagnosis, fail, ok, REINSTALL, warn } from "./check.ts";
 import type { Examination } from "./examination.ts";
 
 const READ = "git status";
@@ -25,7 +25,7 @@ const ANALYST: AnalystName = "task-analyst";
 type Ask = (command: string) => Promise<{ approved: boolean | null; said: string }>;
 
 /** Reaches the guard the way the configured runtime does. */
-export async function checkGuard({ host, config }: Examination): Promise<Finding[]> {
+export async function checkGuard({ host, config }: Examination): Promise<Diagnosis[]> {
   const runtime = config.setting("agent_runtime");
   const installation = await RUNTIMES[runtime].loadInstallation?.();
   if (!installation) return [await tryGuard(host, await inProcess(host, config))];
@@ -58,7 +58,7 @@ async function inProcess(host: Host, config: Config): Promise<Ask> {
   };
 }
 
-async function tryGuard(host: Host, ask: Ask): Promise<Finding> {
+async function tryGuard(host: Host, ask: Ask): Promise<Diagnosis> {
   const [read, push] = await Promise.all([ask(READ), ask(PUSH)]);
   // A guard that is broken refuses everything, so the refusal proves something only beside an approval.
   if (read.approved !== true) return fail("guard", `did not approve "${READ}": ${read.said}`, REINSTALL);

@@ -1,10 +1,10 @@
 import { inspectConnection } from "../install/harnesses/connection.ts";
 import { listHarnesses } from "../install/harnesses/harnesses.ts";
-import { type Finding, ok, warn } from "./check.ts";
+import { type Diagnosis, ok, warn } from "./check.ts";
 import type { Examination } from "./examination.ts";
 
 /** Each of the user's harnesses should reach PABLO in one way at most: the skill or the MCP server, not both. */
-export async function checkHarnesses({ host, platform }: Examination): Promise<Finding[]> {
+export async function checkHarnesses({ host, platform }: Examination): Promise<Diagnosis[]> {
   const name = "access paths";
   const connections = (await listHarnesses(host, platform)).map((harness) => inspectConnection(host, harness));
   const warnings = connections.flatMap(({ label, problem }) =>

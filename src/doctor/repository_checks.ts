@@ -14,12 +14,12 @@ import { abridged, plural } from "../platform/wording.ts";
 import { type TargetName, TARGETS } from "../runtimes/registry.ts";
 import { COMPILED_FOLDER } from "../runtimes/shared/guard_contract.ts";
 import type { TargetInfo } from "../runtimes/target.ts";
-import { fail, type Finding, MEND_AND_RECHECK, ok, warn } from "./check.ts";
+import { type Diagnosis, fail, MEND_AND_RECHECK, ok, warn } from "./check.ts";
 
 const MOST_NAMED = 3;
 
 /** What a teammate needs for the agents of the repository around the working directory. Empty outside one. */
-export async function checkRepository(host: Host): Promise<Finding[]> {
+export async function checkRepository(host: Host): Promise<Diagnosis[]> {
   const repository = await findRepository(host);
   if (!repository) return [];
   const compilation = await compileSources(repository, repository.settings);
@@ -33,18 +33,18 @@ export async function checkRepository(host: Host): Promise<Finding[]> {
   return [describeSources(repository), ...warnings, ...rest.flat()];
 }
 
-function asFailures(name: string, problems: readonly SourceProblem[]): Finding[] {
+function asFailures(name: string, problems: readonly SourceProblem[]): Diagnosis[] {
   return inOrder(problems).map(({ file, line, message, hint }) =>
     fail(name, `${file}:${line}: ${message}`, hint ?? MEND_AND_RECHECK)
   );
 }
 
-function describeSources({ sources, settings }: LoadedRepository): Finding {
+function describeSources({ sources, settings }: LoadedRepository): Diagnosis {
   const counts = SOURCE_KINDS.map((kind) => plural(sources.filter((source) => source.kind === kind).length, kind));
   return ok("sources", `${counts.join(", ")}, for ${settings.targets.join(", ")}`);
 }
 
-async function checkDrift(top: string, compilation: Compilation): Promise<Finding[]> {
+async function checkDrift(top: string, compilation: Compilation): Promise<Diagnosis[]> {
   const name = "compiled files";
   const { files, problems } = await planRepository(top, compilation);
   if (problems.length > 0) return asFailures(name, problems);
@@ -53,7 +53,7 @@ async function checkDrift(top: string, compilation: Compilation): Promise<Findin
   return [fail(name, `out of date: ${abridged(changed, MOST_NAMED)}`, "Run pablo compile, and commit the result.")];
 }
 
-async function checkPabloOnPath(host: Host, { files }: Compilation): Promise<Finding[]> {
+async function checkPabloOnPath(host: Host, { files }: Compilation): Promise<Diagnosis[]> {
   const name = "pablo on PATH";
   const guarded = [
     ...new Set(files.filter(({ path }) => path.startsWith(COMPILED_FOLDER)).map(({ source }) => source)),
@@ -74,7 +74,7 @@ async function checkPabloOnPath(host: Host, { files }: Compilation): Promise<Fin
   ];
 }
 
-async function checkTrust(host: Host, top: string, target: TargetName): Promise<Finding[]> {
+async function checkTrust(host: Host, top: string, target: TargetName): Promise<Diagnosis[]> {
   const { label, loadTrust }: TargetInfo = TARGETS[target];
   if (!loadTrust) return [];
   const name = `${label} trust`;

@@ -4,18 +4,18 @@ import { readInstallRecord } from "../install/install_record.ts";
 import { SERVICE_NAMES, type ServiceName } from "../install/services/scheduler.ts";
 import { isJobInstalled, schedulerOf } from "../install/services/services.ts";
 import { collapseHome } from "../platform/paths.ts";
-import { type Finding, MOVE_AND_REINSTALL, ok, REINSTALL, warn } from "./check.ts";
+import { type Diagnosis, MOVE_AND_REINSTALL, ok, REINSTALL, warn } from "./check.ts";
 import { checkDispatcher } from "./dispatcher_checks.ts";
 import type { Examination } from "./examination.ts";
 
 const WATCH = "pablo system:dispatch --watch";
 
 /** Warnings only: every command works without the background jobs. */
-export async function checkScheduler(examination: Examination): Promise<Finding[]> {
+export async function checkScheduler(examination: Examination): Promise<Diagnosis[]> {
   return [...await checkServices(examination), ...checkDispatcher(examination)];
 }
 
-async function checkServices(examination: Examination): Promise<Finding[]> {
+async function checkServices(examination: Examination): Promise<Diagnosis[]> {
   const { host, platform } = examination;
   const record = readInstallRecord(host);
   const scheduler = schedulerOf(platform);
@@ -31,7 +31,7 @@ async function checkServices(examination: Examination): Promise<Finding[]> {
   );
 }
 
-async function checkJob({ host, config, platform }: Examination, job: ServiceName): Promise<Finding> {
+async function checkJob({ host, config, platform }: Examination, job: ServiceName): Promise<Diagnosis> {
   const scheduler = schedulerOf(platform);
   const name = `${job} service`;
   const foreign = scheduler.paths(host, job).find(isForeign);

@@ -7,10 +7,10 @@ import type { Host } from "../platform/host.ts";
 import { runInGroup } from "../platform/process_group.ts";
 import { findProgram } from "../platform/program.ts";
 import { RUNTIMES } from "../runtimes/registry.ts";
-import { fail, type Finding, MEND_AND_RECHECK, ok, warn } from "./check.ts";
+import { type Diagnosis, fail, MEND_AND_RECHECK, ok, warn } from "./check.ts";
 import type { Examination } from "./examination.ts";
 
-export async function checkTools(examination: Examination): Promise<Finding[]> {
+export async function checkTools(examination: Examination): Promise<Diagnosis[]> {
   const { host, config } = examination;
   const [probes, version, provider] = await Promise.all([
     probeTools(host, config, config.projects),
@@ -32,7 +32,7 @@ export async function readRuntimeVersion(host: Host, config: Config): Promise<st
   return result?.code === 0 ? /\d+\.\d+\.\d+/.exec(result.stdout)?.[0] ?? null : null;
 }
 
-function toFinding({ host, config }: Examination, { name, ok: isOk, message, hint, projects }: Probe): Finding {
+function toFinding({ host, config }: Examination, { name, ok: isOk, message, hint, projects }: Probe): Diagnosis {
   if (isOk) return ok(name, message);
   const advice = hint ?? MEND_AND_RECHECK;
   const isBackend = name === BACKENDS[config.setting("agent_backend")].probe(host.env)?.name;
@@ -43,7 +43,7 @@ function toFinding({ host, config }: Examination, { name, ok: isOk, message, hin
   return fail(name, projects.length > 0 ? `${message} (needed by ${projects.join(", ")})` : message, advice);
 }
 
-async function checkRuntimeVersion({ host, config, runtimeVersion }: Examination): Promise<Finding[]> {
+async function checkRuntimeVersion({ host, config, runtimeVersion }: Examination): Promise<Diagnosis[]> {
   const { program, minimumVersion, agentHookVersion, loadInstallation } = RUNTIMES[config.setting("agent_runtime")];
   if (!program || !minimumVersion || !loadInstallation || !findProgram(host, program)) return [];
   const name = `${program} version`;
@@ -59,7 +59,7 @@ async function checkRuntimeVersion({ host, config, runtimeVersion }: Examination
   return [ok(name, version)];
 }
 
-async function checkProvider({ host, config, provider }: Examination): Promise<Finding[]> {
+async function checkProvider({ host, config, provider }: Examination): Promise<Diagnosis[]> {
   const configured = RUNTIMES[config.setting("agent_runtime")];
   const check = (provider ? Object.values(RUNTIMES) : [configured]).find((one) => one.checkProvider)?.checkProvider;
   if (!check) return [];

@@ -5,7 +5,7 @@ import { appendText } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { judge } from "../policy/judge.ts";
 import { matchesResource } from "../policy/rule.ts";
-import type { Refusal, ToolCall, Verdict } from "../policy/tool_call.ts";
+import type { GuardVerdict, Refusal, ToolCall } from "../policy/tool_call.ts";
 import { RUNTIME_NAMES, RUNTIMES, TARGET_NAMES, TARGETS } from "../runtimes/registry.ts";
 import type { Hook, RuntimeInfo } from "../runtimes/runtime.ts";
 import { CANNOT_JUDGE_MARK, type CompiledPolicy, REFUSALS_FILE } from "../runtimes/shared/guard_contract.ts";
@@ -17,7 +17,7 @@ const RECORDED_LENGTH = 2000;
 interface Judgement {
   /** The call, as a refusal records it. */
   command: string;
-  verdict: Verdict;
+  verdict: GuardVerdict;
 }
 
 /** Whose calls are judged. */

@@ -4,7 +4,7 @@ import { checkListing, checkRead, checkWrite, isSink, type Place, ruleForPath } 
 import { allowsEditsAtLarge, allowsSomeEdit, decidingRule, type Rule, withAsksAs } from "./rule.ts";
 import { judgeShell } from "./shell/judge_shell.ts";
 import { searchForDenied } from "./shell/search_for_denied.ts";
-import type { Scope, ToolCall, Verdict } from "./tool_call.ts";
+import type { GuardVerdict, Scope, ToolCall } from "./tool_call.ts";
 import { shown } from "./unknown.ts";
 
 const NAMED = { skill: "the skill", websearch: "searching for", subagent: "the sub-agent", mcp: "the MCP tool" };
@@ -13,7 +13,7 @@ const NAMED = { skill: "the skill", websearch: "searching for", subagent: "the s
  * Decides whether a profile permits a tool call. It never throws: what cannot be judged is denied, or put to the user
  * where a repository's agent has an open shell.
  */
-export function judge(rules: readonly Rule[], call: ToolCall, scope: Scope): Verdict {
+export function judge(rules: readonly Rule[], call: ToolCall, scope: Scope): GuardVerdict {
   try {
     return weigh(rules, call, scope);
   } catch (error) {
@@ -23,7 +23,7 @@ export function judge(rules: readonly Rule[], call: ToolCall, scope: Scope): Ver
 }
 
 /** A call is allowed if it passes with every question answered no, and asks if it passes with every one answered yes. */
-function weigh(rules: readonly Rule[], call: ToolCall, scope: Scope): Verdict {
+function weigh(rules: readonly Rule[], call: ToolCall, scope: Scope): GuardVerdict {
   const unasked = attempt(withAsksAs(rules, "deny"), call, scope);
   if (!(unasked instanceof Denial) && !unasked.doubt) return { allowed: true, reason: unasked.reason };
   const granted = withAsksAs(rules, "allow");

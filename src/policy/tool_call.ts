@@ -41,7 +41,7 @@ export interface Scope {
  * A refusal's reason says why, and what to run instead. With `asks`, the rules leave the call to the program's own
  * prompt; where there is nobody to ask, that is a refusal like any other.
  */
-export type Verdict = { allowed: true; reason: string } | { allowed: false; reason: string; asks?: true };
+export type GuardVerdict = { allowed: true; reason: string } | { allowed: false; reason: string; asks?: true };
 
 export interface Refusal {
   command: string;

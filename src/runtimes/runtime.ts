@@ -6,7 +6,7 @@ import type { Environment } from "../platform/paths.ts";
 import type { Argv } from "../platform/program.ts";
 import type { ProbeVerdict } from "../platform/tool_probe.ts";
 import type { Rule } from "../policy/rule.ts";
-import type { Refusal, Scope, ToolCall, Verdict } from "../policy/tool_call.ts";
+import type { GuardVerdict, Refusal, Scope, ToolCall } from "../policy/tool_call.ts";
 import type { Installation } from "./installation.ts";
 
 /** What is known of a runtime without loading its code. Each folder's `about.ts` holds one, and stays light. */
@@ -62,7 +62,7 @@ export interface Hook {
   /** Throws when the payload is not of the expected shape. The environment may have no `HOME`. */
   parse(payload: unknown, env: Environment): HookQuestion;
   /** What to print, as a JSON object. Without `canAsk` nobody is there to ask, and a verdict that asks is a refusal. */
-  answer(verdict: Verdict, options: { canAsk: boolean }): unknown;
+  answer(verdict: GuardVerdict, options: { canAsk: boolean }): unknown;
 }
 
 export interface GeneratedFile {

@@ -5,7 +5,7 @@ import { absolutePath, type Host } from "../../platform/host.ts";
 import { printable } from "../../platform/printable.ts";
 import { judge } from "../../policy/judge.ts";
 import { withAsksAs } from "../../policy/rule.ts";
-import type { Verdict } from "../../policy/tool_call.ts";
+import type { GuardVerdict } from "../../policy/tool_call.ts";
 import type { Call } from "../command.ts";
 import { loadProfile, type Profile } from "../load_profile.ts";
 
@@ -25,7 +25,7 @@ export async function run(call: Call): Promise<number> {
   return allowed ? 0 : EXIT_FAILURE;
 }
 
-function verdictOn(host: Host, { rules, isCommand, repository }: Profile, command: string, cwd: string): Verdict {
+function verdictOn(host: Host, { rules, isCommand, repository }: Profile, command: string, cwd: string): GuardVerdict {
   if (rules === null) {
     return { allowed: false, asks: true, reason: "It has no permissions, so the program's own settings decide." };
   }

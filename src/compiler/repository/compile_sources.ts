@@ -2,7 +2,7 @@ import type { RepositoryAgent, RepositoryCommand, SourceKind } from "../../domai
 import { type TargetName, TARGETS } from "../../runtimes/registry.ts";
 import type { EnforcementLevel, RepositoryFile, SharedList } from "../../runtimes/target.ts";
 import { forTarget, notesOnLeftOut, targetsOf } from "./for_target.ts";
-import { type ParsedSources, parseSources, type Source } from "./parse_sources.ts";
+import { type ParsedSource, type ParsedSources, parseSources } from "./parse_sources.ts";
 import { problemsOf, type SourceProblem } from "./problem.ts";
 import type { CompileSettings } from "./settings.ts";
 import { SETTINGS_FILE } from "./top.ts";
@@ -122,7 +122,7 @@ export function sameContent(a: string | Uint8Array, b: string | Uint8Array): boo
 
 function onTarget(
   problem: SourceProblem,
-  source: Source,
+  source: ParsedSource,
   target: TargetName,
   settings: CompileSettings,
 ): SourceProblem {

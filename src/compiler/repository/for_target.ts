@@ -3,18 +3,18 @@ import { PabloError } from "../../platform/errors.ts";
 import { TARGET_NAMES, type TargetName } from "../../runtimes/registry.ts";
 import type { RepositoryLayout } from "../../runtimes/target.ts";
 import { staysInside } from "../manifest.ts";
-import type { Source } from "./parse_sources.ts";
+import type { ParsedSource } from "./parse_sources.ts";
 import type { CompileSettings } from "./settings.ts";
 import { SETTINGS_FILE } from "./top.ts";
 
 /** The targets of `compile.yaml` that the source does not leave out. */
-export function targetsOf({ fields }: Source, { targets }: CompileSettings): TargetName[] {
+export function targetsOf({ fields }: ParsedSource, { targets }: CompileSettings): TargetName[] {
   return targets.filter((target) => fields.targets?.includes(target) ?? true);
 }
 
 /** What a source says to one target. It fits whichever of the layout's functions its kind calls for. */
 export function forTarget(
-  source: Source,
+  source: ParsedSource,
   target: TargetName,
   layout: RepositoryLayout,
   settings: CompileSettings,
@@ -40,7 +40,7 @@ export function forTarget(
 }
 
 /** What a layout cannot say, because it never sees it. */
-export function notesOnLeftOut({ kind, fields }: Source, { model, own }: ForTarget): string[] {
+export function notesOnLeftOut({ kind, fields }: ParsedSource, { model, own }: ForTarget): string[] {
   const notes = kind !== "agent" && fields.steps !== null ? ['"steps" is left out: only an agent has a budget.'] : [];
   const delegating = kind === "command" && own.agent === undefined &&
     TARGET_NAMES.find((target) => typeof fields[target]?.agent === "string");
@@ -59,7 +59,7 @@ export function notesOnLeftOut({ kind, fields }: Source, { model, own }: ForTarg
   return others ? [...notes, `"model" is set for ${others} only, so the default model runs.`] : notes;
 }
 
-function checkedFile(file: unknown, source: Source, target: TargetName, layout: RepositoryLayout): string {
+function checkedFile(file: unknown, source: ParsedSource, target: TargetName, layout: RepositoryLayout): string {
   const folders = layout.folders[source.kind];
   // Anywhere else, a program would not load it, and would not say so.
   const [ending, example] = source.kind === "skill"

@@ -25,7 +25,7 @@ import { SOURCES_FOLDER } from "./top.ts";
 export const LARGEST_SOURCE = MIB;
 
 /** An agent, command or skill, before any target is chosen. */
-export interface Source {
+export interface ParsedSource {
   kind: SourceKind;
   name: string;
   /** From the repository's top. */
@@ -41,7 +41,7 @@ export interface Source {
 
 export interface ParsedSources {
   /** Those without a mistake. */
-  sources: Source[];
+  sources: ParsedSource[];
   problems: SourceProblem[];
   warnings: string[];
 }
@@ -105,7 +105,12 @@ function isTemplate({ name }: TemplateFile): boolean {
   return !/\.md$/i.test(name);
 }
 
-function parseSource(main: MainFile, file: TemplateFile, lines: RenderedLine[], parseHeader: HeaderParser): Source {
+function parseSource(
+  main: MainFile,
+  file: TemplateFile,
+  lines: RenderedLine[],
+  parseHeader: HeaderParser,
+): ParsedSource {
   const { kind, stem, attachments } = main;
   const { header, body } = splitFrontmatter(file, lines);
   const schema = kind === "command" ? COMMAND_SOURCE_FRONTMATTER : SOURCE_FRONTMATTER;

@@ -2,13 +2,13 @@ import { resolve } from "node:path";
 import type { ToolCallPart } from "ai";
 import * as z from "zod";
 import { messageOf, summaryOf } from "../../platform/errors.ts";
-import type { ToolCall, Verdict } from "../../policy/tool_call.ts";
+import type { GuardVerdict, ToolCall } from "../../policy/tool_call.ts";
 import type { ToolResult, ToolUse } from "../turn.ts";
 import { OUTPUT_LIMIT, type Tool, type ToolContext } from "./tool.ts";
 
 export interface Toolbox extends Omit<ToolContext, "allows"> {
   tools: readonly Tool[];
-  judge(call: ToolCall): Verdict;
+  judge(call: ToolCall): GuardVerdict;
 }
 
 export function describeUse({ tools, redact }: Toolbox, { toolCallId, toolName, input }: ToolCallPart): ToolUse {
