@@ -1,4 +1,3 @@
-import type { Profile } from "../cli/load_profile.ts";
 import { messageOf, PabloError, UsageError } from "../platform/errors.ts";
 import type { Rule } from "../policy/rule.ts";
 import { RUNTIME_NAMES, RUNTIMES, TARGET_NAMES, TARGETS } from "../runtimes/registry.ts";
@@ -16,7 +15,10 @@ export interface Explainer {
 }
 
 /** The targets for a repository's agent, and the runtimes for one of PABLO's own; or just the chosen one. */
-export async function explainersFor({ name: agent, repository }: Profile, chosen?: string): Promise<Explainer[]> {
+export async function explainersFor(
+  { name: agent, repository }: { name: string; repository?: object },
+  chosen?: string,
+): Promise<Explainer[]> {
   const all = repository
     ? TARGET_NAMES.map((name) => ({ name, label: TARGETS[name].label, load: TARGETS[name].loadLayout }))
     : RUNTIME_NAMES.map((name) => ({ name, label: RUNTIMES[name].label, load: RUNTIMES[name].loadEmitter }));
