@@ -16,7 +16,7 @@ export interface DispatchResult {
   detail: string | null;
 }
 
-type Verdict = Pick<DispatchHealth, "detail"> & { outcome: Exclude<DispatchResult["outcome"], "busy"> };
+type DispatchEnding = Pick<DispatchHealth, "detail"> & { outcome: Exclude<DispatchResult["outcome"], "busy"> };
 
 /** One run of the dispatcher: every job that is due, for every project. */
 export async function dispatch(host: Host, print: (line: string) => void): Promise<DispatchResult> {
@@ -28,7 +28,7 @@ export async function dispatch(host: Host, print: (line: string) => void): Promi
   writeDispatchHealth(host, { ...started, outcome: "running", detail: null });
 
   let config: Config | undefined;
-  let verdict: Verdict;
+  let verdict: DispatchEnding;
   try {
     config = await loadConfig(host);
     verdict = await runOnce(host, { config, startedAt, print });
@@ -47,7 +47,7 @@ export async function dispatch(host: Host, print: (line: string) => void): Promi
   return verdict;
 }
 
-async function runOnce(host: Host, run: DispatchRun): Promise<Verdict> {
+async function runOnce(host: Host, run: DispatchRun): Promise<DispatchEnding> {
   const { config, print } = run;
   const failures = config.broken.map(({ error }) => error);
   for (const failure of failures) print(`❌ ${failure}`);

@@ -11,15 +11,16 @@ export interface JobResult {
   lines: string[];
   /** One for each task that had an error. Any error fails the job. */
   errors: string[];
+  rateLimited?: boolean;
 }
 
-export interface Job {
+export interface ProjectJob {
   run(context: ProjectContext): Promise<JobResult>;
   limitMs?: number;
 }
 
 /** Sync and main have no limit of their own: each of their git calls has one, and is rolled back when it passes. */
-export const JOBS: Record<JobName, Job> = {
+export const JOBS: Record<JobName, ProjectJob> = {
   poll: {
     limitMs: 10 * MINUTE_MS,
     async run(context: ProjectContext): Promise<JobResult> {
@@ -28,6 +29,7 @@ export const JOBS: Record<JobName, Job> = {
       return {
         lines: [...unrecovered.map((error) => `❌ ${error}`), ...describePoll(reports)],
         errors: [...unrecovered, ...reports.flatMap(({ error }) => error ?? [])],
+        rateLimited: reports.some(({ rateLimited }) => rateLimited),
       };
     },
   },

@@ -1,3 +1,5 @@
+// The work that a command asks for now, whether or not it is due.
+
 import pMap from "p-map";
 import type { Config } from "../config/config.ts";
 import type { Project } from "../config/project.ts";
@@ -12,8 +14,8 @@ import { CONCURRENT_PROJECTS } from "./run_due_jobs.ts";
 import { runJob } from "./run_job.ts";
 
 /**
- * Brings a listing up to date: by a whole poll, or by fetching the cells of all tasks or of those never fetched.
- * Returns a line for each thing that could not be had.
+ * Brings a listing up to date. `poll` may move tasks. `all` only fetches what the listing shows, and `uncached` does so
+ * for the tasks that were never looked up. Returns a line for each thing that could not be had.
  */
 export async function freshenProjects(
   host: Host,
@@ -31,7 +33,7 @@ export async function freshenProjects(
 }
 
 /**
- * A sync on request, whatever the back-off says. It counts as the project's sync job, unless it is a dry run.
+ * Syncs even while the dispatcher is waiting out earlier failures. It counts as the project's sync job, unless it is a dry run.
  * `run` is null when the sync itself could not be carried out.
  */
 export async function syncNow(

@@ -1,7 +1,6 @@
 import pMap from "p-map";
 import type { Config } from "../config/config.ts";
 import type { Project } from "../config/project.ts";
-import { isRateLimit } from "../forges/github/batches.ts";
 import { summaryOf } from "../platform/errors.ts";
 import { realPath } from "../platform/files.ts";
 import { createHost, type Host } from "../platform/host.ts";
@@ -60,7 +59,7 @@ function pollPacer(): (poll: () => Promise<JobResult>) => Promise<JobResult> {
     const running = isLimited ? earlierPolls.then(poll) : poll();
     earlierPolls = Promise.all([earlierPolls, running]);
     const result = await running;
-    isLimited ||= result.errors.some(isRateLimit);
+    isLimited ||= result.rateLimited === true;
     return result;
   };
 }

@@ -5,14 +5,14 @@ import { PabloError, summaryOf } from "../platform/errors.ts";
 import { createHost, type Host, startTimer } from "../platform/host.ts";
 import { fireHook } from "../tasks/hooks.ts";
 import { projectContext } from "../tasks/project_context.ts";
-import type { Job, JobResult } from "./jobs.ts";
+import type { JobResult, ProjectJob } from "./jobs.ts";
 import { type JobName, readJobHealth, writeJobHealth, writeStamp } from "./stamps.ts";
 
 export interface JobRequest {
   config: Config;
   project: Project;
   name: JobName;
-  job: Job;
+  job: ProjectJob;
   /** What a success is stamped with. The dispatcher gives its own start, so that intervals do not drift. */
   startedAt?: Date;
 }

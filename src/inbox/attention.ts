@@ -93,7 +93,7 @@ function pullRequestNeed({ task, project }: Situation, pablo: CommandFor): Atten
 }
 
 function reviewNeed(state: Task["state"], { review, commented, ci }: Cache, project: Project): string | null {
-  // A review moves a task only once, so one that outlasts its plan would otherwise go unnoticed.
+  // A review moves a task only once. If it still asks for changes after the fix was shipped, only this tells the user.
   if (state === "waiting-review" && review === "changes") return "changes are requested";
   if (state === "waiting-review" && commented) return "a comment to read";
   if (state !== "approved" || project.testing.enabled) return null;

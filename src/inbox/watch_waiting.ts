@@ -8,7 +8,7 @@ export type Notice = Record<"project" | "branch" | "state" | "reason" | "command
 
 /**
  * Returns a function that tells which tasks have begun to wait for the user, or wait for a new reason, since it was
- * last called. What waits already is left to the session's start. It reads local files only.
+ * last called. Tasks that were waiting from the start are not told. It reads local files only.
  */
 export async function watchWaiting(host: Host): Promise<() => Promise<Notice[]>> {
   const warned = new Set<string>();

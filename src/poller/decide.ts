@@ -23,34 +23,34 @@ export interface Decision {
   keepsReviews?: boolean;
 }
 
-type Check = (facts: Facts) => Decision | null;
+type ExitRule = (facts: Facts) => Decision | null;
 
-const redCi: Check = ({ task, ci }) => ci === "red" && !task.ci_ignored ? { to: "ci-red" } : null;
+const redCi: ExitRule = ({ task, ci }) => ci === "red" && !task.ci_ignored ? { to: "ci-red" } : null;
 
-const redOnNewCommit: Check = (facts) => facts.task.ci_analysed_sha === facts.pr.headSha ? null : redCi(facts);
+const redOnNewCommit: ExitRule = (facts) => facts.task.ci_analysed_sha === facts.pr.headSha ? null : redCi(facts);
 
-const greenCi: Check = ({ ci }) => ci === "green" ? { to: "ready-to-review" } : null;
+const greenCi: ExitRule = ({ ci }) => ci === "green" ? { to: "ready-to-review" } : null;
 
-const approval: Check = ({ reviews }) => reviews.verdict === "approved" ? { to: "approved" } : null;
+const approval: ExitRule = ({ reviews }) => reviews.verdict === "approved" ? { to: "approved" } : null;
 
-const newChanges: Check = ({ task, reviews }) =>
+const newChanges: ExitRule = ({ task, reviews }) =>
   reviews.standing.some((id) => !task.handled_reviews?.includes(id)) ? { to: "request-changes" } : null;
 
-const failedQa: Check = (facts) => {
+const failedQa: ExitRule = (facts) => {
   const marks = qaFailure(facts);
   return marks && { to: "testing-failed", marks };
 };
 
-const openPullRequest: Check = ({ pr }) => pr.state === "open" ? { to: "draft" } : null;
+const openPullRequest: ExitRule = ({ pr }) => pr.state === "open" ? { to: "draft" } : null;
 
 /** The user opened the pull request as ready, or marked it ready, instead of running the ship command. */
-const shippedByHand: Check = ({ task, pr, wasReady }) => {
+const shippedByHand: ExitRule = ({ task, pr, wasReady }) => {
   const readyAfter = secondsBetween(task.state_entered_at, pr.readyAt ?? pr.createdAt);
-  // Times are whole seconds. Within the same one, what was seen before tells which came first.
+  // Times are whole seconds. In a tie, a pull request that was already seen ready was ready before the state began.
   return !pr.isDraft && (readyAfter > 0 || (readyAfter === 0 && !wasReady)) ? { to: "draft" } : null;
 };
 
-const reviewsChanged: Check = (facts) => {
+const reviewsChanged: ExitRule = (facts) => {
   const { reviews, feedbackRun } = facts;
   if (feedbackRun && !isFinal(feedbackRun)) return null;
   if (reviews.verdict === "approved") return { to: "approved", keepsReviews: true };
@@ -58,8 +58,8 @@ const reviewsChanged: Check = (facts) => {
   return newChanges(facts);
 };
 
-/** The one table of what moves a task out of each state. The first check that hits decides. */
-const CHECKS: Record<StateName, readonly Check[]> = {
+/** The one table of what moves a task out of each state. The first rule that applies decides. */
+const EXIT_RULES: Record<StateName, readonly ExitRule[]> = {
   "in-progress": [shippedByHand],
   "waiting": [],
   "draft": [redCi, greenCi],
@@ -76,5 +76,5 @@ const CHECKS: Record<StateName, readonly Check[]> = {
 /** Where an unmerged task goes next, or null if it stays. */
 export function decide(facts: Facts): Decision | null {
   if (facts.pr.state === "closed") return facts.task.state === "closed" ? null : { to: "closed" };
-  return CHECKS[facts.task.state].map((check) => check(facts)).find((decision) => decision !== null) ?? null;
+  return EXIT_RULES[facts.task.state].map((rule) => rule(facts)).find((decision) => decision !== null) ?? null;
 }

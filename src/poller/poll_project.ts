@@ -1,9 +1,10 @@
-import { summaryOf } from "../platform/errors.ts";
+import { RateLimitError, summaryOf } from "../platform/errors.ts";
 import { LockTimeoutError } from "../platform/lock.ts";
 import { plural } from "../platform/wording.ts";
 import { removeOldPidFiles } from "../runs/old_pid_files.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
+import type { Task } from "../tasks/task.ts";
 import { JOB_WAIT_MS, listTasks, withTaskIfPresent } from "../tasks/task_store.ts";
 import { gapIn, observe } from "./observe.ts";
 import { type PollOutcome, pollTask } from "./poll_task.ts";
@@ -13,18 +14,21 @@ export interface PollReport {
   /** Null when an error stopped the task's poll. */
   outcome: PollOutcome | null;
   error: string | null;
+  rateLimited: boolean;
 }
 
-/** Polls every task of the project. One task's error does not stop the others. */
-export async function pollProject(context: ProjectContext): Promise<PollReport[]> {
+/** Polls the given tasks of the project, or all of them. One task's error does not stop the others. */
+export async function pollProject(context: ProjectContext, tasks?: readonly Task[]): Promise<PollReport[]> {
   const { host, project } = context;
-  const observations = await observe(context, listTasks(host, project.name));
+  const observations = await observe(context, tasks ?? listTasks(host, project.name));
   removeOldPidFiles(host);
   const supervised = listSupervisedRuns(host);
   const reports: PollReport[] = [];
   for (const observation of observations) {
     host.signal?.throwIfAborted();
     const { branch } = observation.task;
+    const rateLimited = [observation.pullRequest, observation.issue].some((fact) => !fact.known && fact.rateLimited);
+    const report = { branch, error: gapIn(observation), rateLimited };
     try {
       const outcome = await withTaskIfPresent(
         host,
@@ -32,11 +36,16 @@ export async function pollProject(context: ProjectContext): Promise<PollReport[]
         (task) => pollTask(context, task, observation, supervised),
         JOB_WAIT_MS,
       );
-      if (outcome) reports.push({ branch, outcome, error: gapIn(observation) });
+      if (outcome) reports.push({ ...report, outcome });
     } catch (error) {
       const skipped: PollOutcome = { kind: "skipped", reason: "another command holds its lock" };
-      const isBusy = error instanceof LockTimeoutError;
-      reports.push({ branch, outcome: isBusy ? skipped : null, error: isBusy ? gapIn(observation) : summaryOf(error) });
+      if (error instanceof LockTimeoutError) reports.push({ ...report, outcome: skipped });
+      else {reports.push({
+          branch,
+          outcome: null,
+          error: summaryOf(error),
+          rateLimited: error instanceof RateLimitError,
+        });}
     }
   }
   return reports;

@@ -24,7 +24,7 @@ export function trackerCell(task: Task): string {
   return task.issue ? task.cached?.tracker_status ?? UNKNOWN : NO_ISSUE;
 }
 
-/** A command that looks a pull request up starts the cache too, but without the issue's status. */
+/** Whether a listing has all it shows. `task:state`, for one, caches the pull request but not the issue's status. */
 export function isCached({ cached, cached_at: cachedAt, issue }: Task): boolean {
   return cached !== undefined && (cachedAt !== null || !issue || cached.tracker_status !== null);
 }

@@ -13,6 +13,8 @@ function mapOf<Value extends z.ZodType>(value: Value): z.ZodType<Record<string, 
   return z.preprocess((stored) => Array.isArray(stored) ? {} : stored ?? {}, z.record(z.string(), value));
 }
 
+const pullRequestState = z.enum(["open", "draft", "merged", "closed", "unknown"]);
+
 const launchSchema = z.looseObject({
   launched_at: time,
   attempts: z.number().catch(1),
@@ -26,16 +28,17 @@ const launchSchema = z.looseObject({
   runtime: optionalText,
   /** The task's state at the launch. */
   state: z.enum(STATE_NAMES).optional().catch(undefined),
-  /** How many earlier runs for the same event ended in a passing error. */
+  /** How many earlier runs for the same event ended in a temporary error, such as a rate limit. */
   retries: z.number().optional().catch(undefined),
 });
 
+/** What listings show without asking anyone. What a poll must remember has a field of its own in the record. */
 const cacheSchema = z.looseObject({
   tracker_status: text,
   pr: z.looseObject({
     number: z.number().nullable(),
     url: text,
-    state: z.enum(["open", "draft", "merged", "closed", "unknown"]).catch("unknown"),
+    state: pullRequestState.catch("unknown"),
     draft: flag,
   }).nullable().catch(null),
   agents: z.looseObject({ total: count, running: count, waiting: count, failed: count, queued: count }).catch(() => ({
@@ -56,7 +59,7 @@ const cacheSchema = z.looseObject({
 
 /** A rebase or merge that has been decided on and has not been settled. It lets a killed one be finished or undone. */
 const rewriteSchema = z.looseObject({
-  /** Marks the reflog entries that it makes. */
+  /** Written into the reflog entries that it makes, to tell them from the user's. */
   id: z.string(),
   /** The conflict resolver's run; null for PABLO's own attempt. */
   run_id: text,
@@ -112,6 +115,8 @@ export const taskSchema = z.looseObject({
   cached_agent_activity: text,
   cached_at: time.nullable().catch(null),
   cached: cacheSchema.optional().catch(undefined),
+  /** The pull request as last seen or set. `open` means ready for review; null, that there was none. */
+  pr_state: pullRequestState.nullable().optional().catch(undefined),
   head_sha: optionalText,
   head_seen_at: time.optional().catch(undefined),
   /** The pull request's head when the task entered its state. A pause leaves it as it is. */
@@ -122,6 +127,8 @@ export const taskSchema = z.looseObject({
   base_branch: optionalText,
   base_sha: optionalText,
   close_blocked: optionalText,
+  /** When a poll last saw a session at work in the worktree. Absent once the backend shows none. */
+  session_busy_at: time.optional().catch(undefined),
   included_files: mapOf(z.string()).optional().catch(undefined),
   last_sync: z.looseObject({
     old_sha: z.string(),

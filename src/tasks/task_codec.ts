@@ -18,6 +18,9 @@ export function decodeTask(stored: unknown, now: Date): Task {
   if (!parsed.success) throw new Error(`"${parsed.error.issues[0]?.path.join(".")}" is missing or invalid`);
   const task = parsed.data;
   task.cached ??= cacheFromCells(task);
+  // Older records hold these in the cache alone.
+  if (task.pr_state === undefined && task.cached?.pr) task.pr_state = task.cached.pr.state;
+  if (!task.session_busy_at && task.cached?.sessions?.busy) task.session_busy_at = task.cached.sessions.seen_at;
   return task;
 }
 

@@ -9,7 +9,7 @@ import type { Task } from "./task.ts";
 /** What to ask the forge about a task. */
 export function subjectOf(task: Task, issueNumber: number | null = null): Subject {
   // A task that was taken out of `closed` by hand is still pinned to its closed pull request.
-  const adopt = task.pr_number === null || task.state === "closed" || task.cached?.pr?.state === "closed";
+  const adopt = task.pr_number === null || task.state === "closed" || task.pr_state === "closed";
   return { branch: task.branch, prNumber: task.pr_number, adopt, createdAt: task.created_at, issueNumber };
 }
 
@@ -36,11 +36,12 @@ export function notePullRequest(task: Task, pr: PullRequest, now: Date): void {
   task.pr_number = pr.number;
   if (task.head_sha !== pr.headSha || !task.head_seen_at) task.head_seen_at = timestamp(now);
   task.head_sha = pr.headSha;
-  cachePullRequest(task, pr);
+  notePullRequestState(task, pr);
 }
 
-function cachePullRequest(task: Task, pr: PullRequest): void {
+function notePullRequestState(task: Task, pr: PullRequest): void {
   const state = pr.state === "open" && pr.isDraft ? "draft" : pr.state;
+  task.pr_state = state;
   updateCache(task, { pr: { number: pr.number, url: pr.url, state, draft: state === "draft" } });
 }
 
@@ -52,7 +53,7 @@ export async function draftPullRequest(context: ProjectContext, task: Task, pr: 
     context.host.warn(`Pull request #${pr.number} stays ready for review: its repository does not allow drafts`);
     return false;
   }
-  cachePullRequest(task, { ...pr, isDraft: true });
+  notePullRequestState(task, { ...pr, isDraft: true });
   return true;
 }
 
@@ -62,7 +63,7 @@ export async function readyPullRequest(context: ProjectContext, task: Task, pr: 
     const { forge, at } = await reachForge(context);
     await forge.markReady(at, pr.number);
   }
-  cachePullRequest(task, { ...pr, isDraft: false });
+  notePullRequestState(task, { ...pr, isDraft: false });
   // Reviews count from this moment, unless the earlier ones were kept.
   if (pr.isDraft && !task.review_anchor_at) updateCache(task, NO_REVIEWS);
 }

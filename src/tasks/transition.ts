@@ -46,12 +46,12 @@ export async function transition(context: ProjectContext, before: Task, to: Stat
     task.state = next;
     task.state_entered_at = timestamp(host.now());
     if (next !== "waiting") task.state_before_waiting = null;
-    // A pause must always remember where it came from.
+    // --no-trigger never skips the entry action of `waiting`, which notes the state to resume.
     if (cause.skipsEntryAction && next !== "waiting") break;
     next = await STATES[next].onEntry?.({ context, task, from, cause, resumesPause, pullRequest, launch });
   }
 
-  // Work that is pushed during a pause is still to be shipped afterwards.
+  // Pausing and resuming keep the old head, so that a commit pushed during the pause still counts as new work.
   if (to !== "waiting" && to !== before.state_before_waiting) task.state_entered_sha = task.head_sha;
   if (task.cached) updateCache(task, { agents: countAgents(task, runsOf(host, task)) });
   saveTask(host, task);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { listRuns, runFile } from "../../src/runs/run_store.ts";
 import { syncProject } from "../../src/sync/sync_project.ts";
 import { undoSync } from "../../src/sync/undo_sync.ts";
-import { cacheSessions } from "../../src/tasks/agents/backend_sessions.ts";
+import { noteSessions } from "../../src/tasks/agents/backend_sessions.ts";
 import { lockTask } from "../../src/tasks/task_store.ts";
 import { startOrca } from "../support/backend_stand_ins/orca.ts";
 import { openScene, WITH_SUBMODULE } from "../support/sync_scene.ts";
@@ -247,7 +247,7 @@ Deno.test("a session at work holds off a sync and an undo; a silent backend's la
   const orca = startOrca(scene.box);
   const lastPoll = (minutesAgo) => {
     const task = scene.task();
-    cacheSessions(task, { busy: 1, waiting: 0 }, new Date(Date.now() - minutesAgo * 60_000));
+    noteSessions(task, { busy: 1, waiting: 0 }, new Date(Date.now() - minutesAgo * 60_000));
     scene.amendTask(task);
   };
   await scene.onRemote("main", "save news.txt");

@@ -41,10 +41,11 @@ export async function askForSessions(
   }
 }
 
-/** Undefined counts are unknown, and leave the cached ones for a while. */
-export function cacheSessions(task: Task, counts: SessionCounts | undefined, now: Date): void {
-  const seenAt = task.cached?.sessions?.seen_at;
+/** Undefined counts are unknown, and leave the earlier ones for a while. */
+export function noteSessions(task: Task, counts: SessionCounts | undefined, now: Date): void {
+  const seenAt = task.session_busy_at ?? task.cached?.sessions?.seen_at;
   if (!counts && (!seenAt || secondsBetween(seenAt, now) < TRUSTED_SECONDS)) return;
+  task.session_busy_at = counts?.busy ? timestamp(now) : undefined;
   const hasAny = counts && counts.busy + counts.waiting > 0;
   updateCache(task, {
     sessions: hasAny ? { ...counts, seen_at: timestamp(now) } : undefined,
@@ -56,9 +57,8 @@ export function cacheSessions(task: Task, counts: SessionCounts | undefined, now
 export async function hasBusySession(context: ProjectContext, task: Task): Promise<boolean> {
   const counts = (await askForSessions(context, [task])).get(task.branch);
   if (counts) return counts.busy > 0;
-  const cached = task.cached?.sessions;
-  return cached !== undefined && cached.busy > 0 &&
-    secondsBetween(cached.seen_at, context.host.now()) < TRUSTED_SECONDS;
+  const seenAt = task.session_busy_at;
+  return seenAt !== undefined && secondsBetween(seenAt, context.host.now()) < TRUSTED_SECONDS;
 }
 
 /** A session that is at work may be about to write what closing would remove. An idle one is no obstacle. */

@@ -88,7 +88,7 @@ export async function closeMergedTask(context: ProjectContext, task: Task, merge
   const [live] = liveRunsOf(host, task);
   if (live) return keep(`${live.agent} is still ${live.status}`);
   // The poll has just asked the backend, once for all of its tasks.
-  if (task.cached?.sessions?.busy) return keep("a session is still at work in its worktree");
+  if (task.session_busy_at) return keep("a session is still at work in its worktree");
   try {
     const inspection = await inspectForClose(context, task, mergedHead);
     if (inspection.blockers.length > 0) return keep(summariseBlockers(inspection.blockers));
