@@ -5,7 +5,7 @@ import { PabloError } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
 import { type Log, loggedProjects, readLog, type TaskLog } from "./read_log.ts";
 
-export interface Selection {
+export interface LogSelection {
   /** 0 or absent means all time. */
   days?: number;
   project?: string;
@@ -16,7 +16,7 @@ export interface Selection {
 }
 
 /** Reads the part of the log that a report asks for. */
-export function selectLog(host: Host, config: Config, selection: Selection): Log & { since: Date | undefined } {
+export function selectLog(host: Host, config: Config, selection: LogSelection): Log & { since: Date | undefined } {
   const { days, agent, branch } = selection;
   const since = days ? new Date(Math.max(0, host.now().getTime() - days * DAY_MS)) : undefined;
   const log = readLog(host, { projects: selectProjects(host, config, selection), since, branch });
@@ -28,7 +28,7 @@ export function selectLog(host: Host, config: Config, selection: Selection): Log
   return { ...log, since };
 }
 
-function selectProjects(host: Host, config: Config, { project, type }: Selection): string[] {
+function selectProjects(host: Host, config: Config, { project, type }: LogSelection): string[] {
   const logged = loggedProjects(host);
   // This throws for a name that is neither logged nor configured.
   if (project !== undefined && !logged.includes(project)) config.project(project);

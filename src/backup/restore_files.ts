@@ -14,7 +14,7 @@ import { ARCHIVE_ROOTS, backupsFolder, filesUnder, freePath, locationOf, RUNS_RO
 export type Part = keyof typeof ARCHIVE_ROOTS;
 
 /** One file to write, or with no content, to remove. */
-interface Change {
+interface RestoredFile {
   name: string;
   path: string;
   content: Uint8Array | null;
@@ -22,14 +22,14 @@ interface Change {
 
 export interface RestorePlan {
   /** What is absent here. It is restored whatever the answers. */
-  additions: Change[];
+  additions: RestoredFile[];
   /** What would overwrite or remove something, by the question that guards it. */
-  replacements: Record<Part, Change[]>;
+  replacements: Record<Part, RestoredFile[]>;
 }
 
 export function planRestore(host: Host, { files }: Archive): RestorePlan {
   const plan: RestorePlan = { additions: [], replacements: { configuration: [], data: [] } };
-  const archivedUnder = (root: string, location: string): (Change & { content: Uint8Array })[] =>
+  const archivedUnder = (root: string, location: string): (RestoredFile & { content: Uint8Array })[] =>
     [...files].filter(([name]) => `${name}/`.startsWith(`${root}/`) && !TRANSIENT_NAME.test(name))
       .map(([name, content]) => ({ name, path: join(location, name.slice(root.length)), content }));
 

@@ -1,10 +1,10 @@
 import { UsageError } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
 import type { Call } from "./command.ts";
-import type { Values } from "./option_values.ts";
+import type { OptionValues } from "./option_values.ts";
 import type { Terminal } from "./terminal.ts";
 
-export function createCall(host: Host, terminal: Terminal, values: Values): Call {
+export function createCall(host: Host, terminal: Terminal, values: OptionValues): Call {
   const text = (name: string): string | undefined => {
     const value = values.get(name);
     return typeof value === "string" ? value : undefined;

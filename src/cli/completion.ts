@@ -1,12 +1,12 @@
 import type { CommandSpec, Completion, OptionSpec, ValueSpec } from "./command.ts";
 
-export interface Candidate {
+export interface Suggestion {
   value: string;
   description?: string;
 }
 
 /** What may stand at the cursor: fixed candidates, or values to look up, which each get the prefix. */
-export type Expected = { candidates: Candidate[] } | { lookUp: Completion; prefix: string };
+export type Expected = { candidates: Suggestion[] } | { lookUp: Completion; prefix: string };
 
 const HELP: OptionSpec = { flags: "-h, --help", description: "show help" };
 const VERSION: OptionSpec = { flags: "--version", description: "print the version" };
@@ -23,7 +23,7 @@ export function expectedAtCursor(specs: readonly CommandSpec[], words: readonly 
   if (chosen) return expectedInCommand(chosen.spec, typed.slice(chosen.parts.length), current);
   if (current.startsWith("-")) return flagsOf(typed.length === 0 ? [HELP, VERSION] : [HELP]);
 
-  const next = new Map<string, Candidate>();
+  const next = new Map<string, Suggestion>();
   for (const { spec, parts } of names) {
     const value = parts[typed.length];
     if (value === undefined || !typed.every((word, index) => parts[index] === word)) continue;

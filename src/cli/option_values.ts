@@ -2,11 +2,11 @@ import type { CommandSpec, OptionSpec } from "./command.ts";
 import { FORMAT_OPTION } from "./specs/shared.ts";
 
 /** What the command line gave, by the argument's name or the option's long flag. */
-export type Values = Map<string, string | string[] | true>;
+export type OptionValues = Map<string, string | string[] | true>;
 
 export interface CommandLine {
   spec: CommandSpec;
-  values: Values;
+  values: OptionValues;
 }
 
 const JSON_OPTION: OptionSpec = { flags: "--json", description: "the same as --format=json" };
@@ -18,7 +18,7 @@ export function optionsOf({ options = [] }: CommandSpec): readonly OptionSpec[] 
 }
 
 /** Notes one use of an option. False when the value is not among its choices. */
-export function recordOption(values: Values, option: OptionSpec, given: string | undefined): boolean {
+export function recordOption(values: OptionValues, option: OptionSpec, given: string | undefined): boolean {
   const name = /--([\w-]+)/.exec(option.flags)?.[1] ?? "";
   if (given === undefined) {
     values.set(name, true);

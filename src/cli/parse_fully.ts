@@ -3,7 +3,7 @@ import { EXIT_USAGE, UsageError } from "../platform/errors.ts";
 import { VERSION } from "../platform/version.ts";
 import type { CommandSpec, OptionSpec } from "./command.ts";
 import { COMMAND_GROUPS } from "./command_groups.ts";
-import { type CommandLine, optionsOf, recordOption, type Values } from "./option_values.ts";
+import { type CommandLine, optionsOf, type OptionValues, recordOption } from "./option_values.ts";
 import type { Terminal } from "./terminal.ts";
 
 const FIRST_STEPS = [
@@ -19,7 +19,7 @@ export function parseFully(terminal: Terminal, args: readonly string[]): Command
   const program = rootCommand(terminal);
   for (const { title, commands } of COMMAND_GROUPS) {
     for (const spec of commands) {
-      const take = (values: Values): void => {
+      const take = (values: OptionValues): void => {
         parsed = { spec, values };
       };
       define(declare(program, spec.name, { title, hidden: spec.hidden }), spec, take);
@@ -77,8 +77,8 @@ function declare(program: Command, name: string, { title, hidden }: { title: str
   return command;
 }
 
-function define(command: Command, spec: CommandSpec, take: (values: Values) => void): void {
-  const values: Values = new Map();
+function define(command: Command, spec: CommandSpec, take: (values: OptionValues) => void): void {
+  const values: OptionValues = new Map();
   command.summary(spec.summary).description([spec.summary, spec.details].filter(Boolean).join("\n\n"));
   for (const { syntax, description, choices } of spec.arguments ?? []) {
     const argument = new Argument(syntax, description);
@@ -95,7 +95,7 @@ function define(command: Command, spec: CommandSpec, take: (values: Values) => v
   });
 }
 
-function addOption(command: Command, spec: OptionSpec, values: Values): void {
+function addOption(command: Command, spec: OptionSpec, values: OptionValues): void {
   const option = new Option(spec.flags, spec.description);
   // Listed for the help text only; each part of a comma-separated value is checked when it is recorded.
   if (spec.choices) option.argChoices = [...spec.choices];

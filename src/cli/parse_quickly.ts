@@ -1,6 +1,6 @@
 import type { CommandSpec } from "./command.ts";
 import { COMMAND_GROUPS } from "./command_groups.ts";
-import { type CommandLine, optionsOf, recordOption, type Values } from "./option_values.ts";
+import { type CommandLine, optionsOf, type OptionValues, recordOption } from "./option_values.ts";
 
 /**
  * Reads a plainly correct command line without commander, which takes longer to load than most commands take to run.
@@ -11,13 +11,13 @@ export function parseQuickly(args: readonly string[]): CommandLine | null {
   const spec = COMMAND_GROUPS.flatMap(({ commands }) => commands)
     .find(({ name, aliases }) => name === first || aliases?.includes(first));
   if (!spec || first.includes(" ")) return null;
-  const values: Values = new Map();
+  const values: OptionValues = new Map();
   const operands = takeOptions(spec, words, values);
   return operands && takeArguments(spec, operands, values) ? { spec, values } : null;
 }
 
 /** Returns the words that are not options. */
-function takeOptions(spec: CommandSpec, words: string[], values: Values): string[] | null {
+function takeOptions(spec: CommandSpec, words: string[], values: OptionValues): string[] | null {
   const operands: string[] = [];
   for (let word = words.shift(); word !== undefined; word = words.shift()) {
     if (word === "--") return [...operands, ...words];
@@ -36,7 +36,7 @@ function takeOptions(spec: CommandSpec, words: string[], values: Values): string
   return operands;
 }
 
-function takeArguments(spec: CommandSpec, operands: string[], values: Values): boolean {
+function takeArguments(spec: CommandSpec, operands: string[], values: OptionValues): boolean {
   for (const { syntax, choices } of spec.arguments ?? []) {
     const takesRest = syntax.includes("...");
     const given = operands.splice(0, takesRest ? Infinity : 1);

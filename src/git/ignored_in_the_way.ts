@@ -4,13 +4,13 @@ import type { Host } from "../platform/host.ts";
 import { gitEntries } from "./git.ts";
 
 /** How the worktree is about to take in a commit. */
-export interface Move {
+export interface WorktreeMove {
   kind: "checkout" | "merge" | "rebase";
   commit: string;
 }
 
 /** The ignored files of a clean worktree that the moves would replace. Git overwrites those without a word. */
-export async function ignoredInTheWay(host: Host, worktree: string, moves: readonly Move[]): Promise<string[]> {
+export async function ignoredInTheWay(host: Host, worktree: string, moves: readonly WorktreeMove[]): Promise<string[]> {
   const list = (...args: string[]): Promise<string[]> => gitEntries(host, worktree, args);
   const names = ["-z", "--name-only", "--no-renames"];
   const written: string[][] = [];

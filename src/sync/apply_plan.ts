@@ -13,14 +13,14 @@ import { leaveToUser } from "../tasks/rewrite/settle_rewrite.ts";
 import { hasUserMoved } from "../tasks/rewrite/user_activity.ts";
 import { isPushed } from "../tasks/rewrite/verify_rewrite.ts";
 import type { Rewrite, Task } from "../tasks/task.ts";
-import type { Plan } from "./plan.ts";
+import type { SyncPlan } from "./plan.ts";
 import type { SyncReport } from "./report.ts";
 
 const DIFF_LINES = 40;
 
-type Outcome = Pick<SyncReport, "action" | "detail"> & Partial<Pick<SyncReport, "conflict_files">>;
+type ApplyOutcome = Pick<SyncReport, "action" | "detail"> & Partial<Pick<SyncReport, "conflict_files">>;
 
-export function rewriteOf({ tip, target, remote, copy, behind, ahead, superseded, steps }: Plan): Rewrite {
+export function rewriteOf({ tip, target, remote, copy, behind, ahead, superseded, steps }: SyncPlan): Rewrite {
   return {
     id: crypto.randomUUID().slice(0, 8),
     run_id: null,
@@ -40,12 +40,12 @@ export function rewriteOf({ tip, target, remote, copy, behind, ahead, superseded
 }
 
 /** Carries out the plan in a clean worktree. Anything short of success is rolled back. The caller holds the lock. */
-export async function applyPlan(context: ProjectContext, task: Task, plan: Plan): Promise<Outcome> {
+export async function applyPlan(context: ProjectContext, task: Task, plan: SyncPlan): Promise<ApplyOutcome> {
   const rewrite = rewriteOf(plan);
   await beginRewrite(context.host, task, rewrite);
   const host = rewriteHost(context.host, task.branch, rewrite);
   let isCutShort = false;
-  const result = await integrateAndPush(host, task, plan, rewrite).catch((error): Outcome => {
+  const result = await integrateAndPush(host, task, plan, rewrite).catch((error): ApplyOutcome => {
     isCutShort = error instanceof ProgramTimeoutError;
     return { action: "error", detail: summaryOf(error) };
   });
@@ -64,7 +64,12 @@ export async function applyPlan(context: ProjectContext, task: Task, plan: Plan)
 }
 
 /** The new tip, or what went wrong. */
-async function integrateAndPush(host: Host, task: Task, plan: Plan, rewrite: Rewrite): Promise<string | Outcome> {
+async function integrateAndPush(
+  host: Host,
+  task: Task,
+  plan: SyncPlan,
+  rewrite: Rewrite,
+): Promise<string | ApplyOutcome> {
   const { branch, worktree_path: worktree } = task;
   for (const { args } of plan.steps) {
     const result = await runGit(host, worktree, args);
@@ -84,7 +89,7 @@ async function integrateAndPush(host: Host, task: Task, plan: Plan, rewrite: Rew
   };
 }
 
-async function describeConflict(host: Host, worktree: string, gitsMessage: string): Promise<Outcome> {
+async function describeConflict(host: Host, worktree: string, gitsMessage: string): Promise<ApplyOutcome> {
   const files = await unstaged(host, worktree, "U");
   const diff = files.length > 0 &&
     await git(host, worktree, ["diff", "--no-color", "--no-ext-diff", "--diff-filter=U"]);

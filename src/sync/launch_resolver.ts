@@ -5,13 +5,13 @@ import { fireLaunch, noteLaunch } from "../tasks/launch.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { saveTask, type TaskId, withTaskIfPresent } from "../tasks/task_store.ts";
 import { rewriteOf } from "./apply_plan.ts";
-import type { Plan } from "./plan.ts";
+import type { SyncPlan } from "./plan.ts";
 
 /** Starts the resolver on a plan that ran into conflicts. False if the task is gone, or another sync got there first. */
 export async function launchResolver(
   context: ProjectContext,
   id: TaskId,
-  plan: Plan,
+  plan: SyncPlan,
   files: string[],
 ): Promise<boolean> {
   return await withTaskIfPresent(context.host, id, (task) => {
@@ -25,7 +25,7 @@ export async function launchResolver(
   }) ?? false;
 }
 
-function resolverPrompt({ project }: ProjectContext, branch: string, plan: Plan, files: string[]): string {
+function resolverPrompt({ project }: ProjectContext, branch: string, plan: SyncPlan, files: string[]): string {
   const { target, remote, copy, steps, whyMerge } = plan;
   const { primary_branch: primary, primary_remote: primaryRemote } = project.repo;
   return [

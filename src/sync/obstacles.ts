@@ -1,5 +1,5 @@
 import type { PullRequest } from "../forges/pull_request.ts";
-import { ignoredInTheWay, type Move } from "../git/ignored_in_the_way.ts";
+import { ignoredInTheWay, type WorktreeMove } from "../git/ignored_in_the_way.ts";
 import { changedFiles, isWorktreeOf, whyNotOnBranch } from "../git/worktree_status.ts";
 import type { Host } from "../platform/host.ts";
 import { abridged } from "../platform/wording.ts";
@@ -42,7 +42,11 @@ export function pullRequestObstacle({ project }: ProjectContext, task: Task, pr:
 }
 
 /** Names the uncommitted files, or else the ignored ones that the moves would overwrite. */
-export async function filesAtRisk(host: Host, worktree: string, moves: readonly Move[]): Promise<string | null> {
+export async function filesAtRisk(
+  host: Host,
+  worktree: string,
+  moves: readonly WorktreeMove[],
+): Promise<string | null> {
   const changed = (await changedFiles(host, worktree)).map(({ path }) => path);
   if (changed.length > 0) return `uncommitted: ${abridged(changed, NAMED_FILES)}`;
   const ignored = moves.length > 0 ? await ignoredInTheWay(host, worktree, moves) : [];

@@ -17,7 +17,7 @@ export interface Step {
   description: string;
 }
 
-export interface Plan {
+export interface SyncPlan {
   tip: string;
   target: Target;
   remote: string;
@@ -35,7 +35,7 @@ export interface Plan {
 }
 
 /** Works out what a sync of the task would do. It changes nothing. */
-export async function planSync(context: ProjectContext, task: Task, remote: string, stack: Stack): Promise<Plan> {
+export async function planSync(context: ProjectContext, task: Task, remote: string, stack: Stack): Promise<SyncPlan> {
   const { host, project } = context;
   const { branch, worktree_path: worktree } = task;
   const target = await findTarget(context, task, stack);
@@ -43,7 +43,7 @@ export async function planSync(context: ProjectContext, task: Task, remote: stri
   const copy = await commitOf(host, worktree, `refs/remotes/${remote}/${branch}`);
   const counts = await git(host, worktree, ["rev-list", "--count", "--left-right", `${target.sha}...${tip}`]);
   const [behind = 0, ahead = 0] = counts.split("\t").map(Number);
-  const plan: Plan = {
+  const plan: SyncPlan = {
     tip,
     target,
     remote,
@@ -92,7 +92,7 @@ export async function planSync(context: ProjectContext, task: Task, remote: stri
  * The remote copy holds a commit that was once the branch's tip and is no longer part of it. Taking the copy in would
  * bring back what the user amended, dropped or undid.
  */
-async function describeLocalRewrite(host: Host, task: Task, plan: Plan, copy: string): Promise<string | null> {
+async function describeLocalRewrite(host: Host, task: Task, plan: SyncPlan, copy: string): Promise<string | null> {
   const { branch, worktree_path: worktree } = task;
   const formerTips = new Set((await reflogOf(host, worktree, `refs/heads/${branch}`)).map(({ sha }) => sha));
   const onlyThere = await commitsBeyond(host, worktree, copy, [plan.tip, plan.target.sha]);

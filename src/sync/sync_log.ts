@@ -26,7 +26,7 @@ export interface HistoryFilter {
   only?: readonly SyncAction[];
 }
 
-interface Source {
+interface SyncLogHeading {
   project: string;
   strategy: string;
 }
@@ -46,7 +46,10 @@ export function readSyncHistory(host: Host, project: string, { limit, only }: Hi
 }
 
 /** Makes a whole run the last one, and adds it to the history. */
-export async function logSync(host: Host, run: Source & { apply: boolean; reports: SyncReport[] }): Promise<void> {
+export async function logSync(
+  host: Host,
+  run: SyncLogHeading & { apply: boolean; reports: SyncReport[] },
+): Promise<void> {
   using _lock = await lockLogs(host, run.project);
   const log = newLog(host, run, run.reports);
   writeLast(host, log);
@@ -54,7 +57,7 @@ export async function logSync(host: Host, run: Source & { apply: boolean; report
 }
 
 /** Records a result that came after its run: it replaces the branch's last report, and is added to the history. */
-export async function logLateResult(host: Host, source: Source, report: SyncReport): Promise<void> {
+export async function logLateResult(host: Host, source: SyncLogHeading, report: SyncReport): Promise<void> {
   using _lock = await lockLogs(host, source.project);
   const last = readLastSync(host, source.project) ?? newLog(host, source, []);
   const index = last.reports.findIndex(({ branch }) => branch === report.branch);
@@ -73,7 +76,7 @@ export async function logAgentHandle(host: Host, project: string, branch: string
   writeLast(host, last);
 }
 
-function newLog(host: Host, { project, strategy }: Source, reports: SyncReport[]): SyncLog {
+function newLog(host: Host, { project, strategy }: SyncLogHeading, reports: SyncReport[]): SyncLog {
   return { timestamp: timestamp(host.now()), project, strategy, reports };
 }
 

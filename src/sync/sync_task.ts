@@ -12,7 +12,7 @@ import {
   sessionObstacle,
   worktreeObstacle,
 } from "./obstacles.ts";
-import { type Plan, planSync } from "./plan.ts";
+import { planSync, type SyncPlan } from "./plan.ts";
 import { newReport, type SyncReport } from "./report.ts";
 import type { Stack } from "./target.ts";
 
@@ -25,7 +25,7 @@ export interface Fetched {
 export interface TaskResult {
   report: SyncReport;
   /** The plan that ran into a conflict, if the resolver is to have a go at it. */
-  toResolve?: Plan;
+  toResolve?: SyncPlan;
 }
 
 /** Syncs one freshly read task, whose lock the caller holds. */
@@ -70,13 +70,13 @@ export async function syncTask(
   return { report: { ...report, agent_handle: task.agent_launches[RESOLVER]?.session_id ?? null } };
 }
 
-function describePlan({ steps, copy, remote, whyMerge }: Plan): string {
+function describePlan({ steps, copy, remote, whyMerge }: SyncPlan): string {
   const all = [...steps.map(({ description }) => description), ...(copy ? [`push to ${remote} with a lease`] : [])];
   return all.join(", then ") + (whyMerge ? ` (${whyMerge})` : "");
 }
 
-/** Follows a user who has brought the branch up to date by hand, so that its own commits can still be told apart. */
-async function noteBase({ host, repoPath }: ProjectContext, task: Task, { target, tip }: Plan): Promise<void> {
+/** Notes the branch's new base after the user rebased by hand, so that a sync still knows which commits are its own. */
+async function noteBase({ host, repoPath }: ProjectContext, task: Task, { target, tip }: SyncPlan): Promise<void> {
   const base = task.base_sha;
   if (base === target.sha) return;
   const holds = (commit: string): Promise<boolean> => isAncestor(host, repoPath, base ?? "", commit).catch(() => false);

@@ -1,7 +1,7 @@
 import { fetchRemote } from "../git/fetch_remote.ts";
 import { git } from "../git/git.ts";
 import { isAncestor, shortSha } from "../git/history.ts";
-import type { Move } from "../git/ignored_in_the_way.ts";
+import type { WorktreeMove } from "../git/ignored_in_the_way.ts";
 import { commitOf, currentBranch, findCheckout } from "../git/refs.ts";
 import { updateSubmodules } from "../git/update_submodules.ts";
 import { operationInProgress } from "../git/worktree_status.ts";
@@ -56,7 +56,10 @@ export async function updateMain(context: ProjectContext, { dryRun }: { dryRun: 
   const branch = await currentBranch(host, repoPath);
   const mustSwitch = branch !== primary;
   if (!mustSwitch && local === latest) return { result: "up-to-date", detail: "" };
-  const moves = [...(mustSwitch && local ? [local] : []), latest].map((commit): Move => ({ kind: "checkout", commit }));
+  const moves = [...(mustSwitch && local ? [local] : []), latest].map((commit): WorktreeMove => ({
+    kind: "checkout",
+    commit,
+  }));
   // Asked again, since the fetch took time.
   const obstacle = (mustSwitch ? await switchObstacle(context, branch) : null) ?? await useOf(context, moves);
   if (obstacle) return obstacle;
@@ -71,7 +74,7 @@ export async function updateMain(context: ProjectContext, { dryRun }: { dryRun: 
   return { result: "updated", detail };
 }
 
-async function useOf({ host, repoPath }: ProjectContext, moves: readonly Move[]): Promise<MainUpdate | null> {
+async function useOf({ host, repoPath }: ProjectContext, moves: readonly WorktreeMove[]): Promise<MainUpdate | null> {
   const operation = await operationInProgress(host, repoPath);
   if (operation) return { result: "busy", detail: `a ${operation} is in progress` };
   const atRisk = await filesAtRisk(host, repoPath, moves);

@@ -16,7 +16,7 @@ export interface State {
   cannotShip?: true;
 }
 
-/** The one table of states. What moves a task out of each is in the poller's table of checks. */
+/** The one table of states. What moves a task out of each is in poller/decide.ts. */
 export const STATES: Record<StateName, State> = {
   "in-progress": {
     label: "🔨 in-progress",

@@ -2,13 +2,13 @@ import type { Host } from "../../platform/host.ts";
 import { printable } from "../../platform/printable.ts";
 import type { Call } from "../command.ts";
 import { COMMAND_GROUPS } from "../command_groups.ts";
-import { type Candidate, expectedAtCursor } from "../completion.ts";
+import { expectedAtCursor, type Suggestion } from "../completion.ts";
 
 /** Prints `value<tab>description` lines, or `:files` to leave the word to the shell. */
 export async function run(call: Call): Promise<void> {
   const words = call.list("words");
   const expected = expectedAtCursor(COMMAND_GROUPS.flatMap(({ commands }) => commands), words);
-  let candidates: Candidate[];
+  let candidates: Suggestion[];
   if ("candidates" in expected) candidates = expected.candidates;
   else if (expected.lookUp === "path") return call.terminal.print(":files");
   else candidates = (await lookUp(call.host, expected.lookUp)).map((name) => ({ value: expected.prefix + name }));

@@ -14,7 +14,7 @@ export async function beginRewrite(host: Host, task: Task, rewrite: Rewrite): Pr
   saveTask(host, task);
 }
 
-/** The ref has a reflog, so that a later attempt does not cost an earlier tip. */
+/** The ref has a reflog, so that the tips saved by earlier syncs can still be found. */
 export async function keepBackup(host: Host, task: Task, sha: string): Promise<void> {
   await git(host, task.worktree_path, ["update-ref", "--create-reflog", backupRef(task.branch), sha]);
 }

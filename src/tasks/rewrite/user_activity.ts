@@ -10,7 +10,7 @@ import type { Rewrite, Task } from "../task.ts";
 import { reflogTag } from "./rewrite_host.ts";
 
 const HEARTBEAT_MS = SECOND_MS / 2;
-/** A missed beat, and the moment that an agent takes to die after its supervisor. */
+/** Allows for one missed sign of life, and for an agent that writes on for a moment after its supervisor died. */
 const HEARTBEAT_SLACK_MS = 2 * SECOND_MS;
 /** Git writes one of these after the files of each step, whether the step ends well or in a conflict. */
 const WRITTEN_LAST = ["logs/HEAD", "MERGE_HEAD", "REBASE_HEAD"];

@@ -9,13 +9,13 @@ import type { Host } from "../../platform/host.ts";
 import type { Rewrite, Task } from "../task.ts";
 import { droppedWork } from "./dropped_work.ts";
 
-/** Short, since a stop waits for it. */
+/** Short, since stopping a run waits for this check. */
 const LOOK_AGAIN_MS = 30 * SECOND_MS;
 
 /** The first check that a rewrite fails or, for one that is whole, the commits that it rightly left out. */
 export type Verification = { problem: string } | { leftOut: Commit[] };
 
-/** Checks the worktree at `head`. It takes nobody's word. */
+/** Checks the worktree at `head` with git, whatever the conflict resolver reported. */
 export async function verifyRewrite(host: Host, task: Task, rewrite: Rewrite, head: string): Promise<Verification> {
   const worktree = task.worktree_path;
   const operation = await operationInProgress(host, worktree);

@@ -11,7 +11,7 @@ import type { Task } from "../task.ts";
 import { listTasks, lockTask, readTask } from "../task_store.ts";
 import { openTask } from "./open_task.ts";
 
-/** Records the current worktree as a task. It launches nothing and flips nothing. */
+/** Records the current worktree as a task. It launches no agent, and leaves the pull request as it is. */
 export async function attachTask(host: Host, config: Config, state: StateName, projectName?: string): Promise<Task> {
   const refuse = (cause: string, hint: string): PabloError => new PabloError(`Cannot attach: ${cause}`, { hint });
   const checkout = await findCheckout(host, host.cwd);
