@@ -6,8 +6,8 @@ import { filesUnder } from "../../src/backup/layout.ts";
 /** Lowest first. A folder may import only from folders before it. */
 const LAYERS = [
   ...["platform", "policy", "domain"],
-  ...["git", "github", "trackers", "runtimes", "backends", "config"],
-  ...["compiler", "analytics", "guard", "runs", "tasks", "poller", "sync", "dispatch", "install", "backup"],
+  ...["git", "forges", "engine", "trackers", "runtimes", "backends", "guard", "compiler", "config", "analytics"],
+  ...["runs", "tasks", "inbox", "poller", "sync", "supervisor", "dispatch", "install", "backup", "doctor"],
   ...["dashboard", "mcp", "demo", "cli", "main.ts"],
 ];
 
@@ -20,12 +20,41 @@ function importsOf(module, pattern = /(?:from |import\()"(\.[^"]+\.tsx?)"/g) {
   return [...textOf(module).matchAll(pattern)].map(([, path]) => relative(SOURCE, join(SOURCE, dirname(module), path)));
 }
 
+/** Each import that `isWrong` picks, as `module -> target`. */
+function importsWhere(isWrong) {
+  return modules.flatMap((module) =>
+    importsOf(module).filter((target) => isWrong(module, target)).map((target) => `${module} -> ${target}`)
+  );
+}
+
 Deno.test("imports run one way, from the interfaces down to the platform", () => {
   assert.deepEqual(modules.filter((module) => layerOf(module) < 0), [], "Add the new folder to LAYERS");
-  const upward = modules.flatMap((module) =>
-    importsOf(module).filter((target) => layerOf(target) > layerOf(module)).map((target) => `${module} -> ${target}`)
+  assert.deepEqual(importsWhere((module, target) => layerOf(target) > layerOf(module)), []);
+});
+
+Deno.test("the top level of tasks/ imports none of its subfolders", () => {
+  assert.deepEqual(
+    importsWhere((module, target) => dirname(module) === "tasks" && dirname(target).startsWith("tasks/")),
+    [],
   );
-  assert.deepEqual(upward, []);
+});
+
+Deno.test("the compiler imports neither the settings nor the trackers", () => {
+  assert.deepEqual(
+    importsWhere((module, target) => module.startsWith("compiler/") && /^(config|trackers)\//.test(target)),
+    [],
+  );
+});
+
+Deno.test("no type name is exported twice", () => {
+  const definitions = modules.flatMap((module) =>
+    [...textOf(module).matchAll(/^export (?:interface|type|enum|(?:abstract )?class) (\w+)/gm)].map(([, name]) => ({
+      name,
+      module,
+    }))
+  );
+  const repeated = [...Map.groupBy(definitions, ({ name }) => name)].filter(([, found]) => found.length > 1);
+  assert.deepEqual(repeated.map(([name, found]) => `${name}: ${found.map(({ module }) => module).join(", ")}`), []);
 });
 
 Deno.test("no module imports itself through others", () => {
@@ -53,14 +82,18 @@ Deno.test("only the platform starts programs or reads the process's environment"
   );
 });
 
-Deno.test("an outside runtime's or a backend's folder is entered only through its registry", () => {
-  const folderOf = (module) => /^(runtimes|backends)\/(?!shared\/|builtin\/)\w+(?=\/)/.exec(module)?.[0];
-  const entries = modules.filter((module) => !module.endsWith("/registry.ts")).flatMap((module) =>
-    importsOf(module).map(folderOf).filter((folder) => folder && folder !== folderOf(module))
-      .map((folder) => `${dirname(module)} -> ${folder}`)
-  );
-  // OpenChamber's sessions are OpenCode's.
-  assert.deepEqual([...new Set(entries)], ["backends/openchamber -> runtimes/opencode"]);
+Deno.test("the folder of a runtime, backend, forge or tracker is entered only through its registry", () => {
+  const folderOf = (module) => /^(runtimes|backends|forges|trackers)\/(?!shared\/)\w+(?=\/)/.exec(module)?.[0];
+  const entries = modules.filter((module) => !module.endsWith("/registry.ts") && module !== "trackers/probes.ts")
+    .flatMap((module) =>
+      importsOf(module).map(folderOf).filter((folder) => folder && folder !== folderOf(module))
+        .map((folder) => `${dirname(module)} -> ${folder}`)
+    );
+  // OpenChamber's sessions are OpenCode's, and GitHub's issues come through the same client as its pull requests.
+  assert.deepEqual([...new Set(entries)].sort(), [
+    "backends/openchamber -> runtimes/opencode",
+    "trackers/github -> forges/github",
+  ]);
 });
 
 Deno.test("zod is imported as a namespace, or the bundle would keep all of it for every command to load", () => {
