@@ -1,5 +1,5 @@
 import type { Config } from "../config/config.ts";
-import type { ProjectType } from "../config/project.ts";
+import type { ProjectType } from "../domain/project_type.ts";
 import { DAY_MS } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";

@@ -1,7 +1,7 @@
 import { inspectRepository, type RepositoryFacts } from "../config/inspect_repository.ts";
 import type { KeyName } from "../config/keys.ts";
 import { answerProblem, inheritedValue, type ProjectAnswers, tidyAnswer } from "../config/new_project.ts";
-import { PROJECT_TYPES } from "../config/project.ts";
+import { PROJECT_TYPES } from "../domain/project_type.ts";
 import { TRACKER_NAMES } from "../domain/tracker_name.ts";
 import { PabloError, UsageError } from "../platform/errors.ts";
 import type { Call } from "./command.ts";

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { BACKEND_NAMES } from "../backends/registry.ts";
 import { AGENT_NAMES } from "../domain/agent_name.ts";
+import { PROJECT_TYPES } from "../domain/project_type.ts";
 import { STATE_NAMES } from "../domain/state_name.ts";
 import { TRACKER_NAMES } from "../domain/tracker_name.ts";
 import { FORGE_NAMES } from "../forges/registry.ts";
 import { RUNTIME_NAMES } from "../runtimes/registry.ts";
-import { PROJECT_TYPES } from "./project.ts";
 import { BOOLEAN, DIVISOR_OF_60, integer, listOf, matching, oneOf, TEXT, type ValueType, word } from "./value_types.ts";
 
 /** An inherited key may stand in either kind of file; the project's value wins. */

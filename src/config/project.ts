@@ -1,10 +1,6 @@
 import type { AgentName } from "../domain/agent_name.ts";
 import type { ProjectSettings } from "./keys.ts";
 
-export const PROJECT_TYPES = ["work", "open-source", "personal"] as const;
-
-export type ProjectType = typeof PROJECT_TYPES[number];
-
 type SectionOf<Name> = Name extends `${infer Section}.${string}` ? Section : never;
 
 /** Turns `{ "sync.strategy": T }` into `{ sync: { strategy: T } }`. */

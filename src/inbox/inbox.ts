@@ -1,5 +1,6 @@
 import type { Config } from "../config/config.ts";
-import type { Project, ProjectType } from "../config/project.ts";
+import type { Project } from "../config/project.ts";
+import type { ProjectType } from "../domain/project_type.ts";
 import type { StateName } from "../domain/state_name.ts";
 import { formatAge } from "../platform/clock.ts";
 import type { Host } from "../platform/host.ts";

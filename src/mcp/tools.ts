@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { PROJECT_TYPES } from "../config/project.ts";
 import { AGENT_NAMES, ANALYST_NAMES, STARTUP_SCRIPT } from "../domain/agent_name.ts";
+import { PROJECT_TYPES } from "../domain/project_type.ts";
 import { STATE_NAMES } from "../domain/state_name.ts";
 import { SYNC_ACTIONS } from "../sync/report.ts";
 import { type Toolset, TOOLSETS } from "./toolset.ts";

@@ -8,7 +8,7 @@ import { stateStats } from "../../analytics/state_stats.ts";
 import { AGENT_FIGURES, type Figure, groupFigures, STATE_FIGURES, TASK_FIGURES } from "../../analytics/tables.ts";
 import { taskStats } from "../../analytics/task_stats.ts";
 import { loadConfig } from "../../config/load_config.ts";
-import { PROJECT_TYPES } from "../../config/project.ts";
+import { PROJECT_TYPES } from "../../domain/project_type.ts";
 import type { Call } from "../command.ts";
 import { renderTable } from "../table.ts";
 import type { Terminal } from "../terminal.ts";

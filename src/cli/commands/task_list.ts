@@ -1,7 +1,8 @@
 import type { Config } from "../../config/config.ts";
 import { loadConfig, warnOfBrokenProjects } from "../../config/load_config.ts";
-import { type Project, PROJECT_TYPES } from "../../config/project.ts";
+import type { Project } from "../../config/project.ts";
 import { lastSuccess } from "../../dispatch/stamps.ts";
+import { PROJECT_TYPES } from "../../domain/project_type.ts";
 import { STATE_NAMES } from "../../domain/state_name.ts";
 import { buildInbox, projectsMatching } from "../../inbox/inbox.ts";
 import { warnOfOrphans } from "../../inbox/warn_of_orphans.ts";

@@ -1,6 +1,6 @@
 import { GROUPINGS } from "../../analytics/grouping.ts";
-import { PROJECT_TYPES } from "../../config/project.ts";
 import { AGENT_NAMES, STARTUP_SCRIPT } from "../../domain/agent_name.ts";
+import { PROJECT_TYPES } from "../../domain/project_type.ts";
 import type { CommandSpec } from "../command.ts";
 import { FORMAT_OPTION, PROJECT_OPTION } from "./shared.ts";
 

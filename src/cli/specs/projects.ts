@@ -1,4 +1,4 @@
-import { PROJECT_TYPES } from "../../config/project.ts";
+import { PROJECT_TYPES } from "../../domain/project_type.ts";
 import { TRACKER_NAMES } from "../../domain/tracker_name.ts";
 import type { CommandSpec } from "../command.ts";
 import { FORMAT_OPTION, PROJECT_ARGUMENT, YES_OPTION } from "./shared.ts";

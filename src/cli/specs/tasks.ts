@@ -1,5 +1,5 @@
-import { PROJECT_TYPES } from "../../config/project.ts";
 import { AGENT_NAMES, ANALYST_NAMES, STARTUP_SCRIPT } from "../../domain/agent_name.ts";
+import { PROJECT_TYPES } from "../../domain/project_type.ts";
 import { STATE_NAMES } from "../../domain/state_name.ts";
 import type { ArgumentSpec, CommandSpec, OptionSpec } from "../command.ts";
 import { BRANCH_ARGUMENT, FORMAT_OPTION, PROJECT_OPTION, TASK_OPTIONS, YES_OPTION } from "./shared.ts";

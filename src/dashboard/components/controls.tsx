@@ -1,5 +1,5 @@
 import type { FC, PropsWithChildren } from "hono/jsx";
-import { PROJECT_TYPES, type ProjectType } from "../../config/project.ts";
+import { PROJECT_TYPES, type ProjectType } from "../../domain/project_type.ts";
 import type { Host } from "../../platform/host.ts";
 import { collapseHome } from "../../platform/paths.ts";
 import { shellQuote } from "../../platform/shell_quote.ts";

@@ -10,7 +10,7 @@ import { selectLog } from "../../analytics/select_log.ts";
 import { stateStats } from "../../analytics/state_stats.ts";
 import { groupFigures, TASK_FIGURES } from "../../analytics/tables.ts";
 import { taskStats } from "../../analytics/task_stats.ts";
-import { PROJECT_TYPES } from "../../config/project.ts";
+import { PROJECT_TYPES } from "../../domain/project_type.ts";
 import { capitalise } from "../../platform/wording.ts";
 import { Chart, type ChartProps } from "../components/chart.tsx";
 import { Choices, TypeFilter } from "../components/controls.tsx";

@@ -1,6 +1,6 @@
 import type { FC } from "hono/jsx";
 import { sum } from "../../analytics/figures.ts";
-import { PROJECT_TYPES, type ProjectType } from "../../config/project.ts";
+import { PROJECT_TYPES, type ProjectType } from "../../domain/project_type.ts";
 import { buildInbox, type InboxRow, projectsMatching, splitInbox } from "../../inbox/inbox.ts";
 import { plural } from "../../platform/wording.ts";
 import { Banners } from "../board/banners.tsx";

@@ -11,10 +11,6 @@ const BATCHES_AT_ONCE = 4;
 /** When this many batches of one fail with no answer in between, GitHub is down and halving is futile. */
 const FUTILE_AFTER = 3;
 
-export function isRateLimit(message: string): boolean {
-  return errorFrom(message) instanceof RateLimitError;
-}
-
 /** GitHub cuts a query off after ten seconds, in one of these ways. */
 function isOverload(error: unknown): boolean {
   return /HTTP 50[24]|result of a timeout|respond to your request in time/.test(messageOf(error));
