@@ -58,12 +58,12 @@ export async function generateFrom(host: Host, set: AgentSet, options: Generatio
       wanted: wantedFolder((await RUNTIMES[runtime].loadEmitter()).emit(set)),
     })),
   );
-  let plans = await planAll(outputs);
+  let plans = planAll(outputs);
   if (!check && plans.some(({ files }) => files.some(differs))) {
     using locks = new DisposableStack();
     for (const { folder, files } of plans) if (files.length > 0) locks.use(await lockFolder(host, folder));
     // Another launch may have done the work in the meantime.
-    plans = await planAll(outputs);
+    plans = planAll(outputs);
     applyPlans(plans, (folder, path) => keepInTrash(host, folder, path));
   }
   return {
@@ -77,10 +77,8 @@ export async function generateFrom(host: Host, set: AgentSet, options: Generatio
   };
 }
 
-function planAll(outputs: readonly Output[]): Promise<(Output & FolderPlan)[]> {
-  return Promise.all(
-    outputs.map(async (output) => ({ ...output, files: await planFolder(output.folder, output.wanted) })),
-  );
+function planAll(outputs: readonly Output[]): (Output & FolderPlan)[] {
+  return outputs.map((output) => ({ ...output, files: planFolder(output.folder, output.wanted) }));
 }
 
 function keepInTrash(host: Host, folder: string, path: string): void {
