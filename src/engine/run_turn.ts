@@ -42,6 +42,7 @@ class Turn {
     const { keys } = this.session.endpoint;
     let answer = "";
     let error: TurnResult["error"] = null;
+    let isTemporary = false;
     try {
       using _watch = this.#watchForStop();
       const prompt = keys.redact(this.request.prompt);
@@ -49,6 +50,7 @@ class Turn {
       this.#messages.push({ role: "user", content: prompt });
       answer = keys.redact(await this.#converse());
     } catch (thrown) {
+      isTemporary = thrown instanceof TurnFailure && thrown.isTemporary;
       const code = thrown instanceof TurnFailure ? thrown.code : "internal_error";
       error = { code, message: keys.redact(thrown instanceof TurnFailure ? thrown.message : summaryOf(thrown)) };
     }
@@ -59,6 +61,7 @@ class Turn {
       outcome: error ? OUTCOMES[error.code] : "completed",
       answer,
       error,
+      isTemporary,
       modelCalls: this.#modelCalls,
       toolCalls: this.#toolCalls,
       models: [...new Set(this.#replies.map(({ model }) => model))],

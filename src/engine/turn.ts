@@ -22,7 +22,7 @@ export const OUTCOMES = {
 export type FailureCode = keyof typeof OUTCOMES;
 
 export class TurnFailure extends Error {
-  constructor(readonly code: FailureCode, message: string) {
+  constructor(readonly code: FailureCode, message: string, readonly isTemporary = false) {
     super(message);
   }
 }
@@ -45,6 +45,8 @@ export interface TurnResult extends TurnIds, Spending {
   /** Empty unless the turn completed. Under an output schema it is valid JSON. */
   answer: string;
   error: { code: FailureCode; message: string } | null;
+  /** Whether the error will pass, as a rate limit or an outage does. */
+  isTemporary: boolean;
   modelCalls: number;
   toolCalls: number;
   models: string[];

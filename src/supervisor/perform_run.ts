@@ -2,7 +2,6 @@ import { resolve } from "node:path";
 import { NotStartedError } from "../backends/backend.ts";
 import { BACKEND_NAMES, backendNamed, backendProblem, BACKENDS, FALLBACK_BACKEND } from "../backends/registry.ts";
 import { type AgentName, AGENTS, isScript, isWriter, RESOLVER, type WriterName } from "../domain/agent_name.ts";
-import { causeFromText } from "../domain/failure_cause.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { PabloError, summaryOf } from "../platform/errors.ts";
 import { pathExists } from "../platform/files.ts";
@@ -62,20 +61,15 @@ async function runAgent(
   writeFileAtomically(promptFile, prompt);
   const request = await sessionRequest(context, run, prompt);
   if (observer.signal.aborted) return noOutcome(null);
-  try {
-    const inServer = await runInServer(host, { ...run, runtime }, request, observer);
-    if (inServer) return inServer;
+  const inServer = await runInServer(host, { ...run, runtime }, request, observer);
+  if (inServer) return inServer;
 
-    const driver = await RUNTIMES[runtime].loadDriver();
-    const isWatched = backendNamed(run.backend).loadTerminals !== undefined;
-    const remotely = driver.runRemotely && !isWatched && config.setting("claude_code.remote_control")
-      ? await driver.runRemotely(host, request, observer)
-      : null;
-    return remotely ?? (observer.signal.aborted ? noOutcome(null) : await driver.run(host, request, observer));
-  } catch (error) {
-    // Such an error quotes the runtime or the backend's server, as in "connection refused".
-    return { ...noOutcome(summaryOf(error)), cause: causeFromText(summaryOf(error), run.worktree) };
-  }
+  const driver = await RUNTIMES[runtime].loadDriver();
+  const isWatched = backendNamed(run.backend).loadTerminals !== undefined;
+  const remotely = driver.runRemotely && !isWatched && config.setting("claude_code.remote_control")
+    ? await driver.runRemotely(host, request, observer)
+    : null;
+  return remotely ?? (observer.signal.aborted ? noOutcome(null) : await driver.run(host, request, observer));
 }
 
 /** Null when the run's backend has no server of its own, or that did not start the agent. */

@@ -2,6 +2,7 @@ import { basename, dirname } from "node:path";
 import { backendNamed, FALLBACK_BACKEND } from "../backends/registry.ts";
 import { loadConfig } from "../config/load_config.ts";
 import { isScript } from "../domain/agent_name.ts";
+import { TemporaryError } from "../domain/failure_cause.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { MINUTE_MS, SECOND_MS, timestamp } from "../platform/clock.ts";
 import { messageOf, PabloError, summaryOf } from "../platform/errors.ts";
@@ -112,7 +113,7 @@ export async function superviseRun(caller: Host, folder: string, supervision: Su
       });
     }
   } catch (error) {
-    outcome = noOutcome(summaryOf(error));
+    outcome = { ...noOutcome(summaryOf(error)), cause: error instanceof TemporaryError ? "temporary" : null };
   }
 
   record(host, run, outcome, signal.reason);

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { soundsTemporary, TemporaryError } from "../../domain/failure_cause.ts";
 import { SECOND_MS } from "../../platform/clock.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { parseJson } from "../../platform/files.ts";
@@ -30,9 +31,9 @@ export async function callSession<Reply>(
   if (output.code === 0 && reply.success) return reply.data;
   const cause = Failure.safeParse(printed).data?.error.message ??
     (output.code === 0 ? `its answer is not that of the OpenChamber CLI: ${output.stdout}` : complaintOf(output));
-  throw new (output.code === EXIT_BAD_USAGE ? RejectedError : PabloError)(
-    `${PROGRAM} session ${args[0]} failed: ${cause}`,
-  );
+  const message = `${PROGRAM} session ${args[0]} failed: ${cause}`;
+  if (output.code === EXIT_BAD_USAGE) throw new RejectedError(message);
+  throw soundsTemporary(cause) ? new TemporaryError(message) : new PabloError(message);
 }
 
 export const Status = z.object({ type: z.string() }).catch({ type: "unknown" }).transform(({ type }) => type);

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import type { ModelMessage } from "ai";
 import { withBudgetNotice } from "../../domain/agent_prompt.ts";
-import { causeFromText } from "../../domain/failure_cause.ts";
 import { resolveEndpoint } from "../../engine/model/endpoint.ts";
 import { progressLine } from "../../engine/progress_line.ts";
 import { runTurn } from "../../engine/run_turn.ts";
@@ -56,9 +55,7 @@ async function run(host: Host, request: SessionRequest, observer: SessionObserve
   saveSession(host, runDir, { worktree, model, role: request.agent.prompt, rules, push, messages });
   const { answer, error, usage, cost, models, denied } = result;
   if (error) observer.onProgress(error.message);
-  const said = error?.code === "provider_error" ? error.message : null;
-  const isTemporary = error?.code === "rate_limited" || error?.code === "network_error";
-  const cause = isTemporary ? "temporary" : causeFromText(said, worktree);
+  const cause = result.isTemporary ? "temporary" : null;
   return { exitCode: error ? 1 : 0, answer, error: error?.message ?? null, cause, usage, cost, models, denied };
 }
 
