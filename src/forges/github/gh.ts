@@ -1,5 +1,6 @@
+import { rateLimitIn } from "../../platform/answer.ts";
 import { SECOND_MS } from "../../platform/clock.ts";
-import { PabloError, RateLimitError } from "../../platform/errors.ts";
+import { PabloError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import { complaintOf, type ProgramResult, runProgram } from "../../platform/program.ts";
 import type { Repository } from "../pull_request.ts";
@@ -34,7 +35,5 @@ export function ghFailure(repository: Repository, result: ProgramResult): PabloE
 
 /** GitHub's complaint as an error, whose class tells a rate limit from the rest. */
 export function errorFrom(complaint: string): PabloError {
-  return /rate limit|abuse detection|HTTP 429/i.test(complaint)
-    ? new RateLimitError(complaint)
-    : new PabloError(complaint);
+  return rateLimitIn(complaint) ?? new PabloError(complaint);
 }

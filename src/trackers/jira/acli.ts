@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { parseAnswer } from "../../platform/answer.ts";
+import { parseAnswer, rateLimitIn } from "../../platform/answer.ts";
 import { SECOND_MS } from "../../platform/clock.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { parseJson } from "../../platform/files.ts";
@@ -17,7 +17,8 @@ export async function askJira<T>(context: TrackerContext, args: string[], shape:
   const options = { cwd: context.repoPath, env: ACLI_ENVIRONMENT, timeoutMs: 45 * SECOND_MS };
   const result = await runProgram(context.host, ["acli", "jira", "workitem", ...args, "--json"], options);
   if (result.code === 0) return parseAnswer("acli", shape, parseJson(result.stdout));
-  throw new AcliError(complaintOf(result).replace(/^✗ (Error: )?/, ""), {
+  const complaint = complaintOf(result).replace(/^✗ (Error: )?/, "");
+  throw rateLimitIn(complaint) ?? new AcliError(complaint, {
     hint: "Check the key, and the login with: acli jira auth status",
   });
 }

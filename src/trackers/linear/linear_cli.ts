@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { parseAnswer } from "../../platform/answer.ts";
+import { parseAnswer, rateLimitIn } from "../../platform/answer.ts";
 import { SECOND_MS } from "../../platform/clock.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { parseJson } from "../../platform/files.ts";
@@ -15,7 +15,8 @@ export async function askLinear<T>(context: TrackerContext, args: string[], shap
   const answer = parseJson(result.stdout);
   const refusal = Failure.safeParse(answer).data?.errors[0]?.message;
   if (result.code === 0 && !refusal) return parseAnswer("linear", shape, answer);
-  throw new PabloError(refusal ?? complaintOf(result).replace(/^✗ /, ""), {
+  const complaint = refusal ?? complaintOf(result).replace(/^✗ /, "");
+  throw rateLimitIn(complaint) ?? new PabloError(complaint, {
     hint: "Check the key, and the login with: linear auth whoami",
   });
 }
