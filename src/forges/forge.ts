@@ -23,8 +23,11 @@ export interface Forge {
   fetchSnapshots(at: At, subjects: readonly Subject[]): Promise<Map<string, Snapshot>>;
   fetchPullRequest(at: At, number: number): Promise<PullRequest>;
   fetchFeedback(at: At, number: number): Promise<Feedback>;
-  /** Asked only of a check that has a `workflowRunId`. */
-  fetchJobLog(at: At, check: Check): Promise<string>;
+  /**
+   * Asked only of a check that has a `workflowRunId`. It passes the raw log to `onText` as it arrives, in pieces that
+   * may end anywhere, and keeps none of it. If it throws, the caller drops what it was given.
+   */
+  fetchJobLog(at: At, check: Check, onText: (text: string) => void): Promise<void>;
 
   markReady(at: At, number: number): Promise<void>;
   /** `refused` means that the repository has no drafts. Any other failure is thrown. */

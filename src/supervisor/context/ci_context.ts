@@ -23,8 +23,9 @@ export async function describeFailedChecks(
   const list = failed.map((check) => `- ${titleOf(check)}: ${check.state}${check.url ? `, ${check.url}` : ""}`);
   const jobs = failed.filter(({ workflowRunId }) => workflowRunId !== null).slice(0, MOST_LOGS);
   const logs = await Promise.all(jobs.map(async (job) => {
-    const log = await forge.fetchJobLog(at, job)
-      .then(reduceLog, (error) => `The log could not be fetched: ${summaryOf(error)}`);
+    let raw = "";
+    const log = await forge.fetchJobLog(at, job, (text) => raw += text)
+      .then(() => reduceLog(raw), (error) => `The log could not be fetched: ${summaryOf(error)}`);
     return section(`Log of ${titleOf(job)} (run ${job.workflowRunId}, job ${job.id})`, log || "The log is empty.");
   }));
   return paragraphs(head, section(`Failed checks (${failed.length})`, truncate(list.join("\n"), LIST_LIMIT)), ...logs);
