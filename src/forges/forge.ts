@@ -34,6 +34,10 @@ export interface Forge {
   markDraft(at: At, number: number): Promise<"drafted" | "refused">;
   /** Returns the ids of the runs that it restarted. */
   rerunChecks(at: At, pullRequest: PullRequest): Promise<number[]>;
+  /** Asks one person to review again. `refused` means that they cannot be asked. Any other failure is thrown. */
+  requestReview?(at: At, number: number, login: string): Promise<"asked" | "refused">;
+  /** For the doctor: what a login that works may still not read in this repository. Null when nothing was refused. */
+  findAccessGap?(at: At): Promise<{ message: string; hint: string } | null>;
 }
 
 /** Given with each call. A caller may swap the host, to set a time limit for one, so a forge must not keep it. */
