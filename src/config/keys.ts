@@ -71,7 +71,12 @@ const INHERITED_KEYS = {
     default: 30,
     description: "Time between scheduled syncs. A first install writes 720.",
   },
-  "state_polling.interval_minutes": { type: MINUTES, default: 10, description: "Time between polls." },
+  "state_polling.interval_minutes": { type: MINUTES, default: 10, description: "Time between scheduled polls." },
+  "state_polling.watch": {
+    type: BOOLEAN,
+    default: true,
+    description: "Let the watcher notice changes to pull requests within seconds.",
+  },
   "main_update.enabled": { type: BOOLEAN, default: true, description: "Keep the primary checkout up to date." },
   "main_update.interval_minutes": { type: MINUTES, default: 60, description: "Time between those updates." },
   "main_update.switch_branch": {

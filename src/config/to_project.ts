@@ -36,7 +36,7 @@ export function toProject({ file, settings }: ProjectFile): Project {
       auto_apply: get("sync.auto_apply"),
       interval_minutes: get("sync.interval_minutes"),
     },
-    state_polling: { interval_minutes: get("state_polling.interval_minutes") },
+    state_polling: { interval_minutes: get("state_polling.interval_minutes"), watch: get("state_polling.watch") },
     main_update: {
       enabled: get("main_update.enabled"),
       interval_minutes: get("main_update.interval_minutes"),

@@ -2,6 +2,7 @@ import type { Host } from "../platform/host.ts";
 import type { Known } from "../platform/known.ts";
 import type { Environment } from "../platform/paths.ts";
 import type { ToolProbe } from "../platform/tool_probe.ts";
+import type { GlanceAnswer, GlanceRequest } from "./glance.ts";
 import type { Check, Feedback, Link, PullRequest, Repository } from "./pull_request.ts";
 
 /** What is known of a forge without loading its client. */
@@ -28,6 +29,8 @@ export interface Forge {
    * may end anywhere, and keeps none of it. If it throws, the caller drops what it was given.
    */
   fetchJobLog(at: At, check: Check, onText: (text: string) => void): Promise<void>;
+  /** The watcher's cheap look for changes, one call at a time. Without it, only the scheduled poll notices them. */
+  glance?(host: Host, request: GlanceRequest): Promise<GlanceAnswer>;
 
   markReady(at: At, number: number): Promise<void>;
   /** `refused` means that the repository has no drafts. Any other failure is thrown. */

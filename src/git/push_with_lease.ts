@@ -1,4 +1,5 @@
 import type { Host } from "../platform/host.ts";
+import { wakeWatcher } from "../platform/wake_watcher.ts";
 import { GitError, runGit } from "./git.ts";
 
 /**
@@ -16,7 +17,10 @@ export async function pushWithLease(
   { remote, branch }: { remote: string; branch: string },
 ): Promise<"pushed" | "lease-failed"> {
   const result = await runGit(host, worktree, leasePushArguments(remote, branch));
-  if (result.code === 0) return "pushed";
+  if (result.code === 0) {
+    wakeWatcher(host);
+    return "pushed";
+  }
   // The last is the server's word for a push that came in while this one was under way.
   const isLease = /\((stale info|remote ref updated since checkout)\)|cannot lock ref .* but expected/;
   if (isLease.test(result.stderr)) return "lease-failed";

@@ -10,6 +10,7 @@ import { appendText, pathExists } from "../platform/files.ts";
 import { createHost, type Host, startTimer } from "../platform/host.ts";
 import { tryLock } from "../platform/lock.ts";
 import { printable } from "../platform/printable.ts";
+import { wakeWatcher } from "../platform/wake_watcher.ts";
 import { logFallback } from "../runs/fallback_log.ts";
 import { closingLine, type Run } from "../runs/run.ts";
 import { logRunStarted } from "../runs/run_analytics.ts";
@@ -120,6 +121,7 @@ export async function superviseRun(caller: Host, folder: string, supervision: Su
   show(closingLine(run));
   await withTaskIfPresent(host, run, (task) => reportRun(context(), task, run))
     .catch((error) => show(`The result is saved, but left for the next poll to report: ${messageOf(error)}`));
+  wakeWatcher(host);
   return { run, context };
 }
 

@@ -4,6 +4,7 @@ import type { StateName } from "../domain/state_name.ts";
 import type { PullRequest } from "../forges/pull_request.ts";
 import { timestamp } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
+import { wakeWatcher } from "../platform/wake_watcher.ts";
 import { updateCache } from "./cache.ts";
 import type { Cause } from "./entry_actions.ts";
 import { fireHook } from "./hooks.ts";
@@ -55,6 +56,7 @@ export async function transition(context: ProjectContext, before: Task, to: Stat
   if (to !== "waiting" && to !== before.state_before_waiting) task.state_entered_sha = task.head_sha;
   if (task.cached) updateCache(task, { agents: countAgents(task, runsOf(host, task)) });
   saveTask(host, task);
+  if (cause.by === "command") wakeWatcher(host);
   for (const hop of hops) logEvent(host, { project: task.project, type: "state_entered", branch: task.branch, ...hop });
   for (const agent of launched) fireLaunch(context, task, agent);
   if (task.state !== before.state && hops.some((hop) => project.hooks.states.includes(hop.to))) {
