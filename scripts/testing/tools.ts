@@ -26,6 +26,7 @@ const TOOLS = {
   fish: { system: "fish" },
   gawk: { system: "gawk" },
   gh: { system: "gh" },
+  "git-lfs": { system: "git-lfs" },
   ip: { system: "iproute2" },
   jq: { system: "jq" },
   node: { system: "nodejs" },

@@ -33,18 +33,18 @@ export async function freshenProjects(
 }
 
 /**
- * Syncs even while the dispatcher is waiting out earlier failures. It counts as the project's sync job, unless it is a dry run.
- * `run` is null when the sync itself could not be carried out.
+ * Syncs even while the dispatcher is waiting out earlier failures. It counts as the project's sync job, unless it is a dry run or is
+ * only for the task on `branch`. `run` is null when the sync itself could not be carried out.
  */
 export async function syncNow(
   host: Host,
   config: Config,
   project: Project,
-  { mode }: { mode: SyncMode },
+  { mode, branch }: { mode: SyncMode; branch?: string },
 ): Promise<JobResult & { run: SyncRun | null }> {
   let run: SyncRun | null = null;
-  const job = { run: async (context: ProjectContext) => syncResult(run = await syncProject(context, mode)) };
-  const result = mode === "dry-run"
+  const job = { run: async (context: ProjectContext) => syncResult(run = await syncProject(context, mode, branch)) };
+  const result = mode === "dry-run" || branch !== undefined
     ? await job.run(projectContext(host, config, project))
     : await runJob(host, { config, project, name: "sync", job });
   return { ...result, run };

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { pathExists, realPath, unlessAbsent } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
-import { git, gitEntries } from "./git.ts";
+import { git, gitEntries, gitLines } from "./git.ts";
 import { currentBranch, findCheckout } from "./refs.ts";
 
 export interface ChangedFile {
@@ -69,11 +69,20 @@ export async function innerRepositories(host: Host, worktree: string): Promise<s
 /** Edits to files marked assume-unchanged or skip-worktree, which `git status` never shows. */
 async function hiddenEdits(host: Host, worktree: string): Promise<string[]> {
   const entries = await gitEntries(host, worktree, ["ls-files", "-z", "-v", "--stage"]);
-  const edited: string[] = [];
+  const staged = new Map<string, string>();
   for (const entry of entries) {
     const [, sha, path] = entry.match(/^[a-zS] 100\d+ (\w+) \d\t(.*)$/s) ?? [];
-    if (!path || !unlessAbsent(() => Deno.lstatSync(join(worktree, path)).isFile)) continue;
-    if (await git(host, worktree, ["hash-object", "--", path]) !== sha) edited.push(path);
+    if (sha && path) staged.set(path, sha);
   }
-  return edited;
+  const actual = await hashFiles(host, worktree, [...staged.keys()]);
+  return [...actual].flatMap(([path, sha]) => sha === staged.get(path) ? [] : path);
+}
+
+/** The id that git would give each path's content. What is not a regular file is left out. */
+export async function hashFiles(host: Host, worktree: string, paths: readonly string[]): Promise<Map<string, string>> {
+  const files = paths.filter((path) => unlessAbsent(() => Deno.lstatSync(join(worktree, path)).isFile));
+  if (files.length === 0) return new Map();
+  const quoted = files.map((path) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`);
+  const shas = await gitLines(host, worktree, ["hash-object", "--stdin-paths"], { stdin: quoted.join("") });
+  return new Map(files.map((path, index) => [path, shas[index] ?? ""]));
 }

@@ -10,12 +10,12 @@ import { newReport } from "./report.ts";
 import { logLateResult } from "./sync_log.ts";
 
 /** Settles what killed syncs and supervisors left in the project's worktrees. Returns a line for each that failed. */
-export async function recoverRewrites(context: ProjectContext): Promise<string[]> {
+export async function recoverRewrites(context: ProjectContext, only?: string): Promise<string[]> {
   const { host, project } = context;
   const errors: string[] = [];
   // The job that follows warns of the records that cannot be read.
   const tasks = listTasks(createHost({ ...host, warn: () => {} }), project.name);
-  for (const seen of tasks.filter((task) => isAbandoned(context, task))) {
+  for (const seen of tasks.filter((task) => task.branch === (only ?? task.branch) && isAbandoned(context, task))) {
     try {
       const settlement = await withTaskIfPresent(host, seen, (task) => recoverRewrite(context, task), JOB_WAIT_MS);
       if (settlement) await logSettlement(context, seen, settlement);
@@ -45,5 +45,5 @@ export async function logSettlement(
     conflict_files,
     old_sha,
   });
-  await logLateResult(host, { project: project.name, strategy: project.sync.strategy }, report);
+  await logLateResult(host, { project: project.name, strategy: project.sync.strategy, apply: true }, report);
 }

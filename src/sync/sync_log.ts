@@ -29,6 +29,7 @@ export interface HistoryFilter {
 interface SyncLogHeading {
   project: string;
   strategy: string;
+  apply: boolean;
 }
 
 /** Null before the first sync, and when the file cannot be decoded. */
@@ -56,14 +57,14 @@ export async function logSync(
   appendHistory(host, log, run.apply);
 }
 
-/** Records a result that came after its run: it replaces the branch's last report, and is added to the history. */
+/** Records a result that is no part of a whole run: it replaces the branch's last report, and is added to the history. */
 export async function logLateResult(host: Host, source: SyncLogHeading, report: SyncReport): Promise<void> {
   using _lock = await lockLogs(host, source.project);
   const last = readLastSync(host, source.project) ?? newLog(host, source, []);
   const index = last.reports.findIndex(({ branch }) => branch === report.branch);
   last.reports[index < 0 ? last.reports.length : index] = report;
   writeLast(host, last);
-  appendHistory(host, newLog(host, source, [report]), true);
+  appendHistory(host, newLog(host, source, [report]), source.apply);
 }
 
 /** Adds the resolver's session to the branch's last report. */

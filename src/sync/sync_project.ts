@@ -12,7 +12,7 @@ import { launchResolver } from "./launch_resolver.ts";
 import { endedReason } from "./obstacles.ts";
 import { recoverRewrites } from "./recover_rewrites.ts";
 import { newReport, type SyncReport } from "./report.ts";
-import { logSync } from "./sync_log.ts";
+import { logLateResult, logSync } from "./sync_log.ts";
 import { type Fetched, syncTask, type TaskResult } from "./sync_task.ts";
 
 /** `default` applies only with `sync.auto_apply`. */
@@ -29,15 +29,24 @@ export interface SyncRun {
   errors: string[];
 }
 
-/** Brings each task's branch up to date, or says what that would take. One task's failure does not stop the others. */
-export async function syncProject(context: ProjectContext, mode: SyncMode): Promise<SyncRun> {
+/**
+ * Brings each task's branch up to date, or says what that would take. One task's failure does not stop the others.
+ * With `only`, it syncs the task on that branch, and the others keep their reports in the log.
+ */
+export async function syncProject(context: ProjectContext, mode: SyncMode, only?: string): Promise<SyncRun> {
   const { host, project, repoPath } = context;
   const { strategy, auto_apply: autoApply } = project.sync;
   const apply = mode === "apply" || (mode === "default" && autoApply);
-  const errors = mode === "dry-run" ? [] : await recoverRewrites(context);
+  const errors = mode === "dry-run" ? [] : await recoverRewrites(context, only);
   const tasks = listTasks(host, project.name).filter((task) =>
-    task.branch !== project.repo.primary_branch && realPath(task.worktree_path) !== realPath(repoPath)
+    task.branch === (only ?? task.branch) && task.branch !== project.repo.primary_branch &&
+    realPath(task.worktree_path) !== realPath(repoPath)
   );
+  if (only !== undefined && tasks.length === 0) {
+    throw new PabloError(`Cannot sync "${only}": project "${project.name}" has no task worktree on that branch`, {
+      hint: "See your tasks with: pablo task:list",
+    });
+  }
   const fetched = await fetchFor(context, tasks.filter((task) => !endedReason(task))).catch(allFailing);
 
   const results: (TaskResult & { task: Task })[] = [];
@@ -51,7 +60,9 @@ export async function syncProject(context: ProjectContext, mode: SyncMode): Prom
     ...reports.filter(({ action }) => action === "error").map(({ branch, detail }) => `${branch}: ${detail}`),
   );
   // Before any resolver starts, since each adds its session and its result to this log.
-  await logSync(host, { project: project.name, strategy, apply, reports });
+  const source = { project: project.name, strategy, apply };
+  if (only === undefined) await logSync(host, { ...source, reports });
+  else if (reports[0]) await logLateResult(host, source, reports[0]);
 
   const resolving: string[] = [];
   for (const { task, report, toResolve } of results) {

@@ -1,8 +1,10 @@
+import { loadConfig } from "../../config/load_config.ts";
 import { syncNow } from "../../dispatch/on_request.ts";
 import { PabloError, UsageError } from "../../platform/errors.ts";
 import { printable } from "../../platform/printable.ts";
 import type { SyncRun } from "../../sync/sync_project.ts";
-import { chosenProjects } from "../chosen_projects.ts";
+import { selectTask } from "../../tasks/select_task.ts";
+import { type ChosenProjects, chosenProjects } from "../chosen_projects.ts";
 import type { Call } from "../command.ts";
 import { withProgress } from "../with_progress.ts";
 
@@ -10,10 +12,11 @@ export async function run(call: Call): Promise<void> {
   const { host, terminal } = call;
   if (call.flag("apply") && call.flag("dry-run")) throw new UsageError("Give --apply or --dry-run, not both");
   const mode = call.flag("apply") ? "apply" : call.flag("dry-run") ? "dry-run" : "default";
-  const { config, projects, failures } = await chosenProjects(call);
+  const branch = call.text("task");
+  const { config, projects, failures } = await (branch === undefined ? chosenProjects(call) : projectOf(call, branch));
   const runs: SyncRun[] = [];
   for (const project of projects) {
-    const sync = (): ReturnType<typeof syncNow> => syncNow(host, config, project, { mode });
+    const sync = (): ReturnType<typeof syncNow> => syncNow(host, config, project, { mode, branch });
     const { run, lines, errors } =
       await (call.wantsJson ? sync() : withProgress(terminal, `Syncing ${project.name}`, sync));
     if (run) runs.push(run);
@@ -30,4 +33,10 @@ export async function run(call: Call): Promise<void> {
   }
   if (failures.length === 0) return;
   throw new PabloError(`The sync is incomplete. ${failures.join("; ")}`, { hint: "Mend the cause and run it again." });
+}
+
+async function projectOf(call: Call, branch: string): Promise<ChosenProjects> {
+  const config = await loadConfig(call.host);
+  const { context } = await selectTask(call.host, config, { branch, project: call.text("project") });
+  return { config, projects: [context.project], failures: [] };
 }

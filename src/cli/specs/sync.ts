@@ -10,9 +10,10 @@ export const SYNC_COMMANDS: readonly CommandSpec[] = [
     options: [
       { flags: "--apply", description: "rebase or merge, and push with a lease" },
       { flags: "--dry-run", description: "only report, even with sync.auto_apply" },
+      { flags: "--task <branch>", description: "only the task on this branch" },
       FORMAT_OPTION,
     ],
-    examples: ["pablo sync:run", "pablo sync:run shop --apply"],
+    examples: ["pablo sync:run", "pablo sync:run shop --apply", "pablo sync:run --task shop-45 --apply"],
     load: () => import("../commands/sync_run.ts"),
   },
   {

@@ -9,7 +9,7 @@ import { Card } from "../components/panels.tsx";
 import { Age } from "../components/time.tsx";
 import { toneOf } from "../components/tone.ts";
 
-const TROUBLE: readonly SyncAction[] = ["conflict", "lease-failed", "local-rewrite", "error"];
+const TROUBLE: readonly SyncAction[] = ["conflict", "lease-failed", "local-rewrite", "remote-rewrite", "error"];
 const EARLIER_SHOWN = 5;
 
 /** Nothing before the project's first sync. */

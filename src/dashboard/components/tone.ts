@@ -3,7 +3,7 @@ export type Tone = "good" | "warn" | "bad" | "info" | "accent" | "neutral";
 
 const TONES: Record<Exclude<Tone, "neutral">, readonly string[]> = {
   good: ["approved", "succeeded", "synced", "up-to-date"],
-  warn: ["request-changes", "dirty", "lease-failed", "local-rewrite", "stopped"],
+  warn: ["request-changes", "dirty", "lease-failed", "local-rewrite", "remote-rewrite", "stopped"],
   bad: ["ci-red", "testing-failed", "closed", "failed", "timed-out", "conflict", "error"],
   info: ["ready-to-review", "waiting-review", "needs-testing", "running", "would-sync"],
   accent: ["in-progress"],
