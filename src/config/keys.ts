@@ -101,6 +101,11 @@ const INHERITED_KEYS = {
     description: 'Checks whose name holds one of these do not count. A first install writes ["approval"].',
   },
   "ci.grace_seconds": { type: integer(0), default: 120, description: "How long checks are given to appear." },
+  "close.rebuildable": {
+    type: listOf(TEXT, "a list of .gitignore patterns"),
+    default: [],
+    description: "More ignored files that a close may delete instead of moving them to the trash. `!` keeps one.",
+  },
   "agents.allow_commands": {
     type: listOf(TEXT, "a list of command prefixes"),
     levels: [[...AGENT_NAMES, "analysts"]],

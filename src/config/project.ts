@@ -17,6 +17,7 @@ export interface Project extends InSections<Omit<ProjectSettings, "default_model
   /** The file it came from. */
   file: string;
   worktrees_root: string;
+  close: { rebuildable: string[] };
   /** The `analysts` entry is already spread over the four analysts. */
   agents: { allow_commands: Record<AgentName, string[]> };
   /** The model that each agent launches with; null leaves the choice to the runtime. */

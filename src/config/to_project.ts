@@ -48,6 +48,7 @@ export function toProject({ file, settings }: ProjectFile): Project {
       comments_request_changes: get("review.comments_request_changes"),
     },
     ci: { ignore_checks: get("ci.ignore_checks"), grace_seconds: get("ci.grace_seconds") },
+    close: { rebuildable: get("close.rebuildable") },
     agents: {
       allow_commands: perAgent((agent) => [
         ...new Set([...(isAnalyst(agent) ? commands("analysts") : []), ...commands(agent)]),

@@ -23,6 +23,8 @@ interface TrashRequest {
   branch: string;
   /** A further commit to keep, as a parent. */
   alsoKeep?: string | null;
+  /** With no worktree: git's record of one that cannot be seen, whose HEAD and staged files are saved. */
+  record?: string | null;
 }
 
 /** For these commits alone, so that saving works where git has no identity. Nothing is written to its settings. */
@@ -33,6 +35,9 @@ const TRASH_IDENTITY = {
   GIT_COMMITTER_EMAIL: "pablo@localhost",
 };
 
+const STAGED = "Staged files";
+const EVERYWHERE = ["-c", "core.sparseCheckout=false"];
+
 /** The ref that keeps a branch's tip from before its last sync. */
 export function backupRef(branch: string): string {
   return `refs/pablo/backup/${branch}`;
@@ -41,11 +46,11 @@ export function backupRef(branch: string): string {
 /**
  * Saves a branch and all that its worktree holds, ignored files aside, without touching either. The ref's commit has
  * the files as they are; its parents are HEAD, the branch, the staged files and what an unfinished operation holds.
- * With no worktree, the ref is the branch's tip.
+ * With neither a worktree nor its record, the ref is the branch's tip.
  */
 export async function saveToTrash(
   host: Host,
-  { repoPath, worktree, branch, alsoKeep = null }: TrashRequest,
+  { repoPath, worktree, branch, alsoKeep = null, record = null }: TrashRequest,
 ): Promise<TrashRef[]> {
   const tip = await commitOf(host, repoPath, `refs/heads/${branch}`);
   const saved: TrashRef[] = [];
@@ -72,13 +77,43 @@ export async function saveToTrash(
     }
   };
 
-  const sha = worktree ? await snapshot(host, worktree, [tip, alsoKeep]) : tip;
+  const place = worktree ?? record;
+  const sha = place ? await snapshot(host, place, [tip, alsoKeep], { hasFiles: worktree !== null }) : tip;
   if (sha) await keep("", sha);
   if (worktree) await keepInner(worktree, "");
   return saved;
 }
 
-async function snapshot(host: Host, worktree: string, tips: readonly (string | null)[]): Promise<string> {
+/**
+ * Makes a fresh worktree what it was when {@link saveToTrash} made that commit: HEAD, the staged files and the others.
+ * Returns whether HEAD had to be detached for it.
+ */
+export async function checkOutSaved(host: Host, worktree: string, sha: string): Promise<boolean> {
+  const parents = await gitLines(host, worktree, [
+    "log",
+    "--no-walk=unsorted",
+    "--no-show-signature",
+    "--format=%H %ce %s",
+    `${sha}^@`,
+    "--",
+  ]);
+  const [head] = parents.map((line) => line.slice(0, line.indexOf(" ")));
+  const staged = parents.find((line) => line.endsWith(` ${TRASH_IDENTITY.GIT_COMMITTER_EMAIL} ${STAGED}`))?.split(
+    " ",
+  )[0];
+  const isElsewhere = head !== undefined && head !== await commitOf(host, worktree, "HEAD");
+  if (isElsewhere) await git(host, worktree, ["update-ref", "--no-deref", "HEAD", head]);
+  await git(host, worktree, [...EVERYWHERE, "read-tree", "--no-recurse-submodules", "--reset", "-u", sha]);
+  await git(host, worktree, ["read-tree", "--no-recurse-submodules", "--reset", staged ?? "HEAD"]);
+  return isElsewhere;
+}
+
+async function snapshot(
+  host: Host,
+  worktree: string,
+  tips: readonly (string | null)[],
+  { hasFiles = true } = {},
+): Promise<string> {
   const gitDir = await gitDirOf(host, worktree);
   const commit = (tree: string, message: string, parents: readonly (string | null | undefined)[]): Promise<string> => {
     const flags = [...new Set(parents)].flatMap((parent) => parent ? ["-p", parent] : []);
@@ -89,15 +124,14 @@ async function snapshot(host: Host, worktree: string, tips: readonly (string | n
   const head = await commitOf(host, worktree, "HEAD");
   // There is none while the index holds conflicts.
   const stagedTree = await tryGit(host, worktree, ["write-tree"]);
-  const staged = stagedTree && await commit(stagedTree, "Staged files", [head]);
+  const staged = stagedTree && await commit(stagedTree, STAGED, [head]);
   const unfinished = ["MERGE_HEAD", "MERGE_AUTOSTASH", "rebase-merge/autostash", "rebase-apply/autostash"]
     .flatMap((name) => readText(join(gitDir, name))?.split("\n") ?? []);
 
   const env = { GIT_INDEX_FILE: join(gitDir, `pablo-index-${crypto.randomUUID()}`) };
   try {
-    const everywhere = ["-c", "core.sparseCheckout=false"];
-    await git(host, worktree, [...everywhere, "read-tree", stagedTree ?? head ?? "--empty"], { env });
-    await git(host, worktree, [...everywhere, "add", "--all"], { env });
+    await git(host, worktree, [...EVERYWHERE, "read-tree", stagedTree ?? head ?? "--empty"], { env });
+    if (hasFiles) await git(host, worktree, [...EVERYWHERE, "add", "--all"], { env });
     const tree = await git(host, worktree, ["write-tree"], { env });
     return await commit(tree, "Uncommitted files, saved by PABLO", [head, ...tips, staged, ...unfinished]);
   } finally {

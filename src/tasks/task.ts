@@ -80,6 +80,19 @@ const rewriteSchema = z.looseObject({
   began_after: text,
 });
 
+/** What a close takes away, and where it goes. It is noted first, so that a killed close can be finished or undone. */
+export const closingSchema = z.object({
+  /** Its time, as in `20260302-091500`, which also names its folder in the trash. */
+  id: z.string().regex(/^\d[\d-]*$/),
+  /** Null when the branch was gone. */
+  tip: z.string().regex(/^[0-9a-f]+$/).nullable(),
+  /** The trash refs, each with the folder of the worktree that it holds. */
+  saved: z.array(z.object({ ref: z.string(), path: z.string() })),
+  /** What is moved to the trash. A folder ends in a slash. */
+  files: z.array(z.string()),
+  branch_settings: z.array(z.tuple([z.string(), z.string()])),
+});
+
 /** A task's record. It keeps unknown fields, and reads a missing or unusable value as its default. */
 export const taskSchema = z.looseObject({
   project: z.string().min(1),
@@ -127,6 +140,11 @@ export const taskSchema = z.looseObject({
   base_branch: optionalText,
   base_sha: optionalText,
   close_blocked: optionalText,
+  closing: closingSchema.optional().catch(undefined),
+  /** The close that it was brought back from. No poll closes a task again that was merged by then. */
+  restored: z.looseObject({ from: z.string(), was_merged: flag }).optional().catch(undefined),
+  /** The stored values that this release cannot read, by field. They are written back, and the task is left alone. */
+  unreadable: z.record(z.string(), z.unknown()).optional().catch(undefined),
   /** When a poll last saw a session at work in the worktree. Absent once the backend shows none. */
   session_busy_at: time.optional().catch(undefined),
   included_files: mapOf(z.string()).optional().catch(undefined),
@@ -142,6 +160,7 @@ export const taskSchema = z.looseObject({
 
 export type Task = z.infer<typeof taskSchema>;
 export type Launch = z.infer<typeof launchSchema>;
+export type Closing = z.infer<typeof closingSchema>;
 export type Rewrite = z.infer<typeof rewriteSchema>;
 export type Cache = z.infer<typeof cacheSchema>;
 export type AgentCounts = Cache["agents"];

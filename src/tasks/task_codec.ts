@@ -4,6 +4,9 @@ import { type Task, taskSchema } from "./task.ts";
 
 export type TaskFields = Pick<Task, "project" | "branch" | "worktree_path"> & Partial<Task>;
 
+/** No default can stand in for these: a later release may have written them, and work may hang on them. */
+const DECISIVE_FIELDS = ["state", "state_before_waiting", "rewrite", "closing"] as const;
+
 /** Throws a plain error that names the field when the value is no task record. */
 export function decodeTask(stored: unknown, now: Date): Task {
   if (!isMap(stored)) throw new Error("it is not a JSON object");
@@ -17,6 +20,11 @@ export function decodeTask(stored: unknown, now: Date): Task {
   });
   if (!parsed.success) throw new Error(`"${parsed.error.issues[0]?.path.join(".")}" is missing or invalid`);
   const task = parsed.data;
+  const unreadable = DECISIVE_FIELDS.filter((name) => {
+    const value = stored[name] ?? undefined;
+    return value !== undefined && (name === "state" ? task.state !== value : (task[name] ?? undefined) === undefined);
+  });
+  if (unreadable.length > 0) task.unreadable = Object.fromEntries(unreadable.map((name) => [name, stored[name]]));
   task.cached ??= cacheFromCells(task);
   // Older records hold these in the cache alone.
   if (task.pr_state === undefined && task.cached?.pr) task.pr_state = task.cached.pr.state;
@@ -33,6 +41,8 @@ export function encodeTask(task: Task): Record<string, unknown> {
   const isEmpty = (map: object | undefined): boolean => Object.keys(map ?? {}).length === 0;
   return {
     ...task,
+    ...task.unreadable,
+    unreadable: undefined,
     agent_launches: isEmpty(task.agent_launches) ? [] : task.agent_launches,
     included_files: isEmpty(task.included_files) ? undefined : task.included_files,
   };

@@ -29,7 +29,9 @@ export function listTasks(host: Host, project?: string): Task[] {
   );
   return files.flatMap((file) => {
     try {
-      return readRecord(host, file) ?? [];
+      const task = readRecord(host, file);
+      if (task?.unreadable) host.warn(`Task "${task.branch}" is left alone: ${whyLeftAlone(host, task)}`);
+      return task ?? [];
     } catch (error) {
       host.warn(messageOf(error));
       return [];
@@ -53,14 +55,16 @@ export function lockTask(host: Host, id: TaskId, waitMs = COMMAND_WAIT_MS): Prom
   return acquireLock(host, `${stemPath(host, id)}.lock`, waitMs);
 }
 
-/** Works on a freshly read record under the task's lock. A task that is gone by then is an error. */
+/** Works on a freshly read record under the task's lock. A task that is gone or must be left alone is an error. */
 export async function withTask<T>(host: Host, id: TaskId, work: (task: Task) => T | Promise<T>): Promise<T> {
   const outcome = await withTaskIfPresent(host, id, async (task) => ({ value: await work(task) }));
-  if (!outcome) throw new PabloError(`Cannot change task "${id.branch}": it has just been closed`);
-  return outcome.value;
+  if (outcome) return outcome.value;
+  const task = readTask(host, id);
+  const cause = task?.unreadable ? whyLeftAlone(host, task) : "it has just been closed";
+  throw new PabloError(`Cannot change task "${id.branch}": ${cause}`);
 }
 
-/** As {@link withTask}, but null for a task that is gone. */
+/** As {@link withTask}, but null for such a task. {@link listTasks} warns of one that is left alone. */
 export async function withTaskIfPresent<T>(
   host: Host,
   id: TaskId,
@@ -69,9 +73,14 @@ export async function withTaskIfPresent<T>(
 ): Promise<T | null> {
   using _lock = await lockTask(host, id, waitMs);
   const task = readTask(host, id);
-  if (task) return await work(task);
+  if (task) return task.unreadable ? null : await work(task);
   deleteTask(host, id);
   return null;
+}
+
+function whyLeftAlone(host: Host, task: Task): string {
+  const fields = Object.keys(task.unreadable ?? {}).map((name) => `"${name}"`).join(" and ");
+  return `this release cannot read its ${fields}. Update PABLO, or correct ${recordPath(host, task)}`;
 }
 
 function readRecord(host: Host, file: string): Task | null {

@@ -155,7 +155,8 @@ export const TASK_COMMANDS: readonly CommandSpec[] = [
   {
     name: "task:close",
     summary: "Remove a task's worktree and local branch, losing nothing",
-    details: "The pull request and the remote branch stay. Uncommitted or unpushed work stops the close.",
+    details: "The pull request and the remote branch stay. Uncommitted or unpushed work stops the close. " +
+      "Ignored files go to the trash, unless they can be rebuilt.",
     arguments: [BRANCH_ARGUMENT],
     options: [
       { ...YES_OPTION, description: "do not ask, and stop the task's agents" },
@@ -164,5 +165,17 @@ export const TASK_COMMANDS: readonly CommandSpec[] = [
     ],
     examples: ["pablo task:close shop-45", "pablo task:close --discard-changes --yes"],
     load: () => import("../commands/task_close.ts"),
+  },
+  {
+    name: "task:restore",
+    summary: "Bring back a closed task, with its saved work and files",
+    details: "It overwrites nothing and launches nothing. The trash keeps work and files for 30 days.",
+    arguments: [{ syntax: "<branch>", description: "the closed task" }],
+    options: [
+      { flags: "--from <time>", description: "an earlier close of that branch, such as 20260302-091500" },
+      { ...PROJECT_OPTION, description: "the project, when several have closed that branch" },
+    ],
+    examples: ["pablo task:restore shop-45"],
+    load: () => import("../commands/task_restore.ts"),
   },
 ];

@@ -1,13 +1,16 @@
-import { relative } from "node:path";
+import { dirname, join, relative } from "node:path";
+import { worktreeRecordOf } from "../../git/forget_worktree.ts";
 import { git, gitLines, runGit } from "../../git/git.ts";
 import { commitOf, findCheckout } from "../../git/refs.ts";
-import { changedFiles, isWorktreeOf, whyNotOnBranch } from "../../git/worktree_status.ts";
+import { changedFiles, gitDirOf, isWorktreeOf, whyNotOnBranch } from "../../git/worktree_status.ts";
 import { PabloError } from "../../platform/errors.ts";
-import { isInside, realPath } from "../../platform/files.ts";
+import { isInside, pathExists, readText, realPath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
+import { shellQuote } from "../../platform/shell_quote.ts";
 import type { ProjectContext } from "../project_context.ts";
 import type { Task } from "../task.ts";
 import { findPullRequest } from "../task_pull_request.ts";
+import { CloseRefusedError } from "./close_refused_error.ts";
 import { refuseDormantSubmoduleWork, submoduleBlockers } from "./submodule_work.ts";
 
 export interface Inspection {
@@ -15,6 +18,8 @@ export interface Inspection {
   blockers: string[];
   /** Null when the folder is gone, or is no longer a worktree. */
   worktree: string | null;
+  /** Git's own folder for the worktree, which outlasts it. Null when git has forgotten it. */
+  record: string | null;
   /** The branch's tip when it was inspected. */
   tip: string | null;
   /** Whether the primary branch or the merged pull request has all of the branch's commits. */
@@ -33,18 +38,22 @@ export async function inspectForClose(context: ProjectContext, task: Task, merge
   }
   const tip = await commitOf(host, repoPath, `refs/heads/${task.branch}`);
   const worktree = await isWorktreeOf(host, task.worktree_path, repoPath) ? task.worktree_path : null;
-  if (worktree) {
-    await refuseOtherWorktrees(context, task);
-    await refuseDormantSubmoduleWork(host, task);
+  if (worktree) await refuseOtherWorktrees(context, task);
+  const record = worktree ? await gitDirOf(host, worktree) : await worktreeRecordOf(host, repoPath, task.worktree_path);
+  if (record) {
+    refuseLocked(task, record);
+    await refuseDormantSubmoduleWork(host, task, { worktree, record });
   }
-  const inWorktree = worktree ? await worktreeBlockers(host, worktree, task.branch) : [];
+  const inWorktree = worktree
+    ? await worktreeBlockers(host, worktree, task.branch)
+    : await whyUnseen(context, task, record);
   const commits = tip ? await unsavedCommits(context, task, tip, mergedHead) : [];
   const blockers = [...inWorktree, ...commits.map((commit) => `commit ${commit} is not pushed`)];
   const { primary_branch: primary, primary_remote: remote } = project.repo;
   const merged = [`refs/heads/${primary}`, `refs/remotes/${remote}/${primary}`, ...(mergedHead ? [mergedHead] : [])];
   const unmerged = tip &&
     await git(host, repoPath, ["rev-list", "-1", "--ignore-missing", tip, "--not", ...merged, "--"]);
-  return { worktree, tip, blockers, isMerged: !unmerged };
+  return { worktree, record, tip, blockers, isMerged: !unmerged };
 }
 
 export function summariseBlockers(blockers: readonly string[]): string {
@@ -59,6 +68,29 @@ async function worktreeBlockers(host: Host, worktree: string, branch: string): P
     ...(await changedFiles(host, worktree)).map(({ path, kind }) => `${path} is ${kind}`),
     ...await submoduleBlockers(host, worktree),
   ];
+}
+
+/** Empty only when the worktree was removed through git. A deleted folder looks just like an unmounted one. */
+async function whyUnseen({ host, repoPath }: ProjectContext, task: Task, record: string | null): Promise<string[]> {
+  const path = task.worktree_path;
+  if (pathExists(path)) return [`git cannot read "${path}" as its worktree: try git worktree repair`];
+  const elsewhere = await git(host, repoPath, [
+    "for-each-ref",
+    "--format=%(worktreepath)",
+    `refs/heads/${task.branch}`,
+  ]);
+  if (!record && elsewhere && realPath(elsewhere) !== realPath(repoPath)) {
+    return [`its worktree has moved to "${elsewhere}": move it back with git worktree move`];
+  }
+  if (!record && pathExists(dirname(path))) return [];
+  return [`its worktree "${path}" cannot be seen: mount its disk or move it back`];
+}
+
+function refuseLocked(task: Task, record: string): void {
+  const reason = readText(join(record, "locked"))?.trim();
+  if (reason === undefined) return;
+  const unlock = shellQuote("git", "worktree", "unlock", task.worktree_path);
+  throw new CloseRefusedError(task, `its worktree is locked${reason && ` (${reason})`}`, `To unlock it: ${unlock}`);
 }
 
 async function unsavedCommits(context: ProjectContext, task: Task, tip: string, knownHead?: string): Promise<string[]> {
@@ -96,7 +128,9 @@ async function refuseOtherWorktrees({ host, repoPath }: ProjectContext, task: Ta
   }
   const inner = all.find((path) => path !== own && isInside(path, own));
   if (!inner) return;
-  throw new PabloError(`Cannot close "${task.branch}": another worktree lies inside it, at ${relative(own, inner)}`, {
-    hint: "Move or remove that one first, with git worktree move or git worktree remove.",
-  });
+  throw new CloseRefusedError(
+    task,
+    `another worktree lies inside it, at ${relative(own, inner)}`,
+    "Move or remove that one first, with git worktree move or git worktree remove.",
+  );
 }

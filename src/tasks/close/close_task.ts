@@ -1,15 +1,17 @@
-import { saveToTrash, type TrashRef } from "../../git/trash_ref.ts";
+import { saveToTrash } from "../../git/trash_ref.ts";
 import { messageOf, PabloError, summaryOf } from "../../platform/errors.ts";
-import { shellQuote } from "../../platform/shell_quote.ts";
 import { refuseBusySession } from "../agents/backend_sessions.ts";
 import { stopRuns } from "../agents/stop_runs.ts";
+import { hasWorkSession } from "../agents/work_sessions.ts";
 import type { ProjectContext } from "../project_context.ts";
 import { recoverRewrite } from "../rewrite/settle_rewrite.ts";
 import type { Task } from "../task.ts";
 import { liveRunsOf } from "../task_runs.ts";
 import { saveTask, withTask } from "../task_store.ts";
 import { inspectForClose, type Inspection, summariseBlockers } from "./blockers.ts";
-import { removeTask } from "./remove_task.ts";
+import { CloseRefusedError } from "./close_refused_error.ts";
+import { recoveryNote, restoreCommand } from "./notes.ts";
+import { removeTask, undoClosing } from "./remove_task.ts";
 
 export interface CloseOptions {
   stopAgents?: boolean;
@@ -23,6 +25,7 @@ export interface Closed {
 }
 
 const LISTED_BLOCKERS = 20;
+const SESSION_IS_OPEN = "a session is open in its worktree";
 
 export class CloseBlockedError extends PabloError {
   constructor(branch: string, readonly blockers: readonly string[]) {
@@ -36,10 +39,10 @@ export class CloseBlockedError extends PabloError {
 
 /** Refuses as {@link closeTask} would, but changes nothing, so that a caller can check before asking the user. */
 export async function checkClose(context: ProjectContext, task: Task, options: CloseOptions): Promise<Inspection> {
-  const [live] = liveRunsOf(context.host, task);
-  if (live && !options.stopAgents) {
-    throw new PabloError(`Cannot close "${task.branch}": ${live.agent} is ${live.status}`, {
-      hint: "Wait for it, or add --yes to stop it.",
+  if (!options.stopAgents) refuseLiveRun(context, task);
+  if (!options.stopAgents && hasWorkSession(context.host, task)) {
+    throw new PabloError(`Cannot close "${task.branch}": ${SESSION_IS_OPEN}`, {
+      hint: "End it, or add --yes to close the task under it.",
     });
   }
   const inspection = await inspectForClose(context, task);
@@ -48,10 +51,10 @@ export async function checkClose(context: ProjectContext, task: Task, options: C
   throw new CloseBlockedError(task.branch, blockers);
 }
 
-/** Removes the task's worktree, local branch and record. The pull request and the remote branch stay. */
+/** Removes the task's worktree and local branch, and files its record. The pull request and the remote branch stay. */
 export async function closeTask(context: ProjectContext, seen: Task, options: CloseOptions = {}): Promise<Closed> {
   const { host, repoPath } = context;
-  if (!options.stopAgents) await refuseBusySession(context, seen);
+  if (!options.stopAgents && !hasWorkSession(host, seen)) await refuseBusySession(context, seen);
   if (options.stopAgents && liveRunsOf(host, seen).length > 0) {
     // An agent is not stopped for a close that would be refused anyway. The resolver's mess goes when it stops.
     if (!seen.rewrite) await checkClose(context, seen, options);
@@ -59,21 +62,29 @@ export async function closeTask(context: ProjectContext, seen: Task, options: Cl
   }
   return await withTask(host, seen, async (task) => {
     await recoverRewrite(context, task);
-    const inspection = await checkClose(context, task, { discard: options.discard });
-    const { worktree, blockers } = inspection;
-    const trashed = blockers.length === 0 ? [] : await saveToTrash(host, { repoPath, worktree, branch: task.branch })
-      .catch((error) => {
-        throw new PabloError(`Cannot close "${task.branch}": its work could not be saved first. ${messageOf(error)}`, {
-          hint: "Nothing was removed. Mend the cause and try again.",
+    undoClosing(host, task);
+    // Also one that was launched after the others were stopped.
+    refuseLiveRun(context, task);
+    const inspection = await checkClose(context, task, options);
+    const { worktree, record, blockers } = inspection;
+    const trashed = blockers.length === 0
+      ? []
+      : await saveToTrash(host, { repoPath, worktree, record, branch: task.branch })
+        .catch((error) => {
+          throw new PabloError(
+            `Cannot close "${task.branch}": its work could not be saved first. ${messageOf(error)}`,
+            {
+              hint: "Nothing was removed. Mend the cause and try again.",
+            },
+          );
         });
-      });
     const savedNotes = trashed.map((saved) => recoveryNote(context, task, saved));
-    const notes = await removeTask(context, task, inspection).catch((error) => {
+    const notes = await removeTask(context, task, inspection, trashed).catch((error) => {
       // Git may have deleted some of the files before it gave up.
       savedNotes.forEach((note) => host.warn(note));
       throw error;
     });
-    return { notes: [...savedNotes, ...notes] };
+    return { notes: [...savedNotes, ...notes, `To bring the task back: ${restoreCommand(task)}`] };
   });
 }
 
@@ -87,23 +98,27 @@ export async function closeMergedTask(context: ProjectContext, task: Task, merge
   };
   const [live] = liveRunsOf(host, task);
   if (live) return keep(`${live.agent} is still ${live.status}`);
+  if (task.restored?.was_merged) return keep("you restored it");
+  if (hasWorkSession(host, task)) return keep(SESSION_IS_OPEN);
   // The poll has just asked the backend, once for all of its tasks.
   if (task.session_busy_at) return keep("a session is still at work in its worktree");
   try {
+    undoClosing(host, task);
     const inspection = await inspectForClose(context, task, mergedHead);
     if (inspection.blockers.length > 0) return keep(summariseBlockers(inspection.blockers));
     (await removeTask(context, task, inspection)).forEach(host.warn);
     return null;
   } catch (error) {
+    if (error instanceof CloseRefusedError) return keep(error.reason);
     keep(`closing failed: ${summaryOf(error)}`);
     throw error;
   }
 }
 
-function recoveryNote({ repoPath }: ProjectContext, task: Task, { ref, path }: TrashRef): string {
-  const folder = `${task.worktree_path}-recovered${path && `-${path.replaceAll("/", "-")}`}`;
-  return `Saved ${
-    path ? `"${path}"` : "the commits and uncommitted files"
-  } as ${ref}, kept for 30 days. To get back:\n` +
-    `  ${shellQuote("git", "-C", repoPath, "worktree", "add", "--detach", folder, ref)}`;
+function refuseLiveRun({ host }: ProjectContext, task: Task): void {
+  const [live] = liveRunsOf(host, task);
+  if (!live) return;
+  throw new PabloError(`Cannot close "${task.branch}": ${live.agent} is ${live.status}`, {
+    hint: "Wait for it, or add --yes to stop it.",
+  });
 }

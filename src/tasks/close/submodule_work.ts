@@ -2,10 +2,10 @@
 import { join } from "node:path";
 import { git } from "../../git/git.ts";
 import { gitDirOf, innerRepositories } from "../../git/worktree_status.ts";
-import { PabloError } from "../../platform/errors.ts";
 import { listFolder, pathExists, realPath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Task } from "../task.ts";
+import { CloseRefusedError } from "./close_refused_error.ts";
 
 export async function submoduleBlockers(host: Host, worktree: string): Promise<string[]> {
   const blockers: string[] = [];
@@ -17,17 +17,23 @@ export async function submoduleBlockers(host: Host, worktree: string): Promise<s
 }
 
 /** Git keeps the repository of a submodule that was removed or deinitialised. The trash cannot take that one. */
-export async function refuseDormantSubmoduleWork(host: Host, { branch, worktree_path: worktree }: Task): Promise<void> {
-  const kept = repositoriesIn(join(await gitDirOf(host, worktree), "modules"));
+export async function refuseDormantSubmoduleWork(
+  host: Host,
+  task: Task,
+  { worktree, record }: { worktree: string | null; record: string },
+): Promise<void> {
+  const kept = repositoriesIn(join(record, "modules"));
   if (kept.length === 0) return;
-  const inUse = await Promise.all(
-    (await checkedOut(host, worktree)).map((path) => gitDirOf(host, join(worktree, path))),
-  );
+  const inUse = worktree
+    ? await Promise.all((await checkedOut(host, worktree)).map((path) => gitDirOf(host, join(worktree, path))))
+    : [];
   for (const gitDir of kept) {
     if (inUse.includes(realPath(gitDir)) || !await hasUnpushed(host, gitDir)) continue;
-    throw new PabloError(`Cannot close "${branch}": a submodule that is not checked out holds unpushed commits`, {
-      hint: `Check it out again and push them, or move its repository away: ${gitDir}`,
-    });
+    throw new CloseRefusedError(
+      task,
+      "a submodule that is not checked out holds unpushed commits",
+      `Check it out again and push them, or move its repository away: ${gitDir}`,
+    );
   }
 }
 

@@ -1,41 +1,89 @@
-import { dirname, join } from "node:path";
-import { gitEntries } from "../../git/git.ts";
-import { innerRepositories } from "../../git/worktree_status.ts";
-import { compactTimestamp } from "../../platform/clock.ts";
-import { unlessAbsent } from "../../platform/files.ts";
+import { basename, dirname, join } from "node:path";
+import { PabloError, systemMessageOf } from "../../platform/errors.ts";
+import { isSymlink, listFolder, pathExists, removePath, targetExists, unlessAbsent } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
-import { copyEntry, fingerprintOf } from "../start/included_files.ts";
-import type { Task } from "../task.ts";
+import type { TaskId } from "../task_store.ts";
 
-/**
- * Keeps the ignored files that cannot be made again: every `.env*`, and each `.worktreeinclude` copy that has changed.
- * They are copied, so that the worktree is whole if git then refuses to remove it. Returns the folder, if any was kept.
- */
-export async function trashIgnoredFiles(host: Host, task: Task): Promise<string | null> {
-  const worktree = task.worktree_path;
-  const changedCopies = Object.entries(task.included_files ?? {}).filter(([path, fingerprint]) => {
-    const info = unlessAbsent(() => Deno.lstatSync(join(worktree, path)));
-    return info && !info.isDirectory && fingerprintOf(join(worktree, path)) !== fingerprint;
-  });
-  const paths = new Set([...await environmentFiles(host, worktree, ""), ...changedCopies.map(([path]) => path)]);
-  if (paths.size === 0) return null;
+const ON_OWN_DISK = ".pablo-trash-";
 
-  const folder = join(host.paths.trash, task.project, task.branch, compactTimestamp(host.now()));
-  for (const path of paths) {
-    // They hold secrets.
-    Deno.mkdirSync(dirname(join(folder, path)), { recursive: true, mode: 0o700 });
-    copyEntry(join(worktree, path), join(folder, path));
-  }
-  return folder;
+/** Where one close keeps its files. It may be a link: see {@link moveToTrash}. */
+export function trashFolderOf(host: Host, { project, branch }: TaskId, closeId: string): string {
+  return join(host.paths.trash, project, branch, closeId);
 }
 
-async function environmentFiles(host: Host, worktree: string, below: string): Promise<string[]> {
-  const folder = join(worktree, below);
-  const ignored = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ":(glob)**/.env*"];
-  const names = (await gitEntries(host, folder, ignored)).filter((name) => /(^|\/)\.env[^/]*$/.test(name));
-  const paths = names.map((name) => join(below, name));
-  for (const inner of await innerRepositories(host, folder)) {
-    paths.push(...await environmentFiles(host, worktree, join(below, inner)));
+/** Nothing is copied: if the trash is on another disk, `folder` becomes a link to a hidden one beside the worktree. */
+export function moveToTrash(worktree: string, paths: readonly string[], folder: string): void {
+  if (paths.length === 0) return;
+  Deno.mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
+  // Only its owner can enter it, and it may hold secrets. Only a trial shows what a rename can reach.
+  const beside = Deno.makeTempDirSync({ dir: dirname(worktree), prefix: ON_OWN_DISK });
+  try {
+    Deno.renameSync(beside, folder);
+  } catch (error) {
+    if (!isAcrossDisks(error)) {
+      removePath(beside);
+      throw error;
+    }
+    // The worktrees may lie inside a checkout.
+    Deno.writeTextFileSync(join(beside, ".gitignore"), "*\n");
+    Deno.mkdirSync(join(beside, "files"));
+    Deno.symlinkSync(join(beside, "files"), folder);
   }
-  return paths;
+  for (const path of paths) move(join(worktree, path), join(folder, path));
+}
+
+/** Moves the folder's files into the worktree, but none over another. Returns those that stay in the trash. */
+export function moveOutOfTrash(folder: string, worktree: string): string[] {
+  const moveInto = (below: string): string[] =>
+    listFolder(join(folder, below)).flatMap(({ name, isDirectory }) => {
+      const path = join(below, name);
+      const present = unlessAbsent(() => Deno.lstatSync(join(worktree, path)));
+      // Two repositories are never mixed.
+      const merges = isDirectory && present?.isDirectory && name !== ".git";
+      if (present) return merges ? moveInto(path) : [path];
+      move(join(folder, path), join(worktree, path));
+      return [];
+    });
+  const left = moveInto("");
+  if (left.length === 0 && !holdsFiles(folder)) removeTrashFolder(folder);
+  return left;
+}
+
+/** Also what it links to on another disk. While that disk cannot be seen, the link stays. */
+export function removeTrashFolder(folder: string): void {
+  const beside = isSymlink(folder) ? dirname(Deno.readLinkSync(folder)) : null;
+  if (beside && basename(beside).startsWith(ON_OWN_DISK)) {
+    if (!pathExists(beside)) return;
+    removeTree(beside);
+  }
+  removeTree(folder);
+}
+
+function removeTree(path: string): void {
+  // Nothing can be deleted from a read-only folder, which some package managers make.
+  const unlock = (folder: string): void => {
+    const { mode } = Deno.lstatSync(folder);
+    if (mode !== null && (mode & 0o700) !== 0o700) Deno.chmodSync(folder, 0o700);
+    for (const entry of listFolder(folder)) if (entry.isDirectory) unlessAbsent(() => unlock(join(folder, entry.name)));
+  };
+  if (targetExists(path) && !isSymlink(path)) unlock(path);
+  removePath(path);
+}
+
+function holdsFiles(folder: string): boolean {
+  return listFolder(folder).some(({ name, isDirectory }) => !isDirectory || holdsFiles(join(folder, name)));
+}
+
+function move(from: string, to: string): void {
+  try {
+    Deno.mkdirSync(dirname(to), { recursive: true });
+    Deno.renameSync(from, to);
+  } catch (error) {
+    const cause = from.includes("\uFFFD") ? "its name is not UTF-8" : systemMessageOf(error);
+    throw new PabloError(`Cannot move "${from}" to "${to}": ${cause}`, { hint: "Move it by hand.", cause: error });
+  }
+}
+
+function isAcrossDisks(error: unknown): boolean {
+  return error instanceof Error && "code" in error && error.code === "EXDEV";
 }

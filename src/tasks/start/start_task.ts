@@ -1,19 +1,16 @@
-import { join } from "node:path";
 import type { Config } from "../../config/config.ts";
 import type { LaunchName } from "../../domain/agent_name.ts";
 import { reachForge } from "../../forges/forge.ts";
-import { findCheckout, listBranchNames } from "../../git/refs.ts";
-import { MINUTE_MS } from "../../platform/clock.ts";
+import { listBranchNames } from "../../git/refs.ts";
 import { PabloError, UsageError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
-import { acquireLock } from "../../platform/lock.ts";
 import { nameWorkspaceLater } from "../agents/name_workspace.ts";
 import type { ProjectContext } from "../project_context.ts";
 import type { Task } from "../task.ts";
 import { listTasks, lockTask } from "../task_store.ts";
 import { transition } from "../transition.ts";
 import { branchName, slugOf, summaryOfPrompt } from "./branch_name.ts";
-import { createWorktree, recoverInterruptedStart } from "./create_worktree.ts";
+import { createWorktree, lockStarts, recoverInterruptedStart } from "./create_worktree.ts";
 import { copyIncludedFiles } from "./included_files.ts";
 import { openTask } from "./open_task.ts";
 import { type Origin, resolveInput } from "./resolve_input.ts";
@@ -44,16 +41,10 @@ interface Blueprint {
 export async function startTask(host: Host, config: Config, request: StartRequest): Promise<Started> {
   const { context, origin } = await resolveInput(host, config, request.input, request.project);
   const { project, repoPath } = context;
-  if (!await findCheckout(host, repoPath)) {
-    throw new PabloError(`Cannot start a task: "${repoPath}" is not a git checkout`, {
-      hint: `Check repo.path in ${project.file}.`,
-    });
-  }
   // Read now, so that a bad value stops the start before anything is created.
   if (!request.withoutAnalyst) (["agent_runtime", "agent_backend"] as const).forEach((key) => config.setting(key));
 
-  // One start at a time per project: two would otherwise pick the same name, or both take the same issue.
-  using _starting = await acquireLock(host, join(host.paths.state, project.name, ".start.lock"), 20 * MINUTE_MS);
+  using _starting = await lockStarts(context);
   await recoverInterruptedStart(context);
   const tasks = listTasks(host, project.name);
   const existing = tasks.find((task) => isFor(task, origin));
