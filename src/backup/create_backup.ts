@@ -3,16 +3,15 @@ import type { Config } from "../config/config.ts";
 import { loadConfig } from "../config/load_config.ts";
 import type { Project } from "../config/project.ts";
 import { tryGit } from "../git/git.ts";
-import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { compactTimestamp, timestamp } from "../platform/clock.ts";
 import { messageOf, PabloError } from "../platform/errors.ts";
-import { formatJson, isDirectory, pathExists, unlessAbsent } from "../platform/files.ts";
+import { formatJson, isDirectory, pathExists } from "../platform/files.ts";
 import { absolutePath, type Host } from "../platform/host.ts";
 import { VERSION } from "../platform/version.ts";
 import { isFinal } from "../runs/run.ts";
-import { listRuns, readPlan } from "../runs/run_store.ts";
+import { listRuns, runFile } from "../runs/run_store.ts";
 import { listTasks } from "../tasks/task_store.ts";
-import { FORMAT_VERSION, type Manifest, packArchive } from "./archive.ts";
+import { type BackupSource, checkBackupSize, FORMAT_VERSION, type Manifest, writeArchive } from "./archive.ts";
 import { backendRepositories } from "./backend_repositories.ts";
 import { ARCHIVE_ROOTS, archivedHost, backupsFolder, filesUnder, freePath, locationOf, RUNS_ROOT } from "./layout.ts";
 
@@ -26,13 +25,14 @@ export async function createBackup(caller: Host, destination?: string): Promise<
       hint: "Check PABLO_HOME and PABLO_ROOT.",
     });
   }
+  checkBackupSize(files);
   // A broken configuration is worth backing up too; only the list of worktrees is lost.
   let config: Config | undefined;
   try {
     config = await loadConfig(host);
     for (const { error } of config.broken) host.warn(`A restore will not recreate this project's worktrees: ${error}`);
     const extra = await backendRepositories(host, config);
-    if (extra) files.set(extra[0], new TextEncoder().encode(extra[1]));
+    if (extra) files.set(extra[0], { text: extra[1] });
   } catch (error) {
     host.warn(messageOf(error));
   }
@@ -43,7 +43,7 @@ export async function createBackup(caller: Host, destination?: string): Promise<
     pablo_root: host.paths.root,
     projects: await Promise.all((config?.projects ?? []).map((project) => describeProject(host, project))),
   };
-  writeFileAtomically(path, await packArchive({ manifest, files }), { mode: 0o600 });
+  await writeArchive(path, manifest, files);
   return { path, manifest };
 }
 
@@ -59,20 +59,14 @@ function freeDestination(host: Host, typed: string | undefined): string {
   });
 }
 
-function collectFiles(host: Host): Map<string, Uint8Array> {
-  const files = new Map<string, Uint8Array>();
+function collectFiles(host: Host): Map<string, BackupSource> {
+  const files = new Map<string, BackupSource>();
   for (const root of Object.values(ARCHIVE_ROOTS).flat()) {
-    for (const [name, path] of filesUnder(root, locationOf(host, root))) {
-      // A task may be closed meanwhile.
-      const content = unlessAbsent(() => Deno.readFileSync(path));
-      if (content) files.set(name, content);
-    }
+    for (const [name, path] of filesUnder(root, locationOf(host, root))) files.set(name, { path });
   }
-  const encoder = new TextEncoder();
   for (const run of listRuns(host).filter(({ status }) => isFinal(status))) {
-    files.set(`${RUNS_ROOT}/${run.run_id}/run.json`, encoder.encode(formatJson(run)));
-    const plan = readPlan(host, run.run_id);
-    if (plan !== null) files.set(`${RUNS_ROOT}/${run.run_id}/plan.md`, encoder.encode(plan));
+    files.set(`${RUNS_ROOT}/${run.run_id}/run.json`, { text: formatJson(run) });
+    files.set(`${RUNS_ROOT}/${run.run_id}/plan.md`, { path: runFile(host, run.run_id, "plan.md") });
   }
   return files;
 }

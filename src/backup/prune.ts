@@ -3,7 +3,8 @@ import type { Config } from "../config/config.ts";
 import { git, tryGit } from "../git/git.ts";
 import { TRASH_REFS } from "../git/trash_ref.ts";
 import { DAY_MS, isoDay } from "../platform/clock.ts";
-import { appendText, listFolder, readText, removePath, unlessAbsent } from "../platform/files.ts";
+import { readPieces, writeWhole } from "../platform/file_pieces.ts";
+import { listFolder, removePath, unlessAbsent } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { isSupervised, readRun, runFolder } from "../runs/run_store.ts";
 import { listTasks } from "../tasks/task_store.ts";
@@ -59,7 +60,9 @@ function serviceLogs(host: Host, cutoff: number): PruneStep[] {
       target: path,
       bytes: sizeOf(path),
       apply(): void {
-        appendText(join(archive, `${basename(path)}.${today}`), readText(path) ?? "");
+        Deno.mkdirSync(archive, { recursive: true });
+        using copy = Deno.openSync(join(archive, `${basename(path)}.${today}`), { append: true, create: true });
+        for (const piece of readPieces(path)) writeWhole(copy, piece);
         Deno.truncateSync(path);
       },
     }));

@@ -1,14 +1,15 @@
-import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { dispatchLockPath } from "../dispatch/stamps.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { compactTimestamp, MINUTE_MS } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
+import { readPieces } from "../platform/file_pieces.ts";
 import { pathExists, removePath, targetExists } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { acquireLock } from "../platform/lock.ts";
+import { sha256OfPieces } from "../platform/sha256.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
-import type { Archive } from "./archive.ts";
+import type { Archive, ArchivedFile } from "./archive.ts";
 import { ARCHIVE_ROOTS, backupsFolder, filesUnder, freePath, locationOf, RUNS_ROOT, TRANSIENT_NAME } from "./layout.ts";
 
 export type Part = keyof typeof ARCHIVE_ROOTS;
@@ -17,7 +18,7 @@ export type Part = keyof typeof ARCHIVE_ROOTS;
 interface RestoredFile {
   name: string;
   path: string;
-  content: Uint8Array | null;
+  content: ArchivedFile | null;
 }
 
 export interface RestorePlan {
@@ -29,7 +30,7 @@ export interface RestorePlan {
 
 export function planRestore(host: Host, { files }: Archive): RestorePlan {
   const plan: RestorePlan = { additions: [], replacements: { configuration: [], data: [] } };
-  const archivedUnder = (root: string, location: string): (RestoredFile & { content: Uint8Array })[] =>
+  const archivedUnder = (root: string, location: string): (RestoredFile & { content: ArchivedFile })[] =>
     [...files].filter(([name]) => `${name}/`.startsWith(`${root}/`) && !TRANSIENT_NAME.test(name))
       .map(([name, content]) => ({ name, path: join(location, name.slice(root.length)), content }));
 
@@ -45,7 +46,7 @@ export function planRestore(host: Host, { files }: Archive): RestorePlan {
       const present = new Map(filesUnder(root, locationOf(host, root)));
       for (const change of archived) {
         if (!present.delete(change.name)) plan.additions.push(change);
-        else if (Buffer.compare(Deno.readFileSync(change.path), change.content)) plan.replacements[part].push(change);
+        else if (differs(change.path, change.content)) plan.replacements[part].push(change);
       }
       // A data folder is replaced whole, so that records and logs agree with each other.
       if (part !== "data" || archived.length === 0) continue;
@@ -54,6 +55,10 @@ export function planRestore(host: Host, { files }: Archive): RestorePlan {
   }
   plan.additions.push(...archivedUnder(RUNS_ROOT, host.paths.runs).filter(({ path }) => !pathExists(path)));
   return plan;
+}
+
+function differs(path: string, { size, pieces }: ArchivedFile): boolean {
+  return Deno.statSync(path).size !== size || sha256OfPieces(readPieces(path)) !== sha256OfPieces(pieces());
 }
 
 /** Applies the plan's additions and the agreed replacements. Returns the folder that keeps what was replaced. */
@@ -69,12 +74,12 @@ export async function restoreFiles(host: Host, plan: RestorePlan, agreed: readon
   const keptIn = freePath(join(backupsFolder(host), `replaced-${compactTimestamp(host.now())}`));
   // Everything is copied aside before the first file changes.
   for (const { name, path } of replacements.filter(({ path }) => pathExists(path))) {
-    writeFileAtomically(join(keptIn, name), await Deno.readFile(path), { mode: 0o600 });
+    writeFileAtomically(join(keptIn, name), readPieces(path), { mode: 0o600 });
   }
   // One that has appeared while the user was being asked is no longer an addition.
   const additions = plan.additions.filter(({ path }) => !targetExists(path));
   for (const { path, content } of [...replacements, ...additions]) {
-    if (content) writeFileAtomically(path, content);
+    if (content) writeFileAtomically(path, content.pieces());
     else removePath(path);
   }
   return replacements.length > 0 ? keptIn : null;

@@ -7,7 +7,7 @@ interface AgentTraits {
   /** Whether it runs in the background whatever `agent_backend` says. */
   headless: boolean;
   /** What is fetched for its prompt before it starts. */
-  context: "issue" | "failed-checks" | "reviews" | null;
+  context: "issue" | "failed-checks" | "reviews" | "test-reports" | null;
 }
 
 /** Everything that is launched and recorded as a run. */
@@ -15,7 +15,7 @@ export const AGENTS = {
   "task-analyst": { kind: "analyst", headless: false, context: "issue" },
   "ci-analyst": { kind: "analyst", headless: false, context: "failed-checks" },
   "pr-feedback": { kind: "analyst", headless: false, context: "reviews" },
-  "task-feedback": { kind: "analyst", headless: false, context: "issue" },
+  "task-feedback": { kind: "analyst", headless: false, context: "test-reports" },
   [RESOLVER]: { kind: "writer", headless: true, context: null },
   [STARTUP_SCRIPT]: { kind: "script", headless: true, context: null },
 } as const satisfies Record<string, AgentTraits>;

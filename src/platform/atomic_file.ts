@@ -1,5 +1,6 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { PabloError, systemMessageOf } from "./errors.ts";
+import { writeWhole } from "./file_pieces.ts";
 import { formatJson, isSymlink, realPath, removePath, unlessAbsent } from "./files.ts";
 
 export interface WriteOptions {
@@ -11,14 +12,19 @@ export interface WriteOptions {
  * Replaces a file in one step, so that a crash or a full disk leaves the previous content whole.
  * Links are followed and kept, and missing folders are created.
  */
-export function writeFileAtomically(path: string, content: string | Uint8Array, options: WriteOptions = {}): void {
+export function writeFileAtomically(
+  path: string,
+  content: string | Uint8Array | Iterable<Uint8Array>,
+  options: WriteOptions = {},
+): void {
   let sibling: string | undefined;
   try {
     const target = followLinks(path);
     Deno.mkdirSync(dirname(target), { recursive: true });
     const mode = options.mode ?? unlessAbsent(() => Deno.statSync(target).mode) ?? undefined;
     sibling = join(dirname(target), `.${basename(target).slice(0, 40)}.${crypto.randomUUID()}.tmp`);
-    writeAndFlush(sibling, typeof content === "string" ? new TextEncoder().encode(content) : content, mode);
+    const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
+    writeAndFlush(sibling, bytes instanceof Uint8Array ? [bytes] : bytes, mode);
     Deno.renameSync(sibling, target);
   } catch (error) {
     if (sibling) removePath(sibling);
@@ -37,9 +43,9 @@ export function writeJsonAtomically(path: string, value: unknown): void {
   writeFileAtomically(path, formatJson(value));
 }
 
-function writeAndFlush(path: string, bytes: Uint8Array, mode: number | undefined): void {
+function writeAndFlush(path: string, pieces: Iterable<Uint8Array>, mode: number | undefined): void {
   using file = Deno.openSync(path, { write: true, createNew: true, mode });
-  for (let written = 0; written < bytes.length;) written += file.writeSync(bytes.subarray(written));
+  for (const piece of pieces) writeWhole(file, piece);
   file.syncDataSync();
   // The mode given at creation is narrowed by the umask.
   if (mode !== undefined) Deno.chmodSync(path, mode & 0o7777);

@@ -73,8 +73,13 @@ export function listRuns(host: Host): Run[] {
 
 /** The unfinished runs that have a living supervisor, oldest first. */
 export function listSupervisedRuns(host: Host): Run[] {
-  return runIds(host).filter((runId) => isSupervised(host, runId))
-    .flatMap((runId) => readStoredRun(host, runId) ?? []).filter((run) => !isFinal(run.status)).sort(oldestFirst);
+  return runIds(host).flatMap((runId) => readSupervisedRun(host, runId) ?? []).sort(oldestFirst);
+}
+
+/** Null unless the run is unfinished and has a living supervisor. */
+export function readSupervisedRun(host: Host, runId: string): Run | null {
+  const run = isSupervised(host, runId) ? readStoredRun(host, runId) : null;
+  return run && !isFinal(run.status) ? run : null;
 }
 
 export function readPlan(host: Host, runId: string): string | null {

@@ -103,12 +103,7 @@ async function prefetch(
   const task = readTask(context.host, run);
   if (!task || !AGENTS[run.agent].context) return "";
   try {
-    return await fetchContext(context.tracker, { ...context, host: createHost({ ...context.host, signal }) }, {
-      agent: run.agent,
-      issueKey: task.issue?.key ?? null,
-      prNumber: task.pr_number,
-      ignoredChecks: context.project.ci.ignore_checks,
-    });
+    return await fetchContext({ ...context, host: createHost({ ...context.host, signal }) }, run.agent, task);
   } catch (error) {
     onProgress(`No context was fetched up front: ${summaryOf(error)}`);
     return "";

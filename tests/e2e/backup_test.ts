@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { packTar } from "modern-tar";
@@ -102,6 +103,31 @@ Deno.test("a damaged or foreign archive is refused before anything changes", asy
     assert.match(stderr, cause);
   }
   assert.equal(await contentsOf(box), before);
+});
+
+Deno.test("more than 1 GiB is refused by its size, in a backup and in a restore", async () => {
+  await using box = new Sandbox();
+  const log = box.write(box.data("logs/huge.log"), "");
+  Deno.truncateSync(log, 2 ** 40);
+  const backup = await box.pablo(["archive:backup", "saved.tar.gz"]);
+  assert.match(backup.stderr, /more than 1 GiB.*huge\.log/s);
+  assert.deepEqual([backup.code, pathExists(join(box.root, "saved.tar.gz"))], [1, false]);
+
+  Deno.truncateSync(log, 2 ** 31);
+  await box.succeed(["sh", "-c", 'tar -cf - -C "$0" logs | head -c 10240 | gzip >given.tar.gz', box.data()]);
+  assert.match((await box.pablo(["archive:restore", "given.tar.gz"])).stderr, /holds more than 1 GiB/);
+});
+
+Deno.test("files of many pieces come back byte for byte", async () => {
+  await using box = new Sandbox();
+  box.write(box.data("logs/empty.log"), "");
+  for (const size of [2 ** 18, 12_000_001]) Deno.writeFileSync(box.data(`logs/${size}.log`), randomBytes(size));
+  const before = await contentsOf(box);
+  await box.pabloOk(["archive:backup", "saved.tar.gz"]);
+  assert.match(await box.pabloOk(["archive:restore", "saved.tar.gz"]), /^Restored 0 files/);
+  removePath(box.data("logs"));
+  await box.pabloOk(["archive:restore", "saved.tar.gz"]);
+  assert.equal((await contentsOf(box)).replace(/^.*\.lock\n/gm, "").replace(/\n.*\.lock$/, ""), before);
 });
 
 Deno.test("prune removes what has expired, and keeps live runs, latest runs and recent trash", async () => {

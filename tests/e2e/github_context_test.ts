@@ -3,12 +3,20 @@ import { FORGES } from "../../src/forges/registry.ts";
 import { fetchContext } from "../../src/supervisor/context/fetch_context.ts";
 import { TRACKERS } from "../../src/trackers/registry.ts";
 import { testWithGitHub as test } from "../support/local_github/scenario.ts";
+import { seedTask } from "../support/seed_data.ts";
 
 const at = "2026-03-02T09:00:00Z";
 
-function contextFor(box, { address }, agent) {
-  const context = { host: box.host(), forge: FORGES.github.load, repository: () => Promise.resolve(address) };
-  return fetchContext(TRACKERS.github, context, { agent, issueKey: "1", prNumber: 1, ignoredChecks: ["flaky"] });
+function contextFor(box, { address }, agent, task = {}) {
+  const context = {
+    host: box.host(),
+    forge: FORGES.github.load,
+    repository: () => Promise.resolve(address),
+    tracker: TRACKERS.github,
+    project: { repo: { primary_branch: "main", primary_remote: "origin" }, ci: { ignore_checks: ["flaky"] } },
+  };
+  const record = { project: "shop", branch: "shop-1", worktree_path: box.root, issue: { key: "1" }, pr_number: 1 };
+  return fetchContext(context, agent, { ...record, ...task });
 }
 
 function assertHolds(text, ...parts) {
@@ -37,7 +45,6 @@ test("ci-analyst gets the failing logs while the rest of the run is unfinished",
   const pull = shop.openPullRequest("shop-1");
   pull.check("slow", "IN_PROGRESS");
   pull.check("flaky", "FAILURE", { log: "Error: ignored" });
-  pull.check("unit", "FAILURE", { log: "Error: superseded" });
   pull.check("unit", "FAILURE", { log: "\x1b[31mError: no hat\x1b[0m" });
   pull.status("deploy", "ERROR");
   pull.check("expired", "TIMED_OUT", { log: null });
@@ -47,9 +54,41 @@ test("ci-analyst gets the failing logs while the rest of the run is unfinished",
   const context = await contextFor(box, shop, "ci-analyst");
   assertHolds(context, "Failed checks (5)", "- deploy: ERROR", "- CI / fourth: FAILURE, https://git.example/");
   assertHolds(context, "\nError: no hat\n", "could not be fetched: Gone (HTTP 410)", "\nFatal: 終了\n");
-  assert.doesNotMatch(context, /ignored|superseded|one too many|[^\P{Cc}\n]|\uFFFD/u);
-  assert.ok(context.length < 8000);
+  assert.doesNotMatch(context, /ignored|one too many|[^\P{Cc}\n]|\uFFFD/u);
+  assert.ok(context.length < 9000);
 }, "git.example/acme/shop");
+
+test("ci-analyst gets the base, the files and the issue, and a matrix's log once", async ({ box, shop }) => {
+  const { path } = await box.createRepository("checkout");
+  await box.commit(path, { "帽子.ts": "" });
+  const pull = shop.openPullRequest("shop-1");
+  const issue = shop.openIssue({ body: "Add a hat." });
+  for (const version of [18, 20, 22, 24]) {
+    pull.check(`test (${version})`, "FAILURE", {
+      log: `node ${version}\nTypeError: no hat\n1 failed in 0.${version}s`,
+    });
+  }
+  pull.check("test (windows)", "FAILURE", { log: "Error: no such drive" });
+  pull.check("lint", "FAILURE", { log: "a.ts:1: error: unused" });
+
+  const context = await contextFor(box, shop, "ci-analyst", { worktree_path: path, issue: { key: `${issue.number}` } });
+  assertHolds(context, "Base branch: main", "A\t帽子.ts", "Add a hat.", "node 22", "no such drive", "error: unused");
+  assert.equal(context.match(/TypeError: no hat/g).length, 1);
+  assert.equal(context.match(/fails alike/g).length, 3);
+});
+
+test("task-feedback gets the pull request's comments, even when the issue cannot be read", async ({ box, shop }) => {
+  shop.openPullRequest("shop-1").comment("qa", "Seen on staging");
+  assertHolds(await contextFor(box, shop, "task-feedback"), "Seen on staging", "The issue could not be fetched");
+});
+
+test("a stacked task's analyst gets its parent", async ({ box, shop }) => {
+  const { path } = await box.createRepository("checkout");
+  const sha = await box.commit(path, { "hats.ts": "" });
+  seedTask(box.data(), { project: "shop", branch: "hats", prompt: "Sell hats", pr_number: 7 });
+  const task = { worktree_path: path, issue: null, base_branch: "hats", base_sha: sha };
+  assertHolds(await contextFor(box, shop, "task-analyst", task), "Branch: hats", "Sell hats", "#7", "A\thats.ts");
+});
 
 test("pr-feedback gets what is still open, with places and links", async ({ box, shop }) => {
   const pull = shop.openPullRequest("shop-1");

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { sleep } from "../../src/platform/clock.ts";
 import { readText } from "../../src/platform/files.ts";
 import { runInGroup } from "../../src/platform/process_group.ts";
 import { newRunId } from "../../src/runs/run.ts";
@@ -74,6 +75,27 @@ Deno.test("the queue serves the oldest first, skips a stopped run, and lets the 
   await Promise.all(supervising);
   assert.deepEqual(order, [first, later[0], later[2]]);
   assert.deepEqual([readRun(host, later[1]).status, readRun(host, later[1]).started_at], ["stopped", null]);
+});
+
+Deno.test("a queued run does not look through the old runs again while it waits", async () => {
+  await using box = new Sandbox();
+  let waits = 0;
+  const host = shopHost(box, { sleep: (ms, signal) => ms === 400 ? (waits++, delay(5)) : sleep(ms, signal) });
+  const release = Promise.withResolvers();
+  const [first, second] = [queueRun(host), queueRun(host)];
+  const running = supervise(host, first, () => release.promise);
+  await eventually("the first run", () => readRun(host, first).status === "running");
+  const queued = supervise(host, second, () => ANSWER);
+  await eventually("the second to wait", () => waits > 0);
+  // A lock that is a link to itself fails whoever opens it.
+  const trap = box.data("agents/runs/old");
+  Deno.mkdirSync(trap);
+  Deno.symlinkSync("lock", join(trap, "lock"));
+  waits = 0;
+  await eventually("more waiting", () => waits > 3 || readRun(host, second).status !== "queued");
+  Deno.removeSync(trap, { recursive: true });
+  release.resolve(ANSWER);
+  assert.deepEqual([(await running).status, (await queued).status], ["succeeded", "succeeded"]);
 });
 
 Deno.test("a run that is stopped before any supervisor takes it never starts", async () => {

@@ -7,6 +7,7 @@ const HEADING_ROOM = 200;
 // Shares, so that a talkative bot cannot crowd out the threads, nor they the review that asked for changes.
 const REVIEWS_LIMIT = 7000;
 const COMMENTS_LIMIT = 4000;
+const CONVERSATION_ALONE_LIMIT = 8000;
 
 type Thread = Feedback["reviewThreads"]["nodes"][number];
 
@@ -26,6 +27,12 @@ export function describeFeedback(number: number, { url, reviewThreads, reviews, 
   );
   const room = BLOCK_LIMIT - head.length - rest.length - HEADING_ROOM;
   return paragraphs(head, section("Unresolved threads", latestThatFit(open.map(describeThread), room)), rest);
+}
+
+/** Where a tester writes who does not use the tracker. */
+export function describeConversation(number: number, { url, comments }: Feedback): string {
+  const latest = latestThatFit(comments.nodes.map(formatComment), CONVERSATION_ALONE_LIMIT);
+  return section(`Comments on pull request #${number} (${url}), oldest first`, latest || "(none)");
 }
 
 function describeThread({ path, line, originalLine, isOutdated, comments }: Thread): string {

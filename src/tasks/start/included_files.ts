@@ -1,8 +1,9 @@
 import { dirname, join } from "node:path";
 import { git, GitError, runGit } from "../../git/git.ts";
+import { readPieces } from "../../platform/file_pieces.ts";
 import { isInside, pathExists, realPath, removePath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
-import { sha256 } from "../../platform/sha256.ts";
+import { sha256, sha256OfPieces } from "../../platform/sha256.ts";
 
 const PATTERNS_FILE = ".worktreeinclude";
 
@@ -39,5 +40,5 @@ export function copyEntry(source: string, copy: string): void {
 
 /** The SHA-256 of a file's content, or of a link's target. */
 export function fingerprintOf(path: string): string {
-  return sha256(Deno.lstatSync(path).isSymlink ? Deno.readLinkSync(path) : Deno.readFileSync(path));
+  return Deno.lstatSync(path).isSymlink ? sha256(Deno.readLinkSync(path)) : sha256OfPieces(readPieces(path));
 }

@@ -5,20 +5,16 @@ import { fetchContext } from "../../../src/supervisor/context/fetch_context.ts";
 
 const ISSUE = { key: "OPS-1", url: "", title: "Cart", status: "Doing", fields: {}, description: "", comments: [] };
 
-function contextFor(issue, request = {}) {
+const PROJECT = { repo: { primary_branch: "main" }, ci: { ignore_checks: [] } };
+
+function contextFor(issue, { agent = "task-feedback", ...task } = {}) {
   const tracker = { fetchDetails: () => Promise.resolve({ ...ISSUE, ...issue }) };
-  return fetchContext(tracker, {}, {
-    agent: "task-feedback",
-    issueKey: "OPS-1",
-    prNumber: null,
-    ignoredChecks: [],
-    ...request,
-  });
+  return fetchContext({ tracker, project: PROJECT }, agent, { issue: { key: "OPS-1" }, pr_number: null, ...task });
 }
 
 Deno.test("fetchContext is empty for a task with nothing to fetch", async () => {
-  assert.equal(await contextFor({}, { agent: "task-analyst", issueKey: null }), "");
-  assert.equal(await contextFor({}, { agent: "ci-analyst" }), "");
+  assert.equal(await contextFor({}, { agent: "task-analyst", issue: null }), "");
+  assert.equal(await contextFor({}, { agent: "ci-analyst", issue: null }), "");
 });
 
 Deno.test("no text in an issue can close the fence around it", async () => {
