@@ -123,6 +123,12 @@ const INHERITED_KEYS = {
     description: "The states that run the hook.",
   },
   "hooks.agent_finished": { type: BOOLEAN, default: true, description: "Also run the hook when an agent ends." },
+  "hooks.needs_you": { type: BOOLEAN, default: false, description: "Also run the hook when a task needs you." },
+  "notifications.desktop": {
+    type: BOOLEAN,
+    default: true,
+    description: "Show a desktop notification when a task needs you.",
+  },
 } satisfies Record<string, KeySpec>;
 
 const GLOBAL_KEYS = {

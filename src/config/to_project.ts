@@ -54,7 +54,13 @@ export function toProject({ file, settings }: ProjectFile): Project {
         ...new Set([...(isAnalyst(agent) ? commands("analysts") : []), ...commands(agent)]),
       ]),
     },
-    hooks: { command: get("hooks.command"), states: get("hooks.states"), agent_finished: get("hooks.agent_finished") },
+    hooks: {
+      command: get("hooks.command"),
+      states: get("hooks.states"),
+      agent_finished: get("hooks.agent_finished"),
+      needs_you: get("hooks.needs_you"),
+    },
+    notifications: { desktop: get("notifications.desktop") },
     models: perAgent((agent) => entry("models", agent)),
   };
 }

@@ -8,6 +8,7 @@ import type { Host } from "../platform/host.ts";
 import { ACTIONS } from "./actions/registry.ts";
 import { ASSETS } from "./assets.ts";
 import { Dialog } from "./components/dialog.tsx";
+import { dataVersion } from "./live.ts";
 import { AnalyticsPage } from "./pages/analytics_page.tsx";
 import { BoardPage } from "./pages/board_page.tsx";
 import { ErrorPage } from "./pages/error_page.tsx";
@@ -68,6 +69,7 @@ export function createApp(host: Host): App {
 
   app.get("/", async (c) => c.html(<BoardPage visit={await visitOf(c)} />));
   app.get("/task/:project/:branch{.+}", async (c) => c.html(<TaskPage visit={await visitOf(c)} {...c.req.param()} />));
+  app.get("/version", (c) => c.text(dataVersion(host)));
   app.get("/analytics", async (c) => c.html(<AnalyticsPage visit={await visitOf(c)} />));
   app.get(
     "/analytics/task/:project/:branch{.+}",

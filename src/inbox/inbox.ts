@@ -10,7 +10,7 @@ import { STATES } from "../tasks/states.ts";
 import type { AgentCounts, Cache, Task } from "../tasks/task.ts";
 import { countAgents, runsOf } from "../tasks/task_runs.ts";
 import { listTasks } from "../tasks/task_store.ts";
-import { type Attention, attentionOf } from "./attention.ts";
+import { type Attention, attentionOf, type Situation } from "./attention.ts";
 
 export interface InboxFilter {
   project?: string;
@@ -57,6 +57,8 @@ export interface InboxRow {
   cells: Record<typeof INBOX_COLUMNS[number], string>;
   /** False until its pull request and its issue have been looked up once. */
   isCached: boolean;
+  /** See {@link needKeyOf}. Null while the task does not need the user. */
+  needKey: string | null;
 }
 
 export function projectsMatching(config: Config, { project, type }: InboxFilter): Project[] {
@@ -68,19 +70,41 @@ export function projectsMatching(config: Config, { project, type }: InboxFilter)
 export function buildInbox(host: Host, config: Config, filter: InboxFilter = {}): InboxRow[] {
   const projects = new Map(projectsMatching(config, filter).map((project) => [project.name, project]));
   const tasks = listTasks(host);
-  const byBranch = Map.groupBy(tasks, (task) => task.branch);
-  const supervised = listSupervisedRuns(host);
+  const situationOf = situationReader(host, tasks);
   const now = host.now();
   return tasks.filter((task) => !filter.states?.length || filter.states.includes(task.state)).sort(listOrder)
     .flatMap((task) => {
       const project = projects.get(task.project);
       if (!project) return [];
-      const runs = runsOf(host, task, supervised);
-      const agents = countAgents(task, runs);
-      const isAmbiguous = byBranch.get(task.branch)?.length !== 1;
-      const entry = entryOf(task, agents, attentionOf({ task, project, runs, agents, isAmbiguous }));
-      return [{ entry, cells: cellsOf(task, entry, now), isCached: isCached(task) }];
+      const situation = situationOf(task, project);
+      const entry = entryOf(task, situation.agents, attentionOf(situation));
+      const needKey = entry.attention && needKeyOf(entry.attention, situation);
+      return [{ entry, cells: cellsOf(task, entry, now), isCached: isCached(task), needKey }];
     });
+}
+
+/** Reads once what the situations of all tasks share. `everyTask` holds those of all projects. */
+export function situationReader(host: Host, everyTask: readonly Task[]): (task: Task, project: Project) => Situation {
+  const byBranch = Map.groupBy(everyTask, (task) => task.branch);
+  const supervised = listSupervisedRuns(host);
+  return (task, project) => {
+    const runs = runsOf(host, task, supervised);
+    return {
+      task,
+      project,
+      runs,
+      agents: countAgents(task, runs),
+      isAmbiguous: byBranch.get(task.branch)?.length !== 1,
+    };
+  };
+}
+
+/**
+ * Stays the same for as long as a need is no news. A task leaves the inbox while an agent runs, so after a new run the
+ * same words are news, even if nobody looked in between.
+ */
+export function needKeyOf({ reason }: Attention, { runs }: Situation): string {
+  return `${reason} (after run ${runs.at(-1)?.run_id ?? "none"})`;
 }
 
 /** The tasks that need the user, failed runs first, and the rest. */

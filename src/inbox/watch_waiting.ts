@@ -21,8 +21,8 @@ export async function watchWaiting(host: Host): Promise<() => Promise<Notice[]>>
   const news = async (): Promise<Notice[]> => {
     try {
       const notices = await readNotices(quiet);
-      const fresh = notices.filter((notice) => !known.has(keyOf(notice)));
-      known = new Set(notices.map(keyOf));
+      const fresh = [...notices].filter(([key]) => !known.has(key)).map(([, notice]) => notice);
+      known = new Set(notices.keys());
       return fresh;
     } catch (error) {
       warnOnce(`Cannot see which tasks are waiting: ${messageOf(error)}`);
@@ -33,13 +33,11 @@ export async function watchWaiting(host: Host): Promise<() => Promise<Notice[]>>
   return news;
 }
 
-async function readNotices(host: Host): Promise<Notice[]> {
+async function readNotices(host: Host): Promise<Map<string, Notice>> {
   const { waiting } = splitInbox(buildInbox(host, await loadConfig(host)));
-  return waiting.flatMap(({ entry: { project, branch, state, attention } }) =>
-    attention ? [{ project, branch, state, ...attention }] : []
+  return new Map(
+    waiting.flatMap(({ entry: { project, branch, state, attention }, needKey }) =>
+      attention ? [[JSON.stringify([project, branch, needKey]), { project, branch, state, ...attention }]] : []
+    ),
   );
-}
-
-function keyOf({ project, branch, state, reason }: Notice): string {
-  return JSON.stringify([project, branch, state, reason]);
 }

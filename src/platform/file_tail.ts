@@ -18,3 +18,13 @@ export function fileTail(path: string): () => string {
     return text;
   };
 }
+
+/** The last lines that are not blank, from no more than the file's last 64 KB. */
+export function lastLines(path: string, count: number): string[] {
+  using file = unlessAbsent(() => Deno.openSync(path));
+  if (!file) return [];
+  file.seekSync(Math.max(0, file.statSync().size - CHUNK_BYTES), Deno.SeekMode.Start);
+  const buffer = new Uint8Array(CHUNK_BYTES);
+  const text = new TextDecoder().decode(buffer.subarray(0, file.readSync(buffer) ?? 0));
+  return text.split("\n").filter((line) => line.trim()).slice(-count);
+}

@@ -1,3 +1,4 @@
+import { announcingNeeds } from "../inbox/needs_you.ts";
 import { RateLimitError, summaryOf } from "../platform/errors.ts";
 import { LockTimeoutError } from "../platform/lock.ts";
 import { plural } from "../platform/wording.ts";
@@ -20,6 +21,7 @@ export interface PollReport {
 /** Polls the given tasks of the project, or all of them. One task's error does not stop the others. */
 export async function pollProject(context: ProjectContext, tasks?: readonly Task[]): Promise<PollReport[]> {
   const { host, project } = context;
+  await using _needs = await announcingNeeds(host, project);
   const observations = await observe(context, tasks ?? listTasks(host, project.name));
   removeOldPidFiles(host);
   const supervised = listSupervisedRuns(host);

@@ -3,6 +3,7 @@ import { backendNamed, FALLBACK_BACKEND } from "../backends/registry.ts";
 import { loadConfig } from "../config/load_config.ts";
 import { isScript } from "../domain/agent_name.ts";
 import { TemporaryError } from "../domain/failure_cause.ts";
+import { announcingNeeds } from "../inbox/needs_you.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { MINUTE_MS, SECOND_MS, timestamp } from "../platform/clock.ts";
 import { messageOf, PabloError, summaryOf } from "../platform/errors.ts";
@@ -89,6 +90,8 @@ export async function superviseRun(caller: Host, folder: string, supervision: Su
   const ending = new AbortController();
   const { signal } = ending;
   using _stopRequests = watchForStop(runFile(host, runId, "stop"), (reason) => ending.abort(reason));
+  const project = loading.status === "fulfilled" && loading.value.projects.find(({ name }) => name === run.project);
+  await using _needs = project ? await announcingNeeds(host, project) : null;
   let outcome = noOutcome(null);
   try {
     if (refusal !== undefined) {

@@ -1,6 +1,7 @@
 import type { Project } from "../config/project.ts";
 import { fetchRemote } from "../git/fetch_remote.ts";
 import { listRemotes, pushRemoteOf } from "../git/refs.ts";
+import { announcingNeeds } from "../inbox/needs_you.ts";
 import { PabloError, summaryOf } from "../platform/errors.ts";
 import { realPath } from "../platform/files.ts";
 import { LockTimeoutError } from "../platform/lock.ts";
@@ -35,6 +36,7 @@ export interface SyncRun {
  */
 export async function syncProject(context: ProjectContext, mode: SyncMode, only?: string): Promise<SyncRun> {
   const { host, project, repoPath } = context;
+  await using _needs = mode === "dry-run" ? null : await announcingNeeds(host, project);
   const { strategy, auto_apply: autoApply } = project.sync;
   const apply = mode === "apply" || (mode === "default" && autoApply);
   const errors = mode === "dry-run" ? [] : await recoverRewrites(context, only);

@@ -7,7 +7,7 @@ import { startDetached } from "../platform/program.ts";
 import type { Task } from "./task.ts";
 
 export interface HookEvent {
-  event: "transition" | "agent-finished" | "health";
+  event: "transition" | "agent-finished" | "health" | "needs-you";
   task?: Task;
   from?: string;
   to?: string;
@@ -15,6 +15,9 @@ export interface HookEvent {
   runStatus?: string;
   plan?: string;
   detail?: string;
+  title?: string;
+  /** What the user should run next. */
+  command?: string;
 }
 
 /** Starts the project's hook in the background. The event travels in the environment, never in the command's text. */
@@ -34,6 +37,8 @@ export function fireHook(host: Host, project: Project, { task, ...event }: HookE
     PABLO_ISSUE_KEY: task?.issue?.key,
     PABLO_WORKTREE: task?.worktree_path,
     PABLO_DETAIL: event.detail,
+    PABLO_TITLE: event.title,
+    PABLO_NEXT_COMMAND: event.command,
   };
   try {
     startDetached(host, ["bash", "-c", project.hooks.command], {

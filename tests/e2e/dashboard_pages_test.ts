@@ -117,7 +117,6 @@ Deno.test(
     await page.goto("/");
     const refreshWith = async (summary) => {
       seedTask(box.data(), { project: "blog", branch: summary, summary, state: "closed" });
-      await page.clock.fastForward(REFRESH_MS);
       await page.locator(".title", { hasText: summary }).waitFor({ state: "attached" });
     };
     const focused = () => page.evaluate(() => document.activeElement.textContent);
@@ -137,7 +136,7 @@ Deno.test(
     await page.keyboard.press("Escape");
     assert.equal(await page.evaluate(() => document.activeElement.ariaLabel), "Actions for shop-29");
 
-    dashboard.expectFailure(/ERR_CONNECTION_REFUSED/);
+    dashboard.expectFailure(/ERR_CONNECTION_|ERR_EMPTY_RESPONSE/);
     await dashboard.stop();
     await page.clock.fastForward(REFRESH_MS);
     await page.getByText("This page is out of date").waitFor();

@@ -57,6 +57,7 @@ export class Sandbox {
       GIT_COMMITTER_EMAIL: "test@example.com",
     };
     for (const folder of [this.home, this.bin, this.env.TMPDIR]) Deno.mkdirSync(folder);
+    for (const notifier of ["notify-send", "osascript"]) this.standIn(notifier, "");
   }
 
   /** For calling PABLO's functions in this process. */

@@ -1,5 +1,5 @@
 import { openDialog } from "./dialogs.js";
-import { refresh } from "./refresh.js";
+import { followChanges, refresh } from "./refresh.js";
 
 const REFRESH_MS = 30_000;
 const FEEDBACK_MS = 2000;
@@ -17,6 +17,8 @@ addEventListener("beforetoggle", ({ target, newState }) => {
 addEventListener("scroll", () => document.querySelectorAll(":popover-open").forEach(placeMenu), { passive: true });
 
 // A hidden tab refreshes too, since its title counts the tasks that need the user.
+followChanges();
+// Ages and overdue jobs change with the time alone.
 setInterval(refresh, REFRESH_MS);
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 setInterval(countDown, 1000);

@@ -1,12 +1,14 @@
 import type { FC } from "hono/jsx";
 import type { InboxRow } from "../../inbox/inbox.ts";
+import type { Run } from "../../runs/run.ts";
 import { Command, OutsideLink } from "../components/controls.tsx";
 import { elementIdOf, StateBadge, TaskMenu, titleOf } from "../components/task_parts.tsx";
 import { taskPath } from "../links.ts";
+import { progressOf } from "../live.ts";
 
 const COLUMNS = ["Task", "State", "PR", "Tracker", "Agents", "Since"];
 
-export const TaskTable: FC<{ rows: readonly InboxRow[] }> = ({ rows }) => (
+export const TaskTable: FC<{ rows: readonly InboxRow[]; runs: readonly Run[] }> = ({ rows, runs }) => (
   <table class="tasks">
     <thead>
       <tr>
@@ -16,13 +18,15 @@ export const TaskTable: FC<{ rows: readonly InboxRow[] }> = ({ rows }) => (
         </th>
       </tr>
     </thead>
-    {rows.map((row) => <TaskRows row={row} />)}
+    {rows.map((row) => <TaskRows row={row} runs={runs} />)}
   </table>
 );
 
-const TaskRows: FC<{ row: InboxRow }> = ({ row }) => {
+const TaskRows: FC<{ row: InboxRow; runs: readonly Run[] }> = ({ row, runs }) => {
   const { entry, cells } = row;
   const { attention, agents } = entry;
+  const run = runs.findLast(({ project, branch }) => project === entry.project && branch === entry.branch);
+  const progress = run && progressOf(run, 1);
   // On a narrow screen such a cell is left out.
   const noneIf = (isEmpty: boolean): string | undefined => isEmpty ? "none" : undefined;
   return (
@@ -32,6 +36,7 @@ const TaskRows: FC<{ row: InboxRow }> = ({ row }) => {
           <a class="title" href={taskPath(entry)}>{titleOf(row)}</a>
           <p class="detail">{cells.Project} · {cells.Task}</p>
           {entry.close_blocked && !attention && <p class="detail">Not closed yet: {entry.close_blocked}</p>}
+          {progress && <p class="latest-step">{run.agent}: {progress}</p>}
         </th>
         <td>
           <StateBadge entry={entry} />

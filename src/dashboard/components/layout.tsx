@@ -80,7 +80,7 @@ const ScriptedParts: FC = () => (
     <div id="stale" hidden>
       <Notice tone="warn">
         <p>
-          This page is out of date: <code>pablo web</code> is not answering. Trying again every 30 seconds.
+          This page is out of date: <code>pablo web</code> is not answering. It will catch up by itself.
         </p>
       </Notice>
     </div>

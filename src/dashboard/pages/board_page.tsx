@@ -3,6 +3,7 @@ import { sum } from "../../analytics/figures.ts";
 import { PROJECT_TYPES, type ProjectType } from "../../domain/project_type.ts";
 import { buildInbox, type InboxRow, projectsMatching, splitInbox } from "../../inbox/inbox.ts";
 import { plural } from "../../platform/wording.ts";
+import { listSupervisedRuns } from "../../runs/run_store.ts";
 import { Banners } from "../board/banners.tsx";
 import { PollerCard } from "../board/poller_card.tsx";
 import { SyncCard } from "../board/sync_card.tsx";
@@ -19,6 +20,7 @@ export const BoardPage: FC<{ visit: Visit }> = ({ visit }) => {
   const rows = buildInbox(host, config, { type });
   const projects = projectsMatching(config, { type });
   const { waiting, others } = splitInbox(rows);
+  const runs = listSupervisedRuns(host);
   return (
     <Layout title={waiting.length > 0 ? `(${waiting.length}) Board` : "Board"} section="board" live>
       <Banners visit={visit} hasTasks={rows.length > 0} />
@@ -32,12 +34,12 @@ export const BoardPage: FC<{ visit: Visit }> = ({ visit }) => {
       {rows.length === 0 && <NoTasks hasProjects={config.projects.length > 0} type={type} />}
       {waiting.length > 0 && (
         <Card id="waiting" title="Waiting for feedback" class="needs-you">
-          <TaskTable rows={waiting} />
+          <TaskTable rows={waiting} runs={runs} />
         </Card>
       )}
       {others.length > 0 && (
         <Card id="others" title={waiting.length > 0 ? "Other tasks" : "Tasks"}>
-          <TaskTable rows={others} />
+          <TaskTable rows={others} runs={runs} />
         </Card>
       )}
       {projects.length > 0 && (

@@ -13,6 +13,7 @@ import { StateBadge, TaskMenu, titleOf } from "../components/task_parts.tsx";
 import { Timeline } from "../components/timeline.tsx";
 import type { TaskName } from "../links.ts";
 import { PlanCard, RefusedCard } from "../task/plan_card.tsx";
+import { ProgressCard } from "../task/progress_card.tsx";
 import { RunsCard } from "../task/runs_card.tsx";
 import { findTask, NotFoundError, requireProject, type Visit } from "../visit.ts";
 
@@ -36,6 +37,7 @@ export const TaskPage: FC<{ visit: Visit } & TaskName> = ({ visit, project, bran
       <Heading row={row} />
       <div class="columns">
         <div class="stack">
+          {runs.map((run) => <ProgressCard run={run} />)}
           <PlanCard plan={plan} />
           {plan && plan.denied.length > 0 && <RefusedCard denied={plan.denied} />}
           {task.prompt && (
