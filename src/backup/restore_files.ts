@@ -1,12 +1,11 @@
 import { join } from "node:path";
-import { dispatchLockPath } from "../dispatch/stamps.ts";
+import { pauseDispatch } from "../install/dispatch_pause.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
-import { compactTimestamp, MINUTE_MS } from "../platform/clock.ts";
+import { compactTimestamp } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
 import { readPieces } from "../platform/file_pieces.ts";
 import { pathExists, removePath, targetExists } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
-import { acquireLock } from "../platform/lock.ts";
 import { sha256OfPieces } from "../platform/sha256.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
 import type { Archive, ArchivedFile } from "./archive.ts";
@@ -63,7 +62,7 @@ function differs(path: string, { size, pieces }: ArchivedFile): boolean {
 
 /** Applies the plan's additions and the agreed replacements. Returns the folder that keeps what was replaced. */
 export async function restoreFiles(host: Host, plan: RestorePlan, agreed: readonly Part[]): Promise<string | null> {
-  using _noDispatcher = await acquireLock(host, dispatchLockPath(host), 10 * MINUTE_MS);
+  using _noDispatcher = await pauseDispatch(host);
   const [live] = listSupervisedRuns(host);
   if (live && agreed.includes("data")) {
     throw new PabloError(`Cannot restore: ${live.agent} is ${live.status} for "${live.branch}"`, {

@@ -230,8 +230,8 @@ export type ValueOf<Name extends KeyName> =
 /** The names among these that hold one value, not a map. */
 type SingleKey<Table> = { [Name in keyof Table]: Table[Name] extends { levels: unknown } ? never : Name }[keyof Table];
 
-/** The keys that only `config.yaml` holds. */
-export type GlobalSettings = { [Name in SingleKey<typeof GLOBAL_KEYS>]: ValueOf<Name> };
+/** The keys that only `config.yaml` holds, and an inherited one that also decides what is installed. */
+export type GlobalSettings = { [Name in SingleKey<typeof GLOBAL_KEYS> | "state_polling.watch"]: ValueOf<Name> };
 
 /** A project's own and inherited values, by dotted key. */
 export type ProjectSettings = { [Name in SingleKey<typeof PROJECT_KEYS & typeof INHERITED_KEYS>]: ValueOf<Name> };

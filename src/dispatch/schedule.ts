@@ -19,9 +19,9 @@ const INTERVAL_MINUTES: Record<JobName, (project: Project) => number | null> = {
 };
 
 /** An invalid value is the installer's to refuse; everything else carries on with the default. */
-export function tickMinutes(config: Config): number {
+export function tickMinutes(config: Config | null): number {
   try {
-    return config.setting("dispatch.tick_minutes");
+    return config?.setting("dispatch.tick_minutes") ?? DEFAULT_TICK_MINUTES;
   } catch {
     return DEFAULT_TICK_MINUTES;
   }

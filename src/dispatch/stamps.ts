@@ -61,6 +61,11 @@ export function dispatchLockPath(host: Host): string {
   return join(host.paths.stamps, "dispatch.lock");
 }
 
+/** While it is held, the watcher's polls wait. They ignore the dispatcher's lock, which a long sync may hold. */
+export function pauseLockPath(host: Host): string {
+  return join(host.paths.stamps, "pause.lock");
+}
+
 function read(host: Host, name: string): unknown {
   return readJson(join(host.paths.stamps, name));
 }

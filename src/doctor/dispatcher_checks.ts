@@ -1,5 +1,6 @@
 import { dueAt, isSchedulerSilent } from "../dispatch/schedule.ts";
 import { JOB_NAMES, readDispatchHealth, readJobHealth } from "../dispatch/stamps.ts";
+import { watcherStatus } from "../dispatch/watch/health.ts";
 import { formatAge, MINUTE_MS } from "../platform/clock.ts";
 import { type Diagnosis, ok, warn } from "./check.ts";
 import type { Examination } from "./examination.ts";
@@ -8,7 +9,13 @@ const RUN_BY_HAND = "To see what happens, run: pablo system:dispatch";
 
 /** What the dispatcher's health files say: whether it runs, and which jobs keep failing. */
 export function checkDispatcher(examination: Examination): Diagnosis[] {
-  return [...checkLastRun(examination), ...checkFailingJobs(examination)];
+  return [...checkLastRun(examination), ...checkWatcher(examination), ...checkFailingJobs(examination)];
+}
+
+function checkWatcher({ host, config }: Examination): Diagnosis[] {
+  const status = watcherStatus(host, config.projects);
+  if ("hint" in status) return [warn("watcher", status.message, status.hint)];
+  return status.state === "watching" ? [ok("watcher", "running")] : [];
 }
 
 function checkLastRun({ host, config }: Examination): Diagnosis[] {

@@ -1,7 +1,7 @@
 import { tickMinutes } from "../dispatch/schedule.ts";
 import { isForeign } from "../install/changes.ts";
 import { readInstallRecord } from "../install/install_record.ts";
-import { SERVICE_NAMES, type ServiceName } from "../install/services/scheduler.ts";
+import { isServiceWanted, SERVICE_NAMES, type ServiceName } from "../install/services/scheduler.ts";
 import { isJobInstalled, schedulerOf } from "../install/services/services.ts";
 import { collapseHome } from "../platform/paths.ts";
 import { type Diagnosis, MOVE_AND_REINSTALL, ok, REINSTALL, warn } from "./check.ts";
@@ -16,7 +16,7 @@ export async function checkScheduler(examination: Examination): Promise<Diagnosi
 }
 
 async function checkServices(examination: Examination): Promise<Diagnosis[]> {
-  const { host, platform } = examination;
+  const { host, config, platform } = examination;
   const record = readInstallRecord(host);
   const scheduler = schedulerOf(platform);
   const name = "scheduler";
@@ -27,7 +27,7 @@ async function checkServices(examination: Examination): Promise<Diagnosis[]> {
     return [warn(name, `no ${scheduler.label} user session was found`, `Keep this running: ${WATCH}`)];
   }
   return await Promise.all(
-    SERVICE_NAMES.filter((job) => record.web || job !== "web").map((j) => checkJob(examination, j)),
+    SERVICE_NAMES.filter((job) => isServiceWanted(job, config, record)).map((j) => checkJob(examination, j)),
   );
 }
 

@@ -14,7 +14,7 @@ import { readInstallRecord, updateInstallRecord } from "./install_record.ts";
 import { placeLink, removeObsoleteLinks, wantedLinks } from "./links.ts";
 import { installedExecutable, type Platform } from "./locations.ts";
 import { addToPath } from "./path_block.ts";
-import { backgroundJobs } from "./services/scheduler.ts";
+import { backgroundJobs, isServiceWanted } from "./services/scheduler.ts";
 import { serviceEnvironment } from "./services/service_environment.ts";
 import { installServices, schedulerOf } from "./services/services.ts";
 
@@ -42,7 +42,7 @@ export async function install(
   const record = readInstallRecord(host);
   const { scheduler = record.scheduler, web = record.web } = choices;
   updateInstallRecord(host, { scheduler, web });
-  const jobs = backgroundJobs(tickMinutes).filter(({ name }) => scheduler && (web || name !== "web"));
+  const jobs = backgroundJobs(tickMinutes).filter(({ name }) => scheduler && isServiceWanted(name, config, { web }));
   const environment = serviceEnvironment(host, config);
   report(await installServices(host, schedulerOf(platform), { jobs, environment }));
 }

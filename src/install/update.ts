@@ -9,6 +9,7 @@ import { pauseDispatch } from "./dispatch_pause.ts";
 import { isPlaceOurs, releaseOf, writeExecutable } from "./executable.ts";
 import { binFolder, installedExecutable, previousExecutable } from "./locations.ts";
 import { downloadRelease, latestRelease, releasesAddress, toTag } from "./releases.ts";
+import { removeServices, schedulerOf } from "./services/services.ts";
 
 export interface UpdateCheck {
   current: string;
@@ -85,6 +86,8 @@ async function switchTo(host: Host, next: { tag: string; bytes: Uint8Array }, op
   const before = { installed: Deno.readFileSync(installed), previous: unlessAbsent(() => Deno.readFileSync(previous)) };
   const install = async (): Promise<boolean> => await runAttached(host, [installed, "system:install"]) === 0;
 
+  // Installing brings it back, unless that release has no such service and so would never remove it.
+  if (options.install) await removeServices(host, schedulerOf(Deno.build.os), ["watch"]);
   writeExecutable(previous, before.installed);
   writeExecutable(installed, next.bytes);
   if (!options.install || await install()) return;

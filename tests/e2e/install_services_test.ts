@@ -32,7 +32,7 @@ for (const [index, homeName] of AWKWARD_HOMES.entries()) {
     box.write(installed(box), "#!/bin/sh\n", 0o755);
     const tick = [5, 60][index];
     const { changes } = await installOn(box, "linux", tick);
-    assert.equal(changes.length, 5);
+    assert.equal(changes.length, 6);
     assert.match(readUnit(box, "pablo-dispatch.timer").text, /^AccuracySec=1s$/m);
     const env = { XDG_RUNTIME_DIR: box.env.TMPDIR };
     const verify = ["systemd-analyze", "--user", "verify", "--man=no", ...changes.map(({ path }) => path)];
@@ -42,7 +42,8 @@ for (const [index, homeName] of AWKWARD_HOMES.entries()) {
     // systemd's own reading of the unit.
     const dump = await box.succeed(verify, { env: { ...env, SYSTEMD_LOG_LEVEL: "debug" } });
     assert.ok(dump.includes(`Environment: HOME=${box.home}\n`));
-    assert.equal(dump.match(/KillMode: process/g).length, 3);
+    assert.equal(dump.match(/KillMode: process/g).length, 4);
+    assert.deepEqual(readUnit(box, "pablo-watch.service").argv.slice(-2), ["system:dispatch", "--watch"]);
     assert.deepEqual(readUnit(box, "pablo-dispatch.service").argv.slice(-2), [installed(box), "system:dispatch"]);
   });
 
@@ -51,9 +52,9 @@ for (const [index, homeName] of AWKWARD_HOMES.entries()) {
     useLaunchd(box);
     const { changes } = await installOn(box, "darwin", 10);
     const agents = await readPlists(box, changes.map(({ path }) => path));
-    const common = (name, command) => ({
+    const common = (name, ...command) => ({
       Label: `com.pablo.${name}`,
-      ProgramArguments: [installed(box), command],
+      ProgramArguments: [installed(box), ...command],
       EnvironmentVariables: serviceEnvironment(box.host(), config),
       AbandonProcessGroup: true,
       StandardOutPath: box.data(`logs/${name}.log`),
@@ -63,6 +64,7 @@ for (const [index, homeName] of AWKWARD_HOMES.entries()) {
     assert.deepEqual(agents, [
       { ...common("dispatch", "system:dispatch"), StartInterval: 600 },
       { ...common("prune", "system:prune"), StartCalendarInterval: { Hour: 3, Minute: 0 } },
+      { ...common("watch", "system:dispatch", "--watch"), RunAtLoad: true, KeepAlive: true },
       { ...common("web", "web"), RunAtLoad: true, KeepAlive: true },
     ]);
     assert.equal(schedulerOf("darwin").installedTickMinutes(box.host()), 10);
@@ -102,8 +104,8 @@ Deno.test("launchd reloads the dashboard and what changed, spares the rest, and 
   const bootedOut = () => launchd.calls().filter((call) => call.includes("bootout")).map((c) => c.split(".").at(-1));
   await installOn(box, "darwin");
   await installOn(box, "darwin", 15);
-  assert.deepEqual(bootedOut(), ["dispatch", "web"]);
-  assert.deepEqual(launchd.active(), ["com.pablo.dispatch", "com.pablo.prune", "com.pablo.web"]);
+  assert.deepEqual(bootedOut(), ["dispatch", "watch", "web"]);
+  assert.deepEqual(launchd.active(), ["com.pablo.dispatch", "com.pablo.prune", "com.pablo.watch", "com.pablo.web"]);
   await removeServices(box.host(), schedulerOf("darwin"), SERVICE_NAMES);
   assert.deepEqual([launchd.active(), listFolder(join(box.home, "Library/LaunchAgents"))], [[], []]);
 });

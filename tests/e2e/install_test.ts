@@ -10,7 +10,7 @@ import { needs, PABLO, Sandbox } from "../support/sandbox.ts";
 import { readUnit, useNoScheduler, useSystemd } from "../support/service_managers.ts";
 import { openTerminal } from "../support/tmux.ts";
 
-const ALL_ACTIVE = ["pablo-dispatch.timer", "pablo-prune.timer", "pablo-web.service"];
+const ALL_ACTIVE = ["pablo-dispatch.timer", "pablo-prune.timer", "pablo-watch.service", "pablo-web.service"];
 
 const settingsOf = (box) => parse(readText(box.data("config.yaml")));
 

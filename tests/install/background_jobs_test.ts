@@ -4,5 +4,5 @@ import { backgroundJobs } from "../../src/install/services/scheduler.ts";
 
 Deno.test("every service runs a command that exists", () => {
   const names = COMMAND_GROUPS.flatMap(({ commands }) => commands.map(({ name }) => name));
-  assert.deepEqual(backgroundJobs(5).map(({ command }) => command).filter((name) => !names.includes(name)), []);
+  assert.deepEqual(backgroundJobs(5).map(({ command }) => command[0]).filter((name) => !names.includes(name)), []);
 });

@@ -19,6 +19,8 @@ const FAILURES = {
       : Response.json({ message: QUOTA }, { status: 403 }),
   "secondary-rate-limit": () =>
     Response.json({ message: "You have exceeded a secondary rate limit." }, { status: 403 }),
+  "retry-after": () =>
+    Response.json({ message: "Too many requests" }, { status: 429, headers: { "Retry-After": "600" } }),
   /** The request takes effect, and then the reply is a 502. */
   "lost-reply": async (_request, answer) => {
     await answer();
@@ -53,6 +55,8 @@ class LocalGitHub {
   /** The login of the user whom gh speaks for. */
   viewer = "author";
   latencyMs = 0;
+  /** What a query's `rateLimit` says is left of 5,000 points. They are renewed half an hour from `now`. */
+  remainingPoints = 5000;
   /** Field names to reject, as an older Enterprise server does. */
   lackingFields = [];
   /** Every request: `{host, method, path, query, variables}`. */
@@ -136,6 +140,8 @@ class LocalGitHub {
     const isSigned = path.startsWith("/signed/") || incoming.headers.get("authorization")?.endsWith(` ${TOKEN}`);
     if (!isSigned) return FAILURES["401"]();
     const answer = () => query ? answerGraphql(this, request) : answerRest(this, request, url.searchParams);
-    return await (failure ? failure.respond(request, answer) : answer());
+    const response = await (failure ? failure.respond(request, answer) : answer());
+    if (query) response.headers.set("Date", this.now().toUTCString());
+    return response;
   }
 }

@@ -1,21 +1,19 @@
-import { loadConfig } from "../../config/load_config.ts";
 import { dispatch } from "../../dispatch/dispatch.ts";
-import { tickMinutes } from "../../dispatch/schedule.ts";
-import { MINUTE_MS } from "../../platform/clock.ts";
 import { EXIT_FAILURE, EXIT_INTERRUPTED } from "../../platform/errors.ts";
 import { printable } from "../../platform/printable.ts";
 import type { Call } from "../command.ts";
 
-export async function run(call: Call): Promise<number> {
-  if (!call.flag("watch")) return await dispatchOnce(call);
-  const tick = tickMinutes(await loadConfig(call.host));
-  call.terminal.note(`Running the due jobs every ${tick} min. Stop with Ctrl-C.`);
-  Deno.addSignalListener("SIGINT", () => Deno.exit(EXIT_INTERRUPTED));
-  for (;;) await Promise.all([dispatchOnce(call), call.host.sleep(tick * MINUTE_MS)]);
-}
-
-async function dispatchOnce({ host, terminal }: Call): Promise<number> {
-  const { outcome, detail } = await dispatch(host, (line) => terminal.print(printable(line)));
+export async function run({ host, terminal, flag }: Call): Promise<number> {
+  const print = (line: string): void => terminal.print(printable(line));
+  if (flag("watch")) {
+    const { keepDispatching, keepWatching } = await import("../../dispatch/watch/keep_watching.ts");
+    const { dispatchInChild, pollInChild } = await import("../../dispatch/watch/child_processes.ts");
+    terminal.note("Watching pull requests, and running the due jobs at every tick. Stop with Ctrl-C.");
+    Deno.addSignalListener("SIGINT", () => Deno.exit(EXIT_INTERRUPTED));
+    await Promise.all([keepWatching(host, { poll: pollInChild, print }), keepDispatching(host, dispatchInChild)]);
+    return 0;
+  }
+  const { outcome, detail } = await dispatch(host, print);
   if (outcome === "busy") terminal.note("Another dispatcher is running.");
   if (outcome === "ok" || outcome === "busy") return 0;
   terminal.note(printable(`pablo: ${outcome === "failed" ? "Not every job succeeded" : "No job was run"}: ${detail}`));

@@ -2,6 +2,7 @@ import type { Config } from "../../config/config.ts";
 import { loadConfig, warnOfBrokenProjects } from "../../config/load_config.ts";
 import type { Project } from "../../config/project.ts";
 import { lastSuccess } from "../../dispatch/stamps.ts";
+import { watcherStatus } from "../../dispatch/watch/health.ts";
 import { PROJECT_TYPES } from "../../domain/project_type.ts";
 import { STATE_NAMES } from "../../domain/state_name.ts";
 import { buildInbox, projectsMatching } from "../../inbox/inbox.ts";
@@ -56,7 +57,8 @@ async function freshen(
 
 function lastPollLine(host: Host, projects: readonly Project[]): string {
   const latest = Math.max(...projects.map(({ name }) => lastSuccess(host, name, "poll")?.getTime() ?? 0));
-  if (latest <= 0) return "Not polled yet. To poll now: pablo system:poll";
+  const watching = watcherStatus(host, projects).state === "watching" ? " · watching for changes" : "";
+  if (latest <= 0) return watching ? "Watching for changes" : "Not polled yet. To poll now: pablo system:poll";
   const time = new Date(latest);
-  return `Last poll: ${formatAge(time, host.now())} (${time.toTimeString().slice(0, 5)})`;
+  return `Last poll: ${formatAge(time, host.now())} (${time.toTimeString().slice(0, 5)})${watching}`;
 }

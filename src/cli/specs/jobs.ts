@@ -12,9 +12,22 @@ export const JOB_COMMANDS: readonly CommandSpec[] = [
   {
     name: "system:dispatch",
     summary: "Run the jobs that are due; the scheduler calls this",
-    options: [{ flags: "--watch", description: "repeat at every tick in the foreground, until interrupted" }],
+    options: [{
+      flags: "--watch",
+      description: "stay: react to pull requests within seconds, and repeat at every tick",
+    }],
     examples: ["pablo system:dispatch --watch"],
     load: () => import("../commands/system_dispatch.ts"),
+  },
+  {
+    name: "internal:poll",
+    summary: "Poll the tasks that the watcher saw change",
+    hidden: true,
+    arguments: [
+      { syntax: "<project>", description: "their project" },
+      { syntax: "[branches...]", description: "their branches" },
+    ],
+    load: () => import("../commands/internal_poll.ts"),
   },
   {
     name: "internal:run",

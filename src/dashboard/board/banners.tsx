@@ -1,6 +1,7 @@
 import type { FC } from "hono/jsx";
 import { dueAt, isSchedulerSilent } from "../../dispatch/schedule.ts";
 import { JOB_NAMES, type JobName, readDispatchHealth, readJobHealth } from "../../dispatch/stamps.ts";
+import { watcherStatus } from "../../dispatch/watch/health.ts";
 import { Command } from "../components/controls.tsx";
 import { Notice, Warnings } from "../components/panels.tsx";
 import { Time } from "../components/time.tsx";
@@ -11,6 +12,7 @@ const JOB_TITLES: Record<JobName, string> = { poll: "poll", sync: "sync", main: 
 /** Shows nothing while all is well. */
 export const Banners: FC<{ visit: Visit; hasTasks: boolean }> = ({ visit: { host, config, warnings }, hasTasks }) => {
   const dispatcher = readDispatchHealth(host);
+  const watcher = watcherStatus(host, config.projects);
   const failing = config.projects.flatMap((project) =>
     // A job that was switched off can never clear its failures.
     JOB_NAMES.filter((job) => dueAt(host, project, job) !== null)
@@ -53,6 +55,12 @@ export const Banners: FC<{ visit: Visit; hasTasks: boolean }> = ({ visit: { host
             </p>
             <Command text="pablo doctor" />
           </div>
+        </Notice>
+      )}
+      {"hint" in watcher && (
+        <Notice tone="warn">
+          <strong>The watcher {watcher.message}</strong>
+          <p>{watcher.hint}</p>
         </Notice>
       )}
       <Warnings messages={warnings} />

@@ -2,6 +2,7 @@ import type { FC } from "hono/jsx";
 import { formatDuration } from "../../analytics/figures.ts";
 import type { Project } from "../../config/project.ts";
 import { lastSuccess } from "../../dispatch/stamps.ts";
+import { watcherStatus } from "../../dispatch/watch/health.ts";
 import { secondsBetween, timestamp } from "../../platform/clock.ts";
 import { Card } from "../components/panels.tsx";
 import { Age } from "../components/time.tsx";
@@ -13,6 +14,7 @@ export const PollerCard: FC<{ visit: Visit; projects: readonly Project[] }> = (
 ) => {
   const now = host.now();
   const next = nextPoll(host, config, projects);
+  const watching = watcherStatus(host, projects).state === "watching" && "Watching for changes · ";
   const countdown = next && (
     <time data-countdown datetime={timestamp(next)}>in {formatDuration(secondsBetween(now, next))}</time>
   );
@@ -20,7 +22,7 @@ export const PollerCard: FC<{ visit: Visit; projects: readonly Project[] }> = (
     <Card
       id="poller"
       title="Poller"
-      aside={<span class="detail">{countdown ? <>Next poll {countdown}</> : "Not scheduled"}</span>}
+      aside={<span class="detail">{watching}{countdown ? <>Next poll {countdown}</> : "Not scheduled"}</span>}
     >
       <ul class="list">
         {projects.map(({ name }) => {

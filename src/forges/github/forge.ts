@@ -5,6 +5,7 @@ import { completePullRequest } from "./complete_pull_request.ts";
 import { markDraft, markReady } from "./draft.ts";
 import { fetchFeedback } from "./fetch_feedback.ts";
 import { fetchSnapshots } from "./fetch_snapshots.ts";
+import { glance } from "./glance.ts";
 import { GraphqlClient } from "./graphql.ts";
 import { fetchJobLog } from "./job_log.ts";
 import { parseLink } from "./links.ts";
@@ -22,6 +23,7 @@ export const github: Forge = {
   fetchPullRequest,
   fetchFeedback,
   fetchJobLog,
+  glance,
   markReady,
   markDraft,
   rerunChecks,

@@ -8,7 +8,7 @@ import { errorFrom, ghApi, ghFailure } from "./gh.ts";
 /** Fields that PABLO can do without, and that older Enterprise servers lack. */
 const OPTIONAL_FIELDS = ["isInMergeQueue", "event"];
 
-const Reply = z.object({
+export const Reply = z.object({
   data: z.record(z.string(), z.unknown()).nullish(),
   errors: z.array(z.object({ message: z.string(), path: z.array(z.string().or(z.number())).nullish() })).default([]),
 });

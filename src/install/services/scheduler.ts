@@ -1,15 +1,16 @@
+import type { Config } from "../../config/config.ts";
 import type { Host } from "../../platform/host.ts";
 import type { MarkedFile, MarkedPath } from "../changes.ts";
 
-export const SERVICE_NAMES = ["dispatch", "prune", "web"] as const;
+export const SERVICE_NAMES = ["dispatch", "prune", "watch", "web"] as const;
 
 export type ServiceName = typeof SERVICE_NAMES[number];
 
 export interface ScheduledService {
   name: ServiceName;
   description: string;
-  /** The pablo command that it runs. */
-  command: string;
+  /** The arguments that it gives pablo: plain words, which need no quoting. */
+  command: readonly string[];
   schedule: { kind: "every"; minutes: number } | { kind: "daily"; hour: number } | { kind: "always" };
   limitMinutes: number | null;
 }
@@ -19,19 +20,38 @@ export function backgroundJobs(tickMinutes: number): [dispatch: ScheduledService
     {
       name: "dispatch",
       description: "PABLO: poll pull requests and sync branches",
-      command: "system:dispatch",
+      command: ["system:dispatch"],
       schedule: { kind: "every", minutes: tickMinutes },
       limitMinutes: null,
     },
     {
       name: "prune",
       description: "PABLO: remove old logs and runs",
-      command: "system:prune",
+      command: ["system:prune"],
       schedule: { kind: "daily", hour: 3 },
       limitMinutes: 30,
     },
-    { name: "web", description: "PABLO: dashboard", command: "web", schedule: { kind: "always" }, limitMinutes: null },
+    {
+      name: "watch",
+      description: "PABLO: react to changes of pull requests",
+      command: ["system:dispatch", "--watch"],
+      schedule: { kind: "always" },
+      limitMinutes: null,
+    },
+    {
+      name: "web",
+      description: "PABLO: dashboard",
+      command: ["web"],
+      schedule: { kind: "always" },
+      limitMinutes: null,
+    },
   ];
+}
+
+/** A project added later is watched unless it says otherwise, so having none yet is no reason to do without. */
+export function isServiceWanted(name: ServiceName, config: Config, choices: { web: boolean }): boolean {
+  if (name !== "watch") return name !== "web" || choices.web;
+  return config.setting("state_polling.watch") || config.projects.some(({ state_polling }) => state_polling.watch);
 }
 
 /** The system's service manager. */

@@ -1,3 +1,4 @@
+import { forgetWatcher } from "../../dispatch/watch/health.ts";
 import type { Host } from "../../platform/host.ts";
 import {
   type ChangeOutcome,
@@ -58,6 +59,7 @@ export async function removeServices(
     if (isJobInstalled(host, scheduler, job)) {
       if (usable) await scheduler.stop(host, job);
       scheduler.removeTraces(host, job);
+      if (job === "watch") forgetWatcher(host);
     }
     changes.push(...scheduler.paths(host, job).flatMap(removeMarkedFile));
   }

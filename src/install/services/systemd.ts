@@ -25,7 +25,7 @@ export const SYSTEMD: Scheduler = {
   },
   stop: (host, job) => demand(host, systemctl("disable", "--now", startingUnit(job))),
   removeTraces(host, job): void {
-    const wanted = unit(host, `${job === "web" ? "default" : "timers"}.target.wants`).path;
+    const wanted = unit(host, `${isResident(job) ? "default" : "timers"}.target.wants`).path;
     removePath(join(wanted, startingUnit(job)));
     removeIfEmpty(wanted);
     // Where systemd notes a persistent timer's last run.
@@ -43,8 +43,12 @@ function systemctl(...args: string[]): Argv {
   return ["systemctl", "--user", ...args];
 }
 
+function isResident(job: ServiceName): boolean {
+  return job === "watch" || job === "web";
+}
+
 function startingUnit(job: ServiceName): string {
-  return `pablo-${job}.${job === "web" ? "service" : "timer"}`;
+  return `pablo-${job}.${isResident(job) ? "service" : "timer"}`;
 }
 
 /** Not below XDG_CONFIG_HOME: the manager starts before a shell's profile can set it. */
@@ -59,7 +63,7 @@ function render(host: Host, job: ScheduledService, environment: Record<string, s
     content: Handlebars.compile(template, { strict: true, noEscape: true })({ name, description, ...values }),
   });
   const service = file(`pablo-${job.name}.service`, serviceTemplate, {
-    command: `${program(installedExecutable(host))} ${job.command}`,
+    command: `${program(installedExecutable(host))} ${job.command.join(" ")}`,
     environment: Object.entries(environment).map(([name, value]) => quote(`${name}=${value}`)),
     keepAlive: schedule.kind === "always",
     limitMinutes: job.limitMinutes,

@@ -68,5 +68,5 @@ function paginate(all, { first, last, after }, { fieldName, fieldNodes }) {
   const nodes = all.slice(start, start + (size ?? 0));
   const end = start + nodes.length;
   const pageInfo = { hasNextPage: end < all.length, hasPreviousPage: start > 0, endCursor: nodes[0] ? `${end}` : null };
-  return { nodes, edges: nodes.map((node) => ({ node })), totalCount: all.length, pageInfo };
+  return { nodes, edges: nodes.map((node) => ({ node })), totalCount: all.length, pageInfo, ...all.counts };
 }

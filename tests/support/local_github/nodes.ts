@@ -70,6 +70,10 @@ export function pullRequestNode(pull) {
     isCrossRepository: fork !== null,
     headRepository: () => repositoryNode(repository),
     headRepositoryOwner: actorNode(fork ?? repository.owner),
+    // As on GitHub, neither a check nor a resolved thread moves it.
+    updatedAt: () =>
+      [pull, ...pull.events, ...pull.reviews, ...pull.comments].map(({ createdAt }) => createdAt).sort().at(-1),
+    statusCheckRollup: () => commitNode(pull, shownSha).statusCheckRollup,
     commits: () => [{ commit: commitNode(pull, shownSha) }],
     reviews: () => reviewNodes(pull),
     latestReviews: () => [...new Map(reviewNodes(pull).map((review) => [review.author?.login, review])).values()],
@@ -95,6 +99,16 @@ function threadNode({ path, line, outdated, isResolved, comments }, url) {
 
 function commitNode({ repository, brokenField }, oid) {
   const contexts = repository.checks.filter(({ sha }) => sha === oid).map((check) => checkNode(repository, check));
+  const countsOf = (type) =>
+    [...Map.groupBy(
+      contexts.filter(({ __typename }) => __typename === type),
+      (one) => one.conclusion ?? one.status ?? one.state,
+    )]
+      .map(([state, { length }]) => ({ state: state === "REQUESTED" ? "PENDING" : state, count: length }));
+  contexts.counts = {
+    checkRunCountsByState: countsOf("CheckRun"),
+    statusContextCountsByState: countsOf("StatusContext"),
+  };
   return { oid, brokenField, statusCheckRollup: contexts.length > 0 ? { contexts } : null };
 }
 

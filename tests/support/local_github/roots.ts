@@ -13,6 +13,12 @@ function findById(github, id) {
 export function queryRoot(github, host) {
   return {
     viewer: actorNode(github.viewer),
+    rateLimit: {
+      cost: 1,
+      limit: 5000,
+      remaining: github.remainingPoints,
+      resetAt: github.time(+github.now() + 1_800_000),
+    },
     repository: ({ owner, name }) =>
       repositoryNode(github.findRepository(host, `${owner}/${name}`), `${owner}/${name}`),
     node: ({ id }) => (id.startsWith("I_") ? issueNode : pullRequestNode)(findById(github, id)),
