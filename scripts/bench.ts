@@ -2,6 +2,7 @@
 import { renderTable, type Row } from "../src/cli/table.ts";
 import { createTerminal } from "../src/cli/terminal.ts";
 import { type Comparison, comparisons, type Homes } from "./benchmark/comparisons.ts";
+import { measureCosts } from "./benchmark/costs.ts";
 import { measurePage } from "./benchmark/dashboard.ts";
 import { firstLine, peakMegabytes, perform, timeInTurn } from "./benchmark/measure.ts";
 import { inCheckout, runStep, say } from "./checkout.ts";
@@ -37,6 +38,7 @@ try {
       cells: [work, milliseconds(ms), `${Math.round(mb)} MB`, "", "", milliseconds(PAGE_LIMIT_MS), verdict],
     });
   }
+  for await (const row of measureCosts(isWanted, scratch, MEMORY_LIMIT_MB)) rows.push(row);
   const terminal = createTerminal(Deno.env.toObject());
   terminal.print(renderTable(terminal, COLUMNS.map((title) => ({ title })), rows));
   if (rows.some(({ cells }) => cells.at(-1) === "NO")) Deno.exitCode = 1;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { loadOutputSchema } from "../../src/engine/output_schema.ts";
 import { pathExists } from "../../src/platform/files.ts";
-import { finish, streamOf } from "../support/builtin_runtime.ts";
+import { endlessReply, finish, streamOf } from "../support/builtin_runtime.ts";
 import { Harness } from "./harness.ts";
 
 const toolCall = (name, json) => ({
@@ -48,6 +48,25 @@ Deno.test("runTurn takes no unfinished reply for an answer, and runs no tool fro
     assert.deepEqual([outcome, error?.code, answer], ["failed", code, ""], error?.message);
   }
   assert.ok(!pathExists(h.path("a")));
+});
+
+Deno.test("runTurn cuts off a reply that goes on and on, whatever it is made of", async () => {
+  await using h = new Harness();
+  const filler = "x".repeat(60_000);
+  const call = `data: ${JSON.stringify({ choices: [{ index: 0, delta: toolCall("write", filler) }] })}\n\n`;
+  for (
+    const [reply, limit] of [
+      [() => endlessReply(call), "1000000 characters"],
+      [() => endlessReply(filler), "8 MB in one line"],
+      [() => endlessReply(filler, 500), "8 MB in one line"],
+      [() => endlessReply(`: ${filler}\n\n`), "64 MB"],
+    ]
+  ) {
+    assert.deepEqual((await h.run([reply])).error, {
+      code: "output_truncated",
+      message: `The model's reply passed ${limit}`,
+    });
+  }
 });
 
 Deno.test("runTurn names the model and the address that a 404 may be about", async () => {

@@ -15,6 +15,14 @@ export function streamOf(...chunks) {
   return new Response(body, { headers: { "content-type": "text/event-stream" } });
 }
 
+/** A reply that repeats the text up to 100 MB, as fast as it is read. */
+export function endlessReply(text, status = 200) {
+  const piece = new TextEncoder().encode(text);
+  let sent = 0;
+  const pull = (stream) => (sent += piece.length) > 100e6 ? stream.close() : stream.enqueue(piece);
+  return new Response(new ReadableStream({ pull }), { status, headers: { "content-type": "text/event-stream" } });
+}
+
 export function finish(reason, usage?) {
   return { choices: [{ index: 0, delta: {}, finish_reason: reason }], usage };
 }

@@ -12,12 +12,13 @@ import {
 import * as z from "zod";
 import type { Tool } from "../tools/tool.ts";
 import { type Spending, type TurnEvent, TurnFailure } from "../turn.ts";
+import { boundedFetch } from "./bounded_fetch.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { providerFailure } from "./provider_failure.ts";
 import { gatherReasoningDetails, type ReasoningDetail } from "./reasoning_details.ts";
 import { spendingOf } from "./spending.ts";
 
-/** Far beyond any real answer. It bounds memory and the JSON envelope when a server never stops. */
+/** Text, reasoning and tool arguments together. It bounds memory and the JSON envelope when a server never stops. */
 const LONGEST_REPLY = 1_000_000;
 
 export interface ModelRequest {
@@ -44,9 +45,10 @@ export async function callModel(endpoint: Endpoint, request: ModelRequest): Prom
   const said = { text: "", reasoning: "" };
   const toolCalls: ToolCallPart[] = [];
   const details: ReasoningDetail[] = [];
+  let length = 0;
   try {
     const { stream } = streamText({
-      model: languageModel(endpoint),
+      model: languageModel(endpoint, boundedFetch(hangUp)),
       instructions: request.instructions,
       messages: request.messages,
       tools: describeTools(request.tools),
@@ -59,12 +61,14 @@ export async function callModel(endpoint: Endpoint, request: ModelRequest): Prom
     for await (const part of stream) {
       if (part.type === "error") throw part.error;
       if (part.type === "raw") gatherReasoningDetails(details, part.rawValue);
+      if (part.type === "text-delta" || part.type === "reasoning-delta") length += part.text.length;
+      if (part.type === "tool-input-delta") length += part.delta.length;
+      if (length > LONGEST_REPLY) {
+        throw new TurnFailure("output_truncated", `The model's reply passed ${LONGEST_REPLY} characters`);
+      }
       if (part.type === "text-delta" || part.type === "reasoning-delta") {
         const type = part.type === "text-delta" ? "text" : "reasoning";
         said[type] += part.text;
-        if (said[type].length > LONGEST_REPLY) {
-          throw new TurnFailure("output_truncated", `The model's reply passed ${LONGEST_REPLY} characters`);
-        }
         request.onEvent({ type, delta: part.text });
       }
       if (part.type === "tool-call") {
@@ -82,18 +86,23 @@ export async function callModel(endpoint: Endpoint, request: ModelRequest): Prom
     throw new TypeError("the stream ended early");
   } catch (error) {
     request.signal.throwIfAborted();
+    hangUp.signal.throwIfAborted();
     throw error instanceof TurnFailure ? error : providerFailure(endpoint, error);
   } finally {
     hangUp.abort();
   }
 }
 
-function languageModel({ provider, baseUrl, model, keys, keyVariable, reasoningFields }: Endpoint): LanguageModel {
+function languageModel(
+  { provider, baseUrl, model, keys, keyVariable, reasoningFields }: Endpoint,
+  send: typeof fetch,
+): LanguageModel {
   return createOpenAICompatible({
     name: provider ?? "server",
     baseURL: baseUrl,
     apiKey: keys.get(keyVariable),
     includeUsage: true,
+    fetch: send,
     transformRequestBody: (body) => ({ ...body, ...reasoningFields }),
   }).chatModel(model);
 }
