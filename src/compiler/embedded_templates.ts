@@ -12,6 +12,8 @@ import housekeepingBody from "../../templates/agents/shared/housekeeping.body.md
 import pabloCommitAndPr from "../../templates/commands/pablo-commit-and-pr.md.hbs" with { type: "text" };
 import pabloTask from "../../templates/skills/pablo-task.md.hbs" with { type: "text" };
 import github from "../../templates/trackers/github.md" with { type: "text" };
+import gitlab from "../../templates/trackers/gitlab.md" with { type: "text" };
+import gitea from "../../templates/trackers/gitea.md" with { type: "text" };
 import jira from "../../templates/trackers/jira.md" with { type: "text" };
 import linear from "../../templates/trackers/linear.md" with { type: "text" };
 import type { TemplateFile } from "./template_file.ts";
@@ -31,6 +33,8 @@ const TEXTS = {
   "commands/pablo-commit-and-pr.md.hbs": pabloCommitAndPr,
   "skills/pablo-task.md.hbs": pabloTask,
   "trackers/github.md": github,
+  "trackers/gitlab.md": gitlab,
+  "trackers/gitea.md": gitea,
   "trackers/jira.md": jira,
   "trackers/linear.md": linear,
 };

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { BACKEND_NAMES } from "../backends/registry.ts";
 import { AGENT_NAMES } from "../domain/agent_name.ts";
+import { FORGE_NAMES } from "../domain/forge_name.ts";
 import { PROJECT_TYPES } from "../domain/project_type.ts";
 import { STATE_NAMES } from "../domain/state_name.ts";
 import { TRACKER_NAMES } from "../domain/tracker_name.ts";
-import { FORGE_NAMES } from "../forges/registry.ts";
 import { RUNTIME_NAMES } from "../runtimes/registry.ts";
 import { BOOLEAN, DIVISOR_OF_60, integer, listOf, matching, oneOf, TEXT, type ValueType, word } from "./value_types.ts";
 
@@ -184,7 +184,11 @@ const PROJECT_KEYS = {
     description: "The branch that tasks start from and sync with.",
   },
   "repo.primary_remote": { type: word("a remote's name"), default: "origin", description: "That branch's remote." },
-  "repo.forge": { type: oneOf(FORGE_NAMES), default: "github", description: "Where pull requests live." },
+  "repo.forge": {
+    type: oneOf(FORGE_NAMES),
+    derivedDefault: "from the tracker, or else the primary remote's host",
+    description: "Where pull requests live.",
+  },
   "worktrees_root": {
     type: PATH,
     derivedDefault: "`~/.pablo/worktrees/<checkout's folder name>`",
@@ -199,14 +203,17 @@ const PROJECT_KEYS = {
   "issue_tracker.identity": { type: TEXT, description: "Your login on the tracker." },
   "issue_tracker.site": { type: word("a host name"), description: "The Jira host, for links." },
   "issue_tracker.repo": {
-    type: matching(/^([\w.-]+(:\d+)?\/)?[\w.-]+\/[\w.-]+$/, '"owner/repo" or "host/owner/repo"'),
+    type: matching(
+      /^([\w.-]+(:\d+)?\/)?[\w.-]+(\/[\w.-]+)+$/,
+      '"owner/repo", "host/owner/repo" or "group/subgroup/project"',
+    ),
     derivedDefault: "from the primary remote",
-    description: "The GitHub repository of both issues and pull requests.",
+    description: "The repository of both issues and pull requests.",
   },
   "confluence.space": { type: TEXT, description: "When set, the doctor checks access to Confluence." },
   "testing.failure_signal": {
     type: TEXT,
-    description: "The pull request label (GitHub) or issue status that means QA failed.",
+    description: "The pull request label, or on Jira and Linear the issue status, that means QA failed.",
   },
   "startup_script": { type: PATH, description: "Runs in each new worktree. A relative path is looked up there." },
   "models": { type: MODEL, levels: [AGENT_NAMES], description: "A model per agent." },

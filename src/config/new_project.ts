@@ -23,14 +23,17 @@ export interface ProjectDraft {
 }
 
 /** People paste addresses from the browser, where only a host or a repository's name is wanted. */
-const FROM_ADDRESS: Partial<Record<KeyName, (text: string) => string>> = {
+const FROM_ADDRESS: Partial<Record<KeyName, (text: string, hasSubgroups: boolean) => string>> = {
   "issue_tracker.site": (text) => text.replace(/^https?:\/\//i, "").replace(/\/.*/, ""),
-  "issue_tracker.repo": (text) =>
-    text.replace(/^https?:\/\/([^/]+\/[^/]+\/[^/?#]+).*/i, "$1").replace(/^git@([^:]+):/, "$1/").replace(/\.git$/, ""),
+  "issue_tracker.repo": (text, hasSubgroups) =>
+    text.replace(
+      hasSubgroups ? /^https?:\/\/(.+?)(\/-\/.*|\/?([?#].*)?)$/i : /^https?:\/\/([^/]+\/[^/]+\/[^/?#]+).*/i,
+      "$1",
+    ).replace(/^git@([^:]+):/, "$1/").replace(/\.git$/, ""),
 };
 
-export function tidyAnswer(name: KeyName, text: string): string {
-  return FROM_ADDRESS[name]?.(text.trim()) ?? text.trim();
+export function tidyAnswer(name: KeyName, text: string, hasSubgroups = false): string {
+  return FROM_ADDRESS[name]?.(text.trim(), hasSubgroups) ?? text.trim();
 }
 
 /** Why a new project cannot take this value for the key; undefined when it can. */

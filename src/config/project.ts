@@ -1,4 +1,5 @@
 import type { AgentName } from "../domain/agent_name.ts";
+import type { ForgeName } from "../domain/forge_name.ts";
 import type { ProjectSettings } from "./keys.ts";
 
 type SectionOf<Name> = Name extends `${infer Section}.${string}` ? Section : never;
@@ -16,6 +17,7 @@ type InSections<Flat> =
 export interface Project extends InSections<Omit<ProjectSettings, "default_model">> {
   /** The file it came from. */
   file: string;
+  repo: InSections<ProjectSettings>["repo"] & { forge: ForgeName };
   worktrees_root: string;
   close: { rebuildable: string[] };
   /** The `analysts` entry is already spread over the four analysts. */

@@ -1,12 +1,14 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { AGENT_NAMES } from "../domain/agent_name.ts";
+import { isForgeName } from "../domain/forge_name.ts";
+import { detectForge } from "../forges/detect_forge.ts";
 import { messageOf, systemMessageOf } from "../platform/errors.ts";
 import { listFolder } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { expandHome } from "../platform/paths.ts";
 import { keysOf } from "./keys.ts";
 import { launchModel, MODEL_TABLES, modelProblems } from "./launch_models.ts";
-import { affects, ConfigError } from "./problem.ts";
+import { affects, ConfigError, type Problem } from "./problem.ts";
 import { readSettingsFile, type Settings, type SettingsFile } from "./settings_file.ts";
 
 /** A project's file with its effective settings: inheritance, defaults and models applied, and paths expanded. */
@@ -52,6 +54,7 @@ export function resolveProject(host: Host, global: SettingsFile, own: SettingsFi
     const value = join(host.paths.worktrees, basename(String(settings.get("repo.path")?.value)));
     settings.set("worktrees_root", { value, file: null, line: null });
   }
+  errors.push(...settleForge(host, own.file, settings));
   for (const agent of AGENT_NAMES) settings.set(`models.${agent}`, launchModel(global, own, agent)[1]);
   errors.push(
     ...modelProblems(global, AGENT_NAMES.map((agent) => launchModel(global, own, agent))),
@@ -59,6 +62,26 @@ export function resolveProject(host: Host, global: SettingsFile, own: SettingsFi
   );
   const name = own.settings.get("name")?.value;
   return { ...own, settings, errors, name: typeof name === "string" ? name : null };
+}
+
+/** Fills in `repo.forge` where the file leaves it out. A forge's issues are read from the forge's own repository. */
+function settleForge(host: Host, file: string, settings: Settings): Problem[] {
+  const text = (key: string): string => String(settings.get(key)?.value ?? "");
+  const tracker = text("issue_tracker.provider");
+  const forge = text("repo.forge");
+  if (!forge) {
+    const slug = text("issue_tracker.repo") || null;
+    const value = detectForge(host.env, tracker, {
+      repoPath: text("repo.path"),
+      remote: text("repo.primary_remote"),
+      slug,
+    });
+    settings.set("repo.forge", { value, file: null, line: null });
+  }
+  if (!forge || !isForgeName(tracker) || tracker === forge) return [];
+  const message = `"${forge}" cannot be used with issue_tracker.provider "${tracker}": a forge's issues and its ` +
+    "pull requests must be in one repository";
+  return [{ file, line: settings.get("repo.forge")?.line ?? null, key: "repo.forge", message }];
 }
 
 function inherit(global: SettingsFile, own: SettingsFile): Settings {

@@ -25,9 +25,6 @@ export interface SettingsFile {
 
 const SHOWN_LENGTH = 60;
 
-/** Close to "github" in spelling, but no slip for it. */
-const OTHER_FORGES = /^(gitlab|gitea)$/i;
-
 /** Reads and checks a file; one that does not exist is empty. What is wrong is returned, never thrown. */
 export function readSettingsFile(file: string, kind: FileKind): SettingsFile {
   try {
@@ -105,9 +102,7 @@ export function checkValue({ type }: Key, value: YamlValue): { value: unknown } 
   const wrong = Array.isArray(value) && type.schema.safeParse([]).success
     ? value.find((item) => !type.schema.safeParse([item]).success) ?? value
     : value;
-  const suggestion = typeof wrong === "string" && !OTHER_FORGES.test(wrong)
-    ? didYouMean(wrong, type.choices ?? [])
-    : "";
+  const suggestion = typeof wrong === "string" ? didYouMean(wrong, type.choices ?? []) : "";
   return { message: `expected ${type.label}, not ${shown(wrong)}${suggestion}` };
 }
 

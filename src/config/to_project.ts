@@ -1,4 +1,5 @@
 import { AGENT_NAMES, type AgentName, isAnalyst } from "../domain/agent_name.ts";
+import type { ForgeName } from "../domain/forge_name.ts";
 import type { KeyName, ValueOf } from "./keys.ts";
 import type { Project } from "./project.ts";
 import type { ProjectFile } from "./project_files.ts";
@@ -17,7 +18,7 @@ export function toProject({ file, settings }: ProjectFile): Project {
       path: get("repo.path"),
       primary_branch: get("repo.primary_branch"),
       primary_remote: get("repo.primary_remote"),
-      forge: get("repo.forge"),
+      forge: get("repo.forge") as ForgeName,
     },
     worktrees_root: String(get("worktrees_root")),
     issue_tracker: {

@@ -1,6 +1,7 @@
 import { BACKENDS } from "../backends/registry.ts";
 import type { Config } from "../config/config.ts";
 import type { Project } from "../config/project.ts";
+import { FORGE_NAMES } from "../domain/forge_name.ts";
 import { FORGES } from "../forges/registry.ts";
 import { SECOND_MS } from "../platform/clock.ts";
 import { summaryOf } from "../platform/errors.ts";
@@ -22,12 +23,12 @@ export interface Probe extends ProbeVerdict {
   projects: string[];
 }
 
-/** Checks, all at once, the tools that these projects need: gh, the runtime, the backend and the trackers' own. */
+/** Checks, all at once, the tools that these projects need: the forges', the runtime, the backend and the trackers' own. */
 export async function probeTools(host: Host, config: Config, projects: readonly Project[]): Promise<Probe[]> {
   const runtimeProbe = (await RUNTIMES[config.setting("agent_runtime")].loadInstallation?.())?.probe;
   const backendProbe = BACKENDS[config.setting("agent_backend")].probe(host.env);
   const trackerUses = projects.flatMap(({ name, repo, issue_tracker, confluence }) =>
-    [TRACKER_PROBES[issue_tracker.provider](repo.path), confluence.space ? CONFLUENCE_PROBE : null]
+    [TRACKER_PROBES[issue_tracker.provider]?.(repo.path), confluence.space ? CONFLUENCE_PROBE : null]
       .flatMap((probe) => probe ? [{ probe, project: name }] : [])
   );
   const probes = await Promise.all([
@@ -54,7 +55,7 @@ async function probeForges(host: Host, projects: readonly Project[]): Promise<Pr
   );
   const probes = await probeEachOnce(host, uses.flat());
   if (probes.length === 0) {
-    const forge = await FORGES[projects[0]?.repo.forge ?? "github"].load();
+    const forge = await FORGES[projects[0]?.repo.forge ?? FORGE_NAMES[0]].load();
     probes.push(await runProbe(host, forge.probe(host.env, null)));
   }
   const noneWorks = probes.every(({ ok }) => !ok);

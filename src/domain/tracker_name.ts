@@ -1,3 +1,5 @@
-export const TRACKER_NAMES = ["github", "jira", "linear"] as const;
+import { FORGE_NAMES } from "./forge_name.ts";
+
+export const TRACKER_NAMES = [...FORGE_NAMES, "jira", "linear"] as const;
 
 export type TrackerName = typeof TRACKER_NAMES[number];

@@ -8,6 +8,24 @@ import type { Check, Feedback, Link, PullRequest, Repository } from "./pull_requ
 /** What is known of a forge without loading its client. */
 export interface ForgeInfo {
   label: string;
+  /** Its command-line tool, which holds the login. */
+  program: string;
+  /** `merge request`, `MR`, and the `!` of `!12`. Messages take them from `wordsOf`. */
+  words: { request: string; short: string; sign: string };
+  /** Whether a repository's owner may be a path of groups. */
+  hasSubgroups: boolean;
+  /** Whether a host, in lower case and without its port, is known to run this forge. */
+  ownsHost(env: Environment, hostname: string): boolean;
+  /** What a user runs to see a pull request. */
+  openCommand(pullRequest: { number: number; url: string | null }): string[];
+  /** Where a repository may keep the template of descriptions, the first choice first. */
+  descriptionTemplates: readonly string[];
+  /** The variables that say where the tool's files are. Runs and services get them, so none may hold a token. */
+  locationVariables: readonly string[];
+  /** The others that a service needs. */
+  serviceVariables: readonly string[];
+  /** Keeps the tool from asking or announcing anything in an agent's shell. */
+  unattended: Readonly<Record<string, string>>;
   load(): Promise<Forge>;
 }
 
@@ -65,7 +83,7 @@ export interface RepositorySource {
   repoPath: string;
   /** The name of the primary remote. */
   remote: string;
-  /** `issue_tracker.repo`: `[host/]owner/repo`. */
+  /** `issue_tracker.repo`: `[host[:port]/]owner/repo`, where the owner may be a path of groups. */
   slug: string | null;
 }
 

@@ -1,12 +1,22 @@
 /** Where a project's issues and pull requests live. */
 export interface Repository {
+  /** With the web server's port, where that is known and unusual. */
   host: string;
+  /** A user, an organisation, or a path of groups: `group/subgroup`. */
   owner: string;
   name: string;
 }
 
 export function sameRepository(a: Repository, b: Repository): boolean {
-  return (["host", "owner", "name"] as const).every((part) => a[part].toLowerCase() === b[part].toLowerCase());
+  return sameHost(a, b) &&
+    (["owner", "name"] as const).every((part) => a[part].toLowerCase() === b[part].toLowerCase());
+}
+
+/** An ssh remote does not tell the web server's port, so ports count only when both are known. */
+export function sameHost(a: Pick<Repository, "host">, b: Pick<Repository, "host">): boolean {
+  const [nameA, portA] = a.host.toLowerCase().split(":");
+  const [nameB, portB] = b.host.toLowerCase().split(":");
+  return nameA === nameB && (!portA || !portB || portA === portB);
 }
 
 export interface Link {

@@ -1,10 +1,8 @@
+import type { ForgeName } from "../domain/forge_name.ts";
 import type { ForgeInfo } from "./forge.ts";
+import { GITEA } from "./gitea/about.ts";
+import { GITHUB } from "./github/about.ts";
+import { GITLAB } from "./gitlab/about.ts";
 
 /** By the value of `repo.forge`. */
-export const FORGES = {
-  github: { label: "GitHub", load: async () => (await import("./github/forge.ts")).github },
-} as const satisfies Record<string, ForgeInfo>;
-
-export type ForgeName = keyof typeof FORGES;
-
-export const FORGE_NAMES = Object.keys(FORGES) as [ForgeName, ...ForgeName[]];
+export const FORGES: Record<ForgeName, ForgeInfo> = { github: GITHUB, gitlab: GITLAB, gitea: GITEA };

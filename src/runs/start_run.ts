@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { FORGES } from "../forges/registry.ts";
 import { absolutePath, type Host } from "../platform/host.ts";
 import type { Environment } from "../platform/paths.ts";
 import { findProgram, startDetached } from "../platform/program.ts";
@@ -8,7 +9,8 @@ import { RUNTIME_NAMES, RUNTIMES } from "../runtimes/registry.ts";
 import type { Run } from "./run.ts";
 import { runFolder } from "./run_store.ts";
 
-const LOCATION_VARIABLE = /^(HOME|PABLO_(HOME|CONFIG|ENV_FILE|(?!RUN_DIR)\w+_DIR)|GH_CONFIG_DIR|XDG_\w+_HOME)$/;
+const LOCATION_VARIABLE = /^(HOME|PABLO_(HOME|CONFIG|ENV_FILE|(?!RUN_DIR)\w+_DIR)|XDG_\w+_HOME)$/;
+const FORGE_LOCATIONS = Object.values(FORGES).flatMap((forge) => forge.locationVariables);
 const CHOICE_VARIABLES = ["PABLO_AGENT_RUNTIME", "PABLO_AGENT_BACKEND"];
 
 /** Starts the run's supervisor in the background and returns at once. */
@@ -32,7 +34,8 @@ export function terminalCommand(host: Host, run: Run): string {
   const choices = [...CHOICE_VARIABLES, ...runtime?.serviceVariables ?? []].map((name) => [name, host.env[name]]);
   const variables = Object.entries({ ...Object.fromEntries(choices), ...locations(host) })
     .flatMap(([name, value]) => value ? [`${name}=${value}`] : []);
-  const folders = [runtime?.program, "git", "gh"].flatMap((name) => (name && findProgram(host, name)) || []).map(
+  const programs = [runtime?.program, "git", ...Object.values(FORGES).map(({ program }) => program)];
+  const folders = programs.flatMap((name) => (name && findProgram(host, name)) || []).map(
     dirname,
   );
   const path = ['"$PATH"', ...new Set(folders.map((folder) => shellQuote(folder)))].join(":");
@@ -44,7 +47,7 @@ export function terminalCommand(host: Host, run: Run): string {
 /** The variables that say where files are, made to hold in any working directory. */
 function locations(host: Host): Environment {
   const places = Object.entries(host.env).flatMap(([name, value]) =>
-    value && LOCATION_VARIABLE.test(name) ? [[name, absolutePath(host, value)]] : []
+    value && (LOCATION_VARIABLE.test(name) || FORGE_LOCATIONS.includes(name)) ? [[name, absolutePath(host, value)]] : []
   );
   const shim = host.env.PABLO_SHIM && findProgram(host, host.env.PABLO_SHIM);
   return { ...Object.fromEntries(places), ...(shim ? { PABLO_SHIM: shim } : {}) };

@@ -1,8 +1,11 @@
+import { join } from "node:path";
+import type { ForgeName } from "../domain/forge_name.ts";
 import type { StateName } from "../domain/state_name.ts";
-import { sameRepository } from "../forges/pull_request.ts";
-import type { ForgeName } from "../forges/registry.ts";
+import { sameHost, sameRepository } from "../forges/pull_request.ts";
+import { FORGES } from "../forges/registry.ts";
 import { pushRemoteOf } from "../git/refs.ts";
 import { messageOf } from "../platform/errors.ts";
+import { pathExists } from "../platform/files.ts";
 import type { ProjectContext } from "./project_context.ts";
 import { STATES } from "./states.ts";
 import type { Task } from "./task.ts";
@@ -18,11 +21,15 @@ export interface PrecommitCheck {
   base_branch: string;
   push_remote: string;
   issue_key: string | null;
-  /** `host/owner/name`, where the pull request belongs. Left to itself, gh would open it in a fork or a mirror. */
+  /** `host/owner/name`, where the pull request belongs. Left to itself, the forge's tool would open it in a fork or a mirror. */
   repository: string | null;
   /** The branch as that repository names it: `owner:branch` when it is pushed to a fork. */
   head: string;
+  /** `host/owner/name` of that fork; null without one. */
+  fork: string | null;
   open_pr_url: string | null;
+  /** The repository's template for descriptions, as a path in the worktree. */
+  description_template: string | null;
 }
 
 /** What `/pablo-commit-and-pr` needs to know before it ships a task. */
@@ -38,7 +45,7 @@ export async function precommitCheck(context: ProjectContext, task: Task): Promi
     context.repository().catch(() => null),
     forge.resolveRepository(host, { repoPath: project.repo.path, remote: pushRemote, slug: null }).catch(() => null),
   ]);
-  const isFork = home && pushedTo?.host === home.host && !sameRepository(home, pushedTo);
+  const isFork = home && pushedTo && sameHost(home, pushedTo) && !sameRepository(home, pushedTo);
   return {
     project: task.project,
     branch: task.branch,
@@ -51,6 +58,9 @@ export async function precommitCheck(context: ProjectContext, task: Task): Promi
     issue_key: task.issue?.key ?? null,
     repository: home && `${home.host}/${home.owner}/${home.name}`,
     head: isFork ? `${pushedTo.owner}:${task.branch}` : task.branch,
+    fork: isFork ? `${pushedTo.host}/${pushedTo.owner}/${pushedTo.name}` : null,
     open_pr_url: pr?.state === "open" ? pr.url : null,
+    description_template: FORGES[project.repo.forge].descriptionTemplates
+      .find((path) => pathExists(join(task.worktree_path, path))) ?? null,
   };
 }

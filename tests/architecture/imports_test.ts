@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { dirname, join, relative } from "node:path";
 import { inCheckout } from "../../scripts/checkout.ts";
 import { filesUnder } from "../../src/backup/layout.ts";
+import { FORGE_NAMES } from "../../src/domain/forge_name.ts";
 
 /** Lowest first. A folder may import only from folders before it. */
 const LAYERS = [
@@ -89,10 +90,10 @@ Deno.test("the folder of a runtime, backend, forge or tracker is entered only th
       importsOf(module).map(folderOf).filter((folder) => folder && folder !== folderOf(module))
         .map((folder) => `${dirname(module)} -> ${folder}`)
     );
-  // OpenChamber's sessions are OpenCode's, and GitHub's issues come through the same client as its pull requests.
+  // OpenChamber's sessions are OpenCode's, and a forge's issues come through the same client as its pull requests.
   assert.deepEqual([...new Set(entries)].sort(), [
     "backends/openchamber -> runtimes/opencode",
-    "trackers/github -> forges/github",
+    ...FORGE_NAMES.map((name) => `trackers/${name} -> forges/${name}`).sort(),
   ]);
 });
 

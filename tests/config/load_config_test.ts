@@ -136,14 +136,14 @@ Deno.test("trusted hosts are exact names or addresses", async () => {
 Deno.test("a broken file drops only its project, which is warned of and fails when named", async () => {
   await using box = new Sandbox();
   box.writeProject(SHOP);
-  box.writeProject(BLOG, { issue_tracker: { provider: "gitlab", project_key: "B" } });
+  box.writeProject(BLOG, { issue_tracker: { provider: "trello", project_key: "B" } });
   box.write(box.data("projects/wiki.YML"), "name: [\n");
   for (const leftover of ["._shop.yaml", "shop.yaml~", "notes.txt"]) box.write(box.data("projects", leftover), "\0");
   const config = await loadConfig(box.host());
   warnOfBrokenProjects(box.host(), config);
   assert.deepEqual(config.projects.map(({ name }) => name), ["shop"]);
   assert.deepEqual(box.warnings.map((warning) => warning.split('"')[1]), ["blog", "wiki"]);
-  assert.throws(() => config.project("blog"), /blog\.yaml:7: issue_tracker\.provider: .*not "gitlab"$/);
+  assert.throws(() => config.project("blog"), /blog\.yaml:7: issue_tracker\.provider: .*not "trello"$/);
   assert.throws(() => config.project("wiki"), /wiki\.YML:\d: invalid YAML/);
   assert.throws(() => config.project("shpo"), /did you mean "shop"/);
   assert.throws(() => config.project("handbook"), ({ hint }) => /may be in .*wiki\.YML:\d: invalid YAML/.test(hint));

@@ -23,7 +23,7 @@ Deno.test("the executable writes what generated/ holds, precompiled or from CRLF
   for (const { name, text } of EMBEDDED_TEMPLATES) {
     box.write(box.data("templates", name), `\uFEFF${text.replaceAll("\n", "\r\n")}`);
   }
-  await box.pabloOk([...ALL, "--runtime-dir", "compiled", "--trackers", "linear, jira,github"]);
+  await box.pabloOk([...ALL, "--runtime-dir", "compiled", "--trackers", "linear, jira,github,gitea,gitlab"]);
   assertSameAsCommitted(join(box.root, "compiled"));
 });
 

@@ -1,3 +1,4 @@
+import { FORGE_NAMES } from "../../domain/forge_name.ts";
 import { PROJECT_TYPES } from "../../domain/project_type.ts";
 import { TRACKER_NAMES } from "../../domain/tracker_name.ts";
 import type { CommandSpec } from "../command.ts";
@@ -14,12 +15,17 @@ export const PROJECT_COMMANDS: readonly CommandSpec[] = [
     options: [
       { flags: "--path <path>", description: "the checkout (default: the one you are in)", completes: "path" },
       { flags: "--type <type>", description: "the kind of project (default: work)", choices: PROJECT_TYPES },
-      { flags: "--tracker <tracker>", description: "where issues live (default: github)", choices: TRACKER_NAMES },
+      {
+        flags: "--forge <forge>",
+        description: "where pull requests live (default: by the remote's host)",
+        choices: FORGE_NAMES,
+      },
+      { flags: "--tracker <tracker>", description: "where issues live (default: the forge)", choices: TRACKER_NAMES },
       { flags: "--key <key>", description: "prefix of issue keys or branch names (default: the name in capitals)" },
       { flags: "--identity <login>", description: "your login on the tracker (default: git's user.email)" },
       { flags: "--site <host>", description: "the Jira host" },
       { flags: "--confluence-space <space>", description: "the Confluence space" },
-      { flags: "--repo <owner/repo>", description: "the GitHub repository of issues and pull requests" },
+      { flags: "--repo <owner/repo>", description: "the repository of issues and pull requests" },
       { flags: "--failure-signal <text>", description: "the label or issue status that means QA failed" },
       { flags: "--no-qa", description: "no QA step follows approval" },
       { flags: "--branch-prefix <text>", description: "put in front of each new branch's name" },

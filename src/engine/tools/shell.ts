@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { FORGES } from "../../forges/registry.ts";
 import { SECOND_MS } from "../../platform/clock.ts";
 import { runInGroup } from "../../platform/process_group.ts";
 import { ProgramTimeoutError } from "../../platform/program.ts";
@@ -14,7 +15,7 @@ const UNATTENDED = {
   GIT_TERMINAL_PROMPT: "0",
   GIT_EDITOR: "true",
   GIT_OPTIONAL_LOCKS: "0",
-  GH_PROMPT_DISABLED: "1",
+  ...Object.fromEntries(Object.values(FORGES).flatMap((forge) => Object.entries(forge.unattended))),
   NO_COLOR: "1",
 };
 

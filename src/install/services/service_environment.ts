@@ -1,6 +1,7 @@
 import { dirname, resolve } from "node:path";
 import { BACKENDS } from "../../backends/registry.ts";
 import type { Config } from "../../config/config.ts";
+import { FORGES } from "../../forges/registry.ts";
 import { absolutePath, type Host } from "../../platform/host.ts";
 import { homeFolder } from "../../platform/paths.ts";
 import { findProgram } from "../../platform/program.ts";
@@ -8,11 +9,18 @@ import { RUNTIMES } from "../../runtimes/registry.ts";
 import { TRACKER_PROBES } from "../../trackers/probes.ts";
 import { binFolder, inHome } from "../locations.ts";
 
-const HELPER_PROGRAMS = ["git", "gh", "node", "bash", "script", "brew"];
+const HELPER_PROGRAMS = [
+  "git",
+  ...Object.values(FORGES).map(({ program }) => program),
+  "node",
+  "bash",
+  "script",
+  "brew",
+];
 const SYSTEM_FOLDERS = ["/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"];
 
 /** Variables that say where files are. Nothing else is copied, so that no token ends up in a unit. */
-const LOCATION_VARIABLE = /^(PABLO_(HOME|CONFIG|\w+_DIR)|GH_CONFIG_DIR|XDG_(CONFIG|CACHE)_HOME)$/;
+const LOCATION_VARIABLE = /^(PABLO_(HOME|CONFIG|\w+_DIR)|XDG_(CONFIG|CACHE)_HOME)$/;
 
 /** All that a service gets to see: it never reads the shell's profile. */
 export function serviceEnvironment(host: Host, config: Config): Record<string, string> {
@@ -36,7 +44,10 @@ export function serviceEnvironment(host: Host, config: Config): Record<string, s
   ];
 
   const environment: Record<string, string> = { HOME: homeFolder(host.env), PATH: [...new Set(folders)].join(":") };
-  const named = ["GH_HOST", ...runtime.serviceVariables ?? [], ...backend.variables];
+  const forgeVariables = Object.values(FORGES).flatMap((
+    forge,
+  ) => [...forge.locationVariables, ...forge.serviceVariables]);
+  const named = [...forgeVariables, ...runtime.serviceVariables ?? [], ...backend.variables];
   for (const name of Object.keys(host.env).sort()) {
     const value = host.env[name];
     if (!value || !(LOCATION_VARIABLE.test(name) || named.includes(name))) continue;

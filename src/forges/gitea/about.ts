@@ -1,0 +1,21 @@
+import { PabloError } from "../../platform/errors.ts";
+import type { ForgeInfo } from "../forge.ts";
+
+export const GITEA: ForgeInfo = {
+  label: "Gitea",
+  program: "tea",
+  words: { request: "pull request", short: "PR", sign: "#" },
+  hasSubgroups: false,
+  ownsHost: (_env, name) => name.includes("gitea"),
+  // tea takes no link, and outside a checkout it may pick the login of another server.
+  openCommand: ({ number, url }) =>
+    url ? [Deno.build.os === "darwin" ? "open" : "xdg-open", url] : ["tea", "pulls", String(number)],
+  descriptionTemplates: [".gitea/", "", ".github/"].flatMap((folder) =>
+    ["pull_request_template.md", "PULL_REQUEST_TEMPLATE.md"].map((name) => folder + name)
+  ),
+  // tea's logins are below XDG_CONFIG_HOME, which is passed on anyway.
+  locationVariables: [],
+  serviceVariables: [],
+  unattended: {},
+  load: () => Promise.reject(new PabloError("This build of PABLO has no client for Gitea")),
+};

@@ -1,0 +1,19 @@
+import { PabloError } from "../../platform/errors.ts";
+import type { ForgeInfo } from "../forge.ts";
+
+export const GITLAB: ForgeInfo = {
+  label: "GitLab",
+  program: "glab",
+  words: { request: "merge request", short: "MR", sign: "!" },
+  hasSubgroups: true,
+  ownsHost: (_env, name) => name.includes("gitlab"),
+  openCommand({ number, url }) {
+    const project = url?.replace(/\/-\/merge_requests\/.*/, "");
+    return ["glab", "mr", "view", String(number), ...project ? ["--repo", project] : [], "--web"];
+  },
+  descriptionTemplates: ["Default.md", "default.md"].map((name) => `.gitlab/merge_request_templates/${name}`),
+  locationVariables: ["GLAB_CONFIG_DIR"],
+  serviceVariables: ["GITLAB_HOST"],
+  unattended: { GLAB_CHECK_UPDATE: "false" },
+  load: () => Promise.reject(new PabloError("This build of PABLO has no client for GitLab")),
+};

@@ -1,0 +1,28 @@
+import type { ForgeName } from "../domain/forge_name.ts";
+import { FORGES } from "./registry.ts";
+
+/** How a forge's users speak of a pull request. */
+export interface RequestWords {
+  /** `merge request` */
+  request: string;
+  /** `Merge request` */
+  Request: string;
+  /** `!12` */
+  reference(number: number | null): string;
+  /** `merge request !12` */
+  numbered(number: number | null): string;
+  /** `Merge request !12` */
+  Numbered(number: number | null): string;
+}
+
+export function wordsOf({ repo }: { repo: { forge: ForgeName } }): RequestWords {
+  const { request, sign } = FORGES[repo.forge].words;
+  const Request = request.charAt(0).toUpperCase() + request.slice(1);
+  return {
+    request,
+    Request,
+    reference: (number) => `${sign}${number}`,
+    numbered: (number) => `${request} ${sign}${number}`,
+    Numbered: (number) => `${Request} ${sign}${number}`,
+  };
+}
