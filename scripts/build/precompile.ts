@@ -2,16 +2,17 @@ import { BUILT_IN_PROFILES } from "../../src/compiler/built_in_profiles.ts";
 import { compileAgentSet } from "../../src/compiler/compile_agent_set.ts";
 import { EMBEDDED_TEMPLATES } from "../../src/compiler/embedded_templates.ts";
 import { renderWithHandlebars } from "../../src/compiler/handlebars.ts";
-import { renderTemplate, TRACKER_LISTS } from "../../src/compiler/render_template.ts";
+import { renderTemplate, SECTION_LISTS } from "../../src/compiler/render_template.ts";
 import type { TemplateFile } from "../../src/compiler/template_file.ts";
+import { FORGE_NAMES } from "../../src/domain/forge_name.ts";
 import { TRACKER_NAMES } from "../../src/domain/tracker_name.ts";
 
 /** Shorter values cost more to name than to repeat. */
 const SHARED_FROM_LENGTH = 200;
 
 /**
- * The built-in templates with each list of trackers left open: `{{ISSUE_TRACKER_NAMES}}` compiles to the plain text
- * `<<ISSUE_TRACKER_NAMES>>`. So one set is stored, and one piece of each list per tracker.
+ * The built-in templates with each list of trackers or forges left open: `{{ISSUE_TRACKER_NAMES}}` compiles to the plain text
+ * `<<ISSUE_TRACKER_NAMES>>`. So one set is stored, and one piece of each list per tracker or forge.
  */
 function withOpenLists(file: TemplateFile): TemplateFile {
   if (file.text.includes("TRACKER:")) {
@@ -19,20 +20,20 @@ function withOpenLists(file: TemplateFile): TemplateFile {
   }
   return {
     ...file,
-    text: file.text.replace(/\{\{\s*(\w+)\s*\}\}/g, (all, name) => name in TRACKER_LISTS ? `<<${name}>>` : all),
+    text: file.text.replace(/\{\{\s*(\w+)\s*\}\}/g, (all, name) => name in SECTION_LISTS ? `<<${name}>>` : all),
   };
 }
 
-/** The source of the statements that define `fill`, which closes the lists in a text for the chosen `trackers`. */
+/** The source of the statements that define `fill`, which closes the lists in a text for the chosen `trackers` and `forges`. */
 function fillSource(files: readonly TemplateFile[]): string {
   const input = { templates: new Map(files.map((file) => [file.name, file])), engine: renderWithHandlebars };
-  const lists = Object.entries(TRACKER_LISTS).map(([name, { join }]) => {
+  const lists = Object.entries(SECTION_LISTS).map(([name, { over, join }]) => {
     const file = { name, location: name, text: `{{${name}}}` };
-    const pieces = Object.fromEntries(TRACKER_NAMES.map((tracker) => [
-      tracker,
-      renderTemplate(file, { ...input, trackers: [tracker] }).map(({ text }) => text).join("\n"),
+    const pieces = Object.fromEntries((over === "forges" ? FORGE_NAMES : TRACKER_NAMES).map((one) => [
+      one,
+      renderTemplate(file, { ...input, trackers: [], [over]: [one] }).map(({ text }) => text).join("\n"),
     ]));
-    return `${name}: (${join})(trackers.map((tracker) => (${JSON.stringify(pieces)})[tracker]))`;
+    return `${name}: (${join})(${over}.map((one) => (${JSON.stringify(pieces)})[one]))`;
   });
   return `const lists = {${lists.join()}};
 const fill = (text) => text.replace(/<<(\\w+)>>/g, (all, name) => lists[name] ?? all);\n`;
@@ -55,7 +56,8 @@ export function precompiledModule(files: readonly TemplateFile[] = EMBEDDED_TEMP
   };
   const set = expressionOf(compileAgentSet(files.map(withOpenLists), TRACKER_NAMES, renderWithHandlebars));
   const declarations = [...names].map(([source, name]) => `const ${name} = ${source};\n`).join("");
-  return `export function builtInAgentSet(trackers) {\n${fillSource(files)}${declarations}return ${set};\n}\n`;
+  const parameters = `trackers, forges = ${JSON.stringify(FORGE_NAMES)}`;
+  return `export function builtInAgentSet(${parameters}) {\n${fillSource(files)}${declarations}return ${set};\n}\n`;
 }
 
 /** The same for `built_in_profiles.ts`. */

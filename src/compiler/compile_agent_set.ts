@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
 import type * as z from "zod";
 import type { AgentDefinition, AgentSet, CommandDefinition, SkillDefinition } from "../domain/agent_set.ts";
+import type { ForgeName } from "../domain/forge_name.ts";
 import type { TrackerName } from "../domain/tracker_name.ts";
 import type { Rule } from "../policy/rule.ts";
 import { splitFrontmatter } from "./frontmatter.ts";
@@ -21,9 +22,10 @@ export function compileAgentSet(
   files: readonly TemplateFile[],
   trackers: readonly TrackerName[],
   engine: Engine,
+  forges?: readonly ForgeName[],
 ): AgentSet {
   const templates = new Map(files.map((file) => [file.name, file]));
-  const input = { templates, trackers, engine, parseHeader: headerParser(({ name }) => name) };
+  const input = { templates, trackers, forges, engine, parseHeader: headerParser(({ name }) => name) };
   const inFolder = (folder: string): TemplateFile[] =>
     [...input.templates.values()].filter(({ name }) => dirname(name) === folder)
       .sort((a, b) => (a.name < b.name ? -1 : 1));

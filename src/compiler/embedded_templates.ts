@@ -11,6 +11,12 @@ import analystsBody from "../../templates/agents/shared/analysts.body.md" with {
 import housekeepingBody from "../../templates/agents/shared/housekeeping.body.md" with { type: "text" };
 import pabloCommitAndPr from "../../templates/commands/pablo-commit-and-pr.md.hbs" with { type: "text" };
 import pabloTask from "../../templates/skills/pablo-task.md.hbs" with { type: "text" };
+import githubReads from "../../templates/forges/github.md" with { type: "text" };
+import githubShip from "../../templates/forges/github.ship.md" with { type: "text" };
+import gitlabReads from "../../templates/forges/gitlab.md" with { type: "text" };
+import gitlabShip from "../../templates/forges/gitlab.ship.md" with { type: "text" };
+import giteaReads from "../../templates/forges/gitea.md" with { type: "text" };
+import giteaShip from "../../templates/forges/gitea.ship.md" with { type: "text" };
 import github from "../../templates/trackers/github.md" with { type: "text" };
 import gitlab from "../../templates/trackers/gitlab.md" with { type: "text" };
 import gitea from "../../templates/trackers/gitea.md" with { type: "text" };
@@ -32,6 +38,12 @@ const TEXTS = {
   "agents/shared/housekeeping.body.md": housekeepingBody,
   "commands/pablo-commit-and-pr.md.hbs": pabloCommitAndPr,
   "skills/pablo-task.md.hbs": pabloTask,
+  "forges/github.md": githubReads,
+  "forges/github.ship.md": githubShip,
+  "forges/gitlab.md": gitlabReads,
+  "forges/gitlab.ship.md": gitlabShip,
+  "forges/gitea.md": giteaReads,
+  "forges/gitea.ship.md": giteaShip,
   "trackers/github.md": github,
   "trackers/gitlab.md": gitlab,
   "trackers/gitea.md": gitea,

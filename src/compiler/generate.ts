@@ -34,7 +34,7 @@ export async function generateAgents(host: Host, options: GenerationOptions): Pr
     return await generateFrom(host, set, options);
   }
   // Tasks need PABLO's own agents, compiled without that folder's profiles.
-  const installed = await loadAgentSet(host, { trackers: options.trackers });
+  const installed = await loadAgentSet(host, { trackers: options.trackers, forges: options.forges });
   const kept = installed.agents.filter(({ name }) => !set.agents.some((agent) => agent.name === name));
   return await generateFrom(host, { ...installed, agents: [...kept, ...set.agents] }, options);
 }

@@ -1,3 +1,4 @@
+import { FORGE_NAMES, type ForgeName } from "../domain/forge_name.ts";
 import { TRACKER_NAMES, type TrackerName } from "../domain/tracker_name.ts";
 import { normaliseText } from "../platform/files.ts";
 import {
@@ -20,6 +21,8 @@ export type Engine = (file: TemplateFile, text: string, scope: TemplateScope) =>
 export interface RenderInput {
   templates: Templates;
   trackers: readonly TrackerName[];
+  /** Without it, all. */
+  forges?: readonly ForgeName[];
   engine: Engine;
 }
 
@@ -37,25 +40,34 @@ const PROFILE_LINE = /^\s*\{\{\s*(SHARED_FRONTMATTER:[\w-]+)\s*\}\}\s*$/;
 /** Parts that each include the next twice would otherwise grow without bound. */
 const MOST_LINES = 100_000;
 export const PLACEHOLDER_HINT = "Use SHARED_FRONTMATTER:<profile>, SHARED_BODY:<profile>, ISSUE_TRACKER_SECTION, " +
-  "ISSUE_TRACKER_NAMES or #if TRACKER:<name>. For literal braces, write \\{{.";
+  "ISSUE_TRACKER_NAMES, FORGE_SECTION, FORGE_SHIP_SECTION or #if TRACKER:<name>. For literal braces, write \\{{.";
 
-interface TrackerList {
-  piece(tracker: TrackerName, origin: LineOrigin, rendering: Rendering): string;
+interface SectionList {
+  over: "trackers" | "forges";
+  piece(name: string, origin: LineOrigin, rendering: Rendering): string;
   /** The build copies this function's source (scripts/build/precompile.ts), so it may use only its argument. */
   join: (pieces: string[]) => string;
 }
 
-/** The placeholders that stand for one piece of text per chosen tracker. */
-export const TRACKER_LISTS: Record<string, TrackerList> = {
+/** The placeholders that stand for one piece of text per chosen tracker or forge. */
+export const SECTION_LISTS: Record<string, SectionList> = {
   ISSUE_TRACKER_NAMES: {
+    over: "trackers",
     piece: (tracker, _origin, rendering) => trackerTitle(tracker, rendering),
     join: (titles) => titles.join(", ").replace(/, (?=[^,]*$)/, " or "),
   },
-  ISSUE_TRACKER_SECTION: {
-    piece: (tracker, origin, rendering) => include(`trackers/${tracker}.md`, origin, rendering),
-    join: (sections) => sections.join("\n\n"),
-  },
+  ISSUE_TRACKER_SECTION: sectionsOf("trackers", ".md"),
+  FORGE_SECTION: sectionsOf("forges", ".md"),
+  FORGE_SHIP_SECTION: sectionsOf("forges", ".ship.md"),
 };
+
+function sectionsOf(over: SectionList["over"], ending: string): SectionList {
+  return {
+    over,
+    piece: (name, origin, rendering) => include(`${over}/${name}${ending}`, origin, rendering),
+    join: (sections) => sections.join("\n\n"),
+  };
+}
 
 /** Handlebars takes longer to load than most sets take to compile, so it is loaded only if a file needs it. */
 export async function engineFor(files: readonly TemplateFile[]): Promise<Engine> {
@@ -138,15 +150,18 @@ function fillPlaceholders(_file: TemplateFile, text: string, scope: TemplateScop
 }
 
 function placeholderValue(name: string, origin: LineOrigin, rendering: Rendering): string {
-  const list = Object.hasOwn(TRACKER_LISTS, name) && TRACKER_LISTS[name];
-  if (list) return list.join(rendering.trackers.map((tracker) => list.piece(tracker, origin, rendering)));
+  const list = Object.hasOwn(SECTION_LISTS, name) && SECTION_LISTS[name];
+  if (list) {
+    const chosen: readonly string[] = rendering[list.over] ?? FORGE_NAMES;
+    return list.join(chosen.map((one) => list.piece(one, origin, rendering)));
+  }
   const [, kind, profile] = SHARED.exec(name) ?? [];
   if (!kind) throw templateError(origin, `unknown placeholder "{{${name}}}"`, PLACEHOLDER_HINT);
   return include(`agents/shared/${profile}.${kind.toLowerCase()}.md`, origin, rendering);
 }
 
 /** A tracker is called what the heading of its section calls it. */
-function trackerTitle(tracker: TrackerName, { templates }: Rendering): string {
+function trackerTitle(tracker: string, { templates }: Rendering): string {
   const section = normaliseText(templates.get(`trackers/${tracker}.md`)?.text ?? "");
   return /^#+ +([\p{L}\d][\p{L}\d ]*?) *$/mu.exec(section)?.[1] ?? tracker;
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { FORGE_NAMES } from "../domain/forge_name.ts";
 import { TRACKER_NAMES } from "../domain/tracker_name.ts";
 import { decodeText } from "../platform/decode_text.ts";
 import { PabloError, systemMessageOf } from "../platform/errors.ts";
@@ -13,6 +14,7 @@ const ENDINGS: Record<string, readonly string[]> = {
   "agents/shared": [".frontmatter.md", ".body.md"],
   "commands": [TEMPLATE_SUFFIX],
   "skills": [TEMPLATE_SUFFIX],
+  "forges": FORGE_NAMES.flatMap((forge) => [`${forge}.md`, `${forge}.ship.md`]),
   "trackers": TRACKER_NAMES.map((tracker) => `${tracker}.md`),
 };
 

@@ -1,3 +1,4 @@
+import { FORGE_NAMES, type ForgeName } from "../domain/forge_name.ts";
 import { TRACKER_NAMES, type TrackerName } from "../domain/tracker_name.ts";
 import type { GlobalSettings } from "./keys.ts";
 import type { Project } from "./project.ts";
@@ -20,6 +21,10 @@ export interface Config {
   project(name: string): Project;
 }
 
-export function trackersInUse(config: Config): TrackerName[] {
-  return TRACKER_NAMES.filter((name) => config.projects.some((project) => project.issue_tracker.provider === name));
+/** The trackers and forges that the prompts need to explain. */
+export function sectionsInUse({ projects }: Config): { trackers: TrackerName[]; forges: ForgeName[] } {
+  return {
+    trackers: TRACKER_NAMES.filter((name) => projects.some((project) => project.issue_tracker.provider === name)),
+    forges: FORGE_NAMES.filter((name) => projects.some((project) => project.repo.forge === name)),
+  };
 }

@@ -1,6 +1,6 @@
 import { generateAgents } from "../compiler/generate.ts";
 import type { GenerationReport } from "../compiler/report.ts";
-import { trackersInUse } from "../config/config.ts";
+import { sectionsInUse } from "../config/config.ts";
 import { PROBE_LIMIT_MS } from "../dispatch/tool_probes.ts";
 import { AGENT_NAMES } from "../domain/agent_name.ts";
 import { linkState, type Symlink, wantedLinks } from "../install/links.ts";
@@ -18,7 +18,7 @@ const SHOWN_PATHS = 3;
 export async function checkAgents(examination: Examination): Promise<Diagnosis[]> {
   const { host, config } = examination;
   const runtime = config.setting("agent_runtime");
-  const report = await generateAgents(host, { runtimes: [runtime], trackers: trackersInUse(config), check: true });
+  const report = await generateAgents(host, { runtimes: [runtime], ...sectionsInUse(config), check: true });
   if (report.files.length === 0) return [ok("agent files", "the templates compile; this runtime needs no files")];
   const findings = [checkFiles(host, report), ...checkLinks(host, await wantedLinks(host, runtime, report))];
   return hasFailed(findings) ? findings : [...findings, ...await checkLoaded(examination)];

@@ -1,6 +1,6 @@
 import { runtimeFolder } from "../compiler/generate.ts";
 import { loadAgentSet } from "../compiler/load_agent_set.ts";
-import { type Config, trackersInUse } from "../config/config.ts";
+import { type Config, sectionsInUse } from "../config/config.ts";
 import { PROBE_LIMIT_MS } from "../dispatch/tool_probes.ts";
 import type { AnalystName } from "../domain/agent_name.ts";
 import { scopeOf } from "../git/scope_of.ts";
@@ -49,7 +49,7 @@ export async function checkGuard({ host, config }: Examination): Promise<Diagnos
 }
 
 async function inProcess(host: Host, config: Config): Promise<Ask> {
-  const { agents } = await loadAgentSet(host, { trackers: trackersInUse(config) });
+  const { agents } = await loadAgentSet(host, sectionsInUse(config));
   const rules = agents.find(({ name }) => name === ANALYST)?.rules ?? [];
   const scope = scopeOf(host, host.cwd);
   return (command) => {

@@ -1,5 +1,5 @@
 import { generateAgents } from "../compiler/generate.ts";
-import { type Config, trackersInUse } from "../config/config.ts";
+import { type Config, sectionsInUse } from "../config/config.ts";
 import { setGlobalSettings } from "../config/edit_config.ts";
 import { loadConfig } from "../config/load_config.ts";
 import { realPath } from "../platform/files.ts";
@@ -49,7 +49,7 @@ export async function install(
 
 async function installAgents(host: Host, config: Config): Promise<InstallChange[]> {
   const runtime = config.setting("agent_runtime");
-  const generated = await generateAgents(host, { runtimes: [runtime], trackers: trackersInUse(config) });
+  const generated = await generateAgents(host, { runtimes: [runtime], ...sectionsInUse(config) });
   const files = generated.files.map(({ path, status }): InstallChange => ({
     path,
     kind: status === "created" || status === "updated" || status === "removed" ? status : "unchanged",

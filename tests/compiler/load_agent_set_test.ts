@@ -27,7 +27,7 @@ Deno.test("loadAgentSet gives the five agents, the command and the skill without
 });
 
 Deno.test("every template in the checkout is embedded", () => {
-  const inCheckoutFolders = ["agents", "agents/shared", "commands", "skills", "trackers"].flatMap((folder) =>
+  const inCheckoutFolders = ["agents", "agents/shared", "commands", "skills", "forges", "trackers"].flatMap((folder) =>
     listFolder(inCheckout("templates", folder)).filter(({ isFile }) => isFile).map(({ name }) => `${folder}/${name}`)
   );
   assert.deepEqual(names(EMBEDDED_TEMPLATES).sort(), inCheckoutFolders.sort());
@@ -38,6 +38,18 @@ Deno.test("the build's precompiled module answers as the compiler does, for ever
   assert.equal(new Set(trackerChoices().map(String)).size, 2 ** TRACKER_NAMES.length - 1);
   for (const trackers of trackerChoices()) {
     assert.deepEqual(precompiled.builtInAgentSet(trackers), builtInAgentSet(trackers));
+  }
+  for (const forges of [["github"], ["gitlab", "gitea"]]) {
+    assert.deepEqual(precompiled.builtInAgentSet(["jira"], forges), builtInAgentSet(["jira"], forges));
+  }
+});
+
+Deno.test("prompts give the commands of the chosen forges only", async () => {
+  await using box = new Sandbox();
+  const { agents, commands } = await loadAgentSet(box.host(), { trackers: ["jira"], forges: ["gitlab"] });
+  for (const { name, prompt } of [...agents, ...commands]) {
+    assert.doesNotMatch(prompt, /\b(gh|tea|GitHub|Gitea)\b/, name);
+    if (name !== "rebase-conflict-resolver") assert.match(prompt, /glab mr /, name);
   }
 });
 

@@ -15,7 +15,8 @@ const VALUES = { branch: "shop-1", push_remote: "origin", remote: "origin", targ
 function commandsIn(prompt) {
   const blocks = [...prompt.matchAll(/^( *)```sh\n(.*?)\n *```/gms)]
     .map(([, indent, block]) => block.replace(new RegExp(`^${indent}`, "gm"), ""));
-  const spans = prompt.replace(/```.*?```/gs, "").match(/(?<=`)(\w+=\S+ )?(git|gh|acli|linear) [^`]+(?=`)/g) ?? [];
+  const spans = prompt.replace(/```.*?```/gs, "").match(/(?<=`)(\w+=\S+ )?(git|gh|glab|tea|acli|linear) [^`]+(?=`)/g) ??
+    [];
   return [...blocks, ...spans].map((command) => command.replace(/<([\w-]+)>/g, (_, blank) => VALUES[blank] ?? "12"));
 }
 

@@ -6,7 +6,7 @@ import { appendText, listFolder, parseJson, readText, removePath } from "../../s
 import { shellQuote } from "../../src/platform/shell_quote.ts";
 
 /** One command to a line. A line that begins with `> ` continues the one before, and `#` begins a comment. */
-function loadCommands(name) {
+export function loadCommands(name) {
   const text = Deno.readTextFileSync(inCheckout(`tests/fixtures/corpus/${name}.txt`));
   return text.split(/\n(?!>(?: |\n))/).filter((entry) => entry && !entry.startsWith("#"))
     .map((entry) => entry.replace(/\n> ?/g, "\n"));

@@ -1,11 +1,12 @@
-import { generateAgents } from "../../compiler/generate.ts";
+import { generateAgents, type GenerationOptions } from "../../compiler/generate.ts";
 import { describeReport, isDrift } from "../../compiler/report.ts";
-import { trackersInUse } from "../../config/config.ts";
-import { TRACKER_NAMES, type TrackerName } from "../../domain/tracker_name.ts";
+import { sectionsInUse } from "../../config/config.ts";
+import { FORGE_NAMES } from "../../domain/forge_name.ts";
+import { TRACKER_NAMES } from "../../domain/tracker_name.ts";
 import { PabloError, UsageError } from "../../platform/errors.ts";
 import { listFolder } from "../../platform/files.ts";
 import { collapseHome, hasHome } from "../../platform/paths.ts";
-import { RUNTIME_NAMES, type RuntimeName } from "../../runtimes/registry.ts";
+import { RUNTIME_NAMES } from "../../runtimes/registry.ts";
 import type { Call } from "../command.ts";
 
 export async function run(call: Call): Promise<void> {
@@ -31,19 +32,22 @@ function pathOption(call: Call, name: string): string | undefined {
 }
 
 /** The configuration is slow to load and may be broken, so it is read only for a default that depends on it. */
-async function targetsOf(call: Call): Promise<{ runtimes: RuntimeName[]; trackers: TrackerName[] }> {
+async function targetsOf(call: Call): Promise<GenerationOptions> {
   const { host } = call;
   const named = call.list("runtime");
   const runtimes = RUNTIME_NAMES.filter((name) => named.includes(name) || named.includes("all"));
   const trackers = TRACKER_NAMES.filter((name) => call.list("trackers").includes(name));
+  const forges = FORGE_NAMES.filter((name) => call.list("forges").includes(name));
   const mayHaveProjects = (): boolean => hasHome(host.env) && listFolder(host.paths.projects).length > 0;
-  if (runtimes.length > 0 && (trackers.length > 0 || !mayHaveProjects())) return { runtimes, trackers };
+  if (runtimes.length > 0 && (trackers.length > 0 || !mayHaveProjects())) return { runtimes, trackers, forges };
 
   const { loadConfig, warnOfBrokenProjects } = await import("../../config/load_config.ts");
   const config = await loadConfig(host);
   if (trackers.length === 0) warnOfBrokenProjects(host, config);
+  const inUse = sectionsInUse(config);
   return {
     runtimes: runtimes.length > 0 ? runtimes : [config.setting("agent_runtime")],
-    trackers: trackers.length > 0 ? trackers : trackersInUse(config),
+    trackers: trackers.length > 0 ? trackers : inUse.trackers,
+    forges: forges.length > 0 || trackers.length > 0 ? forges : inUse.forges,
   };
 }

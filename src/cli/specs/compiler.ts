@@ -1,3 +1,4 @@
+import { FORGE_NAMES } from "../../domain/forge_name.ts";
 import { TRACKER_NAMES } from "../../domain/tracker_name.ts";
 import { RUNTIME_NAMES, TARGET_NAMES } from "../../runtimes/registry.ts";
 import type { ArgumentSpec, CommandSpec, OptionSpec } from "../command.ts";
@@ -66,6 +67,12 @@ export const COMPILER_COMMANDS: readonly CommandSpec[] = [
         flags: "--trackers <names>",
         description: "the trackers that the prompts explain, comma-separated (default: those of your projects)",
         choices: TRACKER_NAMES,
+        repeatable: true,
+      },
+      {
+        flags: "--forges <names>",
+        description: "the same for forges (default: those of your projects, or all with --trackers)",
+        choices: FORGE_NAMES,
         repeatable: true,
       },
       { flags: "--agents-dir <path>", description: "read the agent templates from this folder", completes: "path" },

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { generateAgents } from "../../compiler/generate.ts";
-import { type Config, trackersInUse } from "../../config/config.ts";
+import { type Config, sectionsInUse } from "../../config/config.ts";
 import { PabloError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import type { InstallChange } from "../changes.ts";
@@ -21,7 +21,7 @@ export async function linkSkill(
     // Every runtime's skill is the same, and the configured runtime's is refreshed at each launch.
     const candidates = [harness.runtime, config.setting("agent_runtime"), ...RUNTIME_HARNESS_NAMES];
     const runtimes = candidates.flatMap((name) => name && RUNTIME_HARNESS_NAMES.includes(name) ? [name] : []);
-    const options = { runtimes: runtimes.slice(0, 1), trackers: trackersInUse(config), check };
+    const options = { runtimes: runtimes.slice(0, 1), ...sectionsInUse(config), check };
     const file = (await generateAgents(host, options)).files.find((f) => f.path.endsWith(`/${SKILL_NAME}/SKILL.md`));
     if (!file) throw new PabloError(`Cannot connect ${harness.label}: the templates have no skill "${SKILL_NAME}"`);
     return { target: dirname(file.path), isCurrent: file.status === "unchanged" };

@@ -14,7 +14,17 @@ const ALTERNATIVES: [tried: RegExp, allowed: string, advice: string][] = [
   [/^gh pr checkout\b/, "gh pr diff", "Read it with `gh pr diff <number>`"],
   [/^gh run (download|watch|rerun)\b/, "gh run view", "Read the run with `gh run view <id> --log-failed`"],
   [/^gh \w+ (comment|review|edit)\b/, "gh pr view", "Put the text in your answer as a draft"],
-  [/^(curl|wget)\b/, "gh api", "Use `gh api` for GitHub, and the fetch tool for other pages"],
+  [/^(glab mr|tea pulls) checkout\b/, "glab mr diff", "Read its changes instead"],
+  [
+    /^(glab \w+ (note|update)|tea (comment|\w+ (review|edit)))\b/,
+    "glab mr diff",
+    "Put the text in your answer as a draft",
+  ],
+  [
+    /^(curl|wget)\b/,
+    "gh api",
+    "Use `gh api`, `glab api` or `tea api` for the forge, and the fetch tool for other pages",
+  ],
   [/^(python[\d.]*|node|perl|ruby)\b/, "jq", "Use jq, awk, sed or grep to work on text"],
   [/^(fd|less|more|bat|tee)\b/, "find", "Use find, cat, head or `sed -n`"],
 ];

@@ -17,7 +17,9 @@ function checkApiRead(call: ProgramCall, readable: RegExp): void {
     if (!isKnown(path)) deny("The address is not known until the command runs", "Write it literally");
     // A project's own record holds its runners' token.
     const isSecret = /^\/?projects\/[^/]+$|\/variables\b/.test(path);
-    if (!readable.test(path) || isSecret || /\.\.(\/|$)|%(?!2F|20)|\.%2F/i.test(path) || /[?&]_method=/i.test(operand)) {
+    if (
+      !readable.test(path) || isSecret || /\.\.(\/|$)|%(?!2F|20)|\.%2F/i.test(path) || /[?&]_method=/i.test(operand)
+    ) {
       denyForm(
         operand,
         `${shown(operand)} is not among the addresses known to be safe`,
@@ -43,22 +45,29 @@ function tea(options: string, check?: Program["check"]): Program {
     operands: "text",
     check(call): void {
       // tea reads `-repo` as `--repo`, where other programs read `-r epo`, so later words would pair up differently.
-      const joined = call.options.find(({ word }) => !word.startsWith("--") && call.args.some((arg) => arg !== word && arg.startsWith(word)));
-      if (joined) deny(`${shown(joined.word)} is joined to other text`, "Write each option and value as a word of its own");
+      const joined = call.options.find(({ word }) =>
+        !word.startsWith("--") && call.args.some((arg) => arg !== word && arg.startsWith(word))
+      );
+      if (joined) {
+        deny(`${shown(joined.word)} is joined to other text`, "Write each option and value as a word of its own");
+      }
       check?.(call);
     },
   };
 }
 
 const GLAB_LIST = "R|repo= p|page= P|per-page= F|output=";
-const GLAB_FILTERS = `${GLAB_LIST} A|all c|closed a|assignee= author= l|label= not-label= m|milestone= g|group= search=`;
+const GLAB_FILTERS =
+  `${GLAB_LIST} A|all c|closed a|assignee= author= l|label= not-label= m|milestone= g|group= search=`;
 const TEA_LIST = "o|output= p|page= limit|lm=";
 
 /** From the help of glab 1.91 and tea 0.12. Options that are not listed, such as `--web`, are refused. */
 export const FORGE_TOOLS: ProgramTable = {
   ...each("glab", "mr view, issue view", glab(`${GLAB_LIST} c|comments s|system-logs resolved unresolved`)),
-  "glab mr list": glab(`${GLAB_FILTERS} M|merged d|draft not-draft r|reviewer= s|source-branch= t|target-branch= o|order=
-    S|sort= created-after= created-before=`),
+  "glab mr list": glab(
+    `${GLAB_FILTERS} M|merged d|draft not-draft r|reviewer= s|source-branch= t|target-branch= o|order=
+    S|sort= created-after= created-before=`,
+  ),
   "glab mr diff": glab("R|repo= raw color="),
   ...each("glab", "mr approvers, mr issues", glab("R|repo=")),
   "glab issue list": glab(`${GLAB_FILTERS} O= output-format= in= t|issue-type= order= s|sort=`),

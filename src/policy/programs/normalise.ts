@@ -25,25 +25,69 @@ const HARMLESS_GIT_SETTINGS = new RegExp(
   "i",
 );
 
-/** Short names of subcommands, level by level. */
-const ALIASES: Record<string, Record<string, string>[]> = {
-  gh: [{ rs: "ruleset" }, { ls: "list", new: "create", co: "checkout" }],
-  linear: [
-    { i: "issue", t: "team", p: "project", m: "milestone", l: "label", cy: "cycle", doc: "document", docs: "document" },
-    { v: "view", l: "list", q: "query", d: "delete" },
-  ],
-  acli: [],
-};
+/** How the tool of a forge or tracker spells its subcommands. */
+interface Subcommands {
+  /** Short names, level by level. */
+  aliases: Record<string, string>[];
+  /** Options that may come before the subcommand. One that is a word by itself takes the next as its value. */
+  global?: RegExp;
+  depth: number;
+  /** Its own groups. Any other first word may be an extension or an alias, which even `--help` would run. */
+  groups: RegExp;
+}
 
-/** The groups of gh itself. Any other first word may be an extension or an alias, which even `--help` would run. */
-const GH_GROUPS =
-  /^(api|auth|cache|issue|label|pr|project|release|repo|ruleset|run|search|secret|status|variable|workflow)$/;
+const REPO_OPTION = /^(-R|--repo)(=.*)?$|^-R./;
+const WORKSPACE_OPTION = /^--workspace(=.*)?$/;
+
+const SUBCOMMANDS: Record<string, Subcommands> = {
+  gh: {
+    aliases: [{ rs: "ruleset" }, { ls: "list", new: "create", co: "checkout" }],
+    global: REPO_OPTION,
+    depth: 2,
+    groups: /^(api|auth|cache|issue|label|pr|project|release|repo|ruleset|run|search|secret|status|variable|workflow)$/,
+  },
+  glab: {
+    aliases: [{ pipe: "ci", pipeline: "ci" }, { ls: "list", show: "view", new: "create" }],
+    global: REPO_OPTION,
+    depth: 2,
+    groups: /^(api|auth|ci|issue|label|mr|release|repo)$/,
+  },
+  tea: {
+    aliases: [
+      { pr: "pulls", pull: "pulls", i: "issues", issue: "issues", login: "logins", action: "actions" },
+      { ls: "list", c: "create" },
+      { ls: "list", show: "view", get: "view", log: "logs" },
+    ],
+    depth: 3,
+    groups: /^(actions|api|issues|logins|pulls)$/,
+  },
+  linear: {
+    aliases: [
+      {
+        i: "issue",
+        t: "team",
+        p: "project",
+        m: "milestone",
+        l: "label",
+        cy: "cycle",
+        doc: "document",
+        docs: "document",
+      },
+      { v: "view", l: "list", q: "query", d: "delete" },
+    ],
+    global: WORKSPACE_OPTION,
+    depth: 4,
+    groups: /./,
+  },
+  acli: { aliases: [], global: WORKSPACE_OPTION, depth: 4, groups: /^(?!rovodev$)/ },
+};
 
 /** Sets global options aside and spells out aliases, so that one rule covers every way to write a command. */
 export function normalise([name = "", ...args]: string[], place: Place): Normalised {
   if (name === "git") return normaliseGit(args, place);
   if (name === "[") return { words: ["test", ...args.slice(0, args.at(-1) === "]" ? -1 : undefined)], place };
-  return { words: Object.hasOwn(ALIASES, name) ? normaliseService(name, args) : [name, ...args], place };
+  const subcommands = Object.hasOwn(SUBCOMMANDS, name) ? SUBCOMMANDS[name] : undefined;
+  return { words: subcommands ? normaliseService(name, args, subcommands) : [name, ...args], place };
 }
 
 function normaliseGit(args: string[], start: Place): Normalised {
@@ -82,27 +126,35 @@ function checkNotEmbeddedRepository(place: Place): void {
   }
 }
 
-function normaliseService(name: string, args: string[]): string[] {
+function normaliseService(
+  name: string,
+  args: string[],
+  { aliases: levels, global, depth, groups }: Subcommands,
+): string[] {
   const path: string[] = [];
   const rest = [...args];
   while (rest.length > 0 && !tableEntryFor([name, ...path])) {
     const word = rest.shift() ?? "";
-    const global = name === "gh" ? /^(-R|--repo)(=.*)?$|^-R./ : /^--workspace(=.*)?$/;
-    if (global.test(word)) {
+    if (name === "tea" && path.length === 1 && /^\d+$/.test(word)) {
+      // `tea pulls 12` has no verb. It gets one, since a rule for `tea pulls *` would cover `tea pulls merge` too.
+      path.push("view");
+      rest.unshift(word);
+      break;
+    } else if (global?.test(word)) {
       if (/^(-R|--repo|--workspace)$/.test(word)) rest.shift();
-    } else if (word.startsWith("-") || path.length >= (name === "gh" ? 2 : 4)) {
-      // Both command-line libraries accept options ahead of a subcommand, which would hide it from the rules.
+    } else if (word.startsWith("-") || path.length >= depth) {
+      // These tools accept options ahead of a subcommand, which would hide it from the rules.
       if (path.length < 2 && rest.length > 0) deny(`${shown(word)} comes before the subcommand`, "Put it after it");
       rest.unshift(word);
       break;
     } else {
       if (path.length < 2) checkSubcommand(word);
-      const aliases = ALIASES[name]?.[path.length] ?? {};
+      const aliases = levels[path.length] ?? {};
       path.push(Object.hasOwn(aliases, word) ? aliases[word] ?? word : word.replace(/\s/g, "_"));
     }
   }
   if (rest.length === 1 && rest[0] === "--version" && path.length === 0) return [name, "version"];
-  const isOwn = path[0] === undefined || (name === "gh" ? GH_GROUPS.test(path[0]) : path[0] !== "rovodev");
+  const isOwn = path[0] === undefined || groups.test(path[0]);
   const isHelp = rest.length === 1 && (rest[0] === "--help" || (rest[0] === "-h" && path.length < 2)) && isOwn;
   return isHelp ? [name, "help", ...path] : [name, ...path, ...rest];
 }

@@ -1,10 +1,11 @@
+import { FORGE_TOOLS } from "./forge_tools.ts";
 import { GIT_CHANGES } from "./git_changes.ts";
 import { GIT_READS } from "./git_reads.ts";
 import type { Program, ProgramTable } from "./program.ts";
 import { SERVICES } from "./services.ts";
 import { TEXT_TOOLS } from "./text_tools.ts";
 
-const PROGRAMS: ProgramTable = { ...TEXT_TOOLS, ...GIT_READS, ...GIT_CHANGES, ...SERVICES };
+const PROGRAMS: ProgramTable = { ...TEXT_TOOLS, ...GIT_READS, ...GIT_CHANGES, ...SERVICES, ...FORGE_TOOLS };
 
 const LONGEST_NAME = 5;
 

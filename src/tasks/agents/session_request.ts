@@ -1,6 +1,6 @@
 import { generateFrom, runtimeFolder } from "../../compiler/generate.ts";
 import { loadAgentSet } from "../../compiler/load_agent_set.ts";
-import { type Config, trackersInUse } from "../../config/config.ts";
+import { type Config, sectionsInUse } from "../../config/config.ts";
 import type { AgentName } from "../../domain/agent_name.ts";
 import type { AgentSet } from "../../domain/agent_set.ts";
 import { commitOf, pushRemoteOf } from "../../git/refs.ts";
@@ -40,7 +40,7 @@ export async function sessionRequest(
 /** For every launch: the agent set, and the configured runtime's folder, regenerated if it was out of date. */
 export async function ensureGenerated(host: Host, config: Config): Promise<{ set: AgentSet; folder: string }> {
   const runtime = config.setting("agent_runtime");
-  const set = await loadAgentSet(host, { trackers: trackersInUse(config) });
+  const set = await loadAgentSet(host, sectionsInUse(config));
   await generateFrom(host, set, { runtimes: [runtime] });
   return { set, folder: runtimeFolder(host, runtime) };
 }
