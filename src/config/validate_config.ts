@@ -4,12 +4,14 @@ import { findCheckout } from "../git/refs.ts";
 import { messageOf } from "../platform/errors.ts";
 import { pathExists, realPath, targetExists } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
+import { checkRemote } from "./check_remote.ts";
 import { globalSetting, readGlobalFile } from "./global_file.ts";
 import type { FileKind } from "./keys.ts";
 import { MODEL_TABLES, modelProblems } from "./launch_models.ts";
 import { affects, placeOf, type Problem } from "./problem.ts";
 import { type ProjectFile, readProjectFiles } from "./project_files.ts";
 import { type SettingsFile, whyIgnored } from "./settings_file.ts";
+import { toProject } from "./to_project.ts";
 
 export interface FileReport {
   file: string;
@@ -33,7 +35,7 @@ const PATH_CHECKS: Record<string, PathCheck> = {
   "startup_script": (_, path) => isAbsolute(path) && !targetExists(path) && `"${path}" does not exist`,
 };
 
-/** One report per file, the global one first. Beyond what loading checks, it looks at paths and unknown keys. */
+/** One report per file, the global one first. Beyond what loading checks, it looks at paths, remotes and unknown keys. */
 export async function validateConfig(host: Host): Promise<FileReport[]> {
   const global = readGlobalFile(host);
   const models = [...global.settings].filter(([key]) =>
@@ -41,12 +43,22 @@ export async function validateConfig(host: Host): Promise<FileReport[]> {
   );
   const globalErrors = [...global.errors, ...modelProblems(global, models), ...pairingErrors(host, global)];
   const reports = pathExists(global.file) || globalErrors.length > 0 ? [report(global, "global", globalErrors)] : [];
-  for (const project of readProjectFiles(host, global)) {
-    const own = project.errors.map((error) => error.file === project.file ? error : pointerTo(error, project.file));
-    const errors = [...own, ...await pathErrors(host, project)];
-    reports.push({ ...report(project, "project", errors), name: project.name });
-  }
-  return reports;
+  const projects = readProjectFiles(host, global).map((project) => projectReport(host, project));
+  return [...reports, ...await Promise.all(projects)];
+}
+
+async function projectReport(host: Host, project: ProjectFile): Promise<FileReport> {
+  const { file, settings } = project;
+  const own = project.errors.map((error) => error.file === file ? error : pointerTo(error, file));
+  const errors = [...own, ...await pathErrors(host, project)];
+  const checked = { ...report(project, "project", errors), name: project.name };
+  if (own.length > 0 || errors.some(({ key }) => key === "repo.path")) return checked;
+  const misfit = await checkRemote(host, toProject(project).repo);
+  if (!misfit) return checked;
+  const { key, message, isError } = misfit;
+  const line = settings.get(key)?.file === file ? settings.get(key)?.line ?? null : null;
+  checked[isError ? "errors" : "warnings"].push({ file, line, key, message });
+  return checked;
 }
 
 function pairingErrors(host: Host, global: SettingsFile): Problem[] {

@@ -10,10 +10,12 @@ const READ_LIMIT_MS = 2 * MINUTE_MS;
 const SLOW_COMMAND_MINUTES: Record<string, number> = {
   worktree: 15,
   checkout: 15,
+  "checkout-index": 15,
   reset: 15,
   rebase: 15,
   merge: 15,
   fetch: 20,
+  "ls-remote": 2,
   push: 20,
   submodule: 20,
   clone: 60,

@@ -1,5 +1,5 @@
 import type { Host } from "../platform/host.ts";
-import { GitError, gitLines, runGit } from "./git.ts";
+import { GitError, gitLines, runGit, tryGit } from "./git.ts";
 
 export interface ReflogEntry {
   sha: string;
@@ -30,6 +30,18 @@ export async function reflogOf(host: Host, cwd: string, ref: string): Promise<Re
   const format = ["--no-show-signature", "--date=unix", "--format=%H %gd %gs"];
   const lines = await gitLines(host, cwd, ["log", "--walk-reflogs", ...format, ref, "--"]);
   return lines.map((text) => ({ sha: text.slice(0, text.indexOf(" ")), text }));
+}
+
+/** Where the ref has been, newest first. The last may predate the reflog: a clone logs nothing for the refs it makes. */
+export async function formerTipsOf(host: Host, cwd: string, ref: string): Promise<ReflogEntry[]> {
+  const entries = await reflogOf(host, cwd, ref);
+  const first = await tryGit(host, cwd, ["rev-parse", "--verify", "--quiet", `${ref}@{${entries.length}}^{commit}`]);
+  return first ? [...entries, { sha: first, text: "" }] : entries;
+}
+
+/** Whether this clone's own push made that entry in the reflog of a remote branch. */
+export function isOwnPush({ text }: ReflogEntry): boolean {
+  return text.endsWith(" update by push");
 }
 
 export function shortSha(sha: string): string {

@@ -2,6 +2,8 @@ import type { Host } from "../platform/host.ts";
 import { wakeWatcher } from "../platform/wake_watcher.ts";
 import { GitError, runGit } from "./git.ts";
 
+const HOOK_OUTPUT_LENGTH = 200;
+
 /**
  * The arguments of every push, the conflict resolver's included. A lease that named a commit would switch
  * `--force-if-includes` off, and a bare branch name could be mapped to another branch by the user's settings.
@@ -24,5 +26,7 @@ export async function pushWithLease(
   // The last is the server's word for a push that came in while this one was under way.
   const isLease = /\((stale info|remote ref updated since checkout)\)|cannot lock ref .* but expected/;
   if (isLease.test(result.stderr)) return "lease-failed";
-  throw new GitError("push", result);
+  // A pre-push hook explains itself on either stream. A test run ends with its verdict, so the end is kept.
+  const explanation = result.stdout.trim().slice(-HOOK_OUTPUT_LENGTH);
+  throw new GitError("push", { ...result, stderr: `${explanation}\n${result.stderr}` });
 }

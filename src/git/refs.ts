@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { realPath } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { gitEntries, gitLines, tryGit } from "./git.ts";
+import { isOwnPush, reflogOf } from "./history.ts";
 
 /** The commit that a ref names, or null when there is none. */
 export function commitOf(host: Host, cwd: string, ref: string): Promise<string | null> {
@@ -35,7 +36,17 @@ export async function pushRemoteOf(host: Host, cwd: string, branch: string): Pro
     setting("remote.pushdefault"),
     tracksItself ? setting(`branch.${branch}.remote`) : undefined,
   ];
-  return candidates.find((remote) => remote && setting(`remote.${remote}.url`)) ?? "origin";
+  const chosen = candidates.find((remote) => remote && setting(`remote.${remote}.url`));
+  if (chosen) return chosen;
+  const remotes = [...new Set(entries.flatMap((entry) => entry.match(/^remote\.(.+)\.url\n/)?.[1] ?? []))];
+  const usual = remotes.includes("origin") ? "origin" : remotes[0] ?? "origin";
+  if (remotes.length < 2) return usual;
+  // `git push fork` without -u leaves no setting.
+  for (const remote of new Set([usual, ...remotes])) {
+    const ref = `refs/remotes/${remote}/${branch}`;
+    if (await commitOf(host, cwd, ref) && (await reflogOf(host, cwd, ref)).some(isOwnPush)) return remote;
+  }
+  return usual;
 }
 
 export interface Checkout {

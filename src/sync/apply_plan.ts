@@ -1,8 +1,10 @@
-import { git, gitEntries, runGit } from "../git/git.ts";
+import { git, gitEntries, GitError, runGit } from "../git/git.ts";
+import { findLeftovers } from "../git/leftovers.ts";
 import { pushWithLease } from "../git/push_with_lease.ts";
+import { commitOf } from "../git/refs.ts";
 import { updateSubmodules } from "../git/update_submodules.ts";
 import { operationInProgress } from "../git/worktree_status.ts";
-import { summaryOf } from "../platform/errors.ts";
+import { PabloError, summaryOf } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
 import { complaintOf, ProgramTimeoutError } from "../platform/program.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
@@ -12,6 +14,7 @@ import { rollBack } from "../tasks/rewrite/roll_back.ts";
 import { leaveToUser } from "../tasks/rewrite/settle_rewrite.ts";
 import { hasUserMoved } from "../tasks/rewrite/user_activity.ts";
 import { isPushed } from "../tasks/rewrite/verify_rewrite.ts";
+import { writtenTrees } from "../tasks/rewrite/written_trees.ts";
 import type { Rewrite, Task } from "../tasks/task.ts";
 import type { SyncPlan } from "./plan.ts";
 import type { SyncReport } from "./report.ts";
@@ -51,12 +54,26 @@ export async function applyPlan(context: ProjectContext, task: Task, plan: SyncP
   });
   if (typeof result === "string") {
     completeRewrite(host, task, rewrite, result);
-    return { action: "synced", detail: plan.whyMerge ? `merged, since ${plan.whyMerge}` : "" };
+    const remarks = [
+      ...(plan.whyMerge ? [`merged, since ${plan.whyMerge}`] : []),
+      ...(plan.copy ? [] : [`not pushed, since ${plan.remote} does not have this branch`]),
+      ...plan.remarks,
+    ];
+    return { action: "synced", detail: remarks.join("; ") };
   }
-  // A slow hook leaves the user time to commit or edit.
-  const notes = await hasUserMoved(host, task, rewrite)
-    ? [await leaveToUser(context, task, rewrite)]
-    : await rollBack(context, task, rewrite, { saveFirst: isCutShort || await wouldAbortLoseEdits(host, task) });
+  let notes: string[];
+  try {
+    // A slow hook leaves the user time to commit or edit.
+    notes = await hasUserMoved(host, task, rewrite)
+      ? [await leaveToUser(context, task, rewrite)]
+      : await rollBack(context, task, rewrite, {
+        saveFirst: isCutShort || await wouldAbortLoseEdits(host, task, rewrite),
+      });
+  } catch (error) {
+    const cause = result.action === "conflict" ? "it ran into a conflict" : result.detail;
+    const state = "the worktree is not as it was yet, and the next poll or sync tries again to put it back";
+    return { action: "error", detail: `${cause}; ${state}: ${summaryOf(error)}` };
+  }
   const detail = result.action === "conflict"
     ? [...notes, result.detail].join("\n")
     : [result.detail, ...notes].join("; ");
@@ -71,9 +88,17 @@ async function integrateAndPush(
   rewrite: Rewrite,
 ): Promise<string | ApplyOutcome> {
   const { branch, worktree_path: worktree } = task;
-  for (const { args } of plan.steps) {
+  for (const { kind, args } of plan.steps) {
     const result = await runGit(host, worktree, args);
-    if (result.code !== 0) return await describeConflict(host, worktree, complaintOf(result));
+    if (result.code !== 0) {
+      const files = await unstaged(host, worktree, "U");
+      // Without a conflicting file, a hook, a signature or a write has failed.
+      if (files.length === 0) throw new GitError(kind, { ...result, stderr: withoutHints(complaintOf(result)) });
+      return await describeConflict(host, worktree, files);
+    }
+    // Git only warns of a file that it cannot remove.
+    const [unwritten] = (await findLeftovers(host, worktree, [plan.tip])).debris;
+    if (unwritten) throw new PabloError(`git ${kind} left "${unwritten.path}" unfinished: ${complaintOf(result)}`);
     await updateSubmodules(host, worktree);
   }
   const head = await git(host, worktree, ["rev-parse", "HEAD"]);
@@ -82,26 +107,38 @@ async function integrateAndPush(
     if (await isPushed(host, task, rewrite, head)) return "pushed";
     throw error;
   });
-  if (pushed === "pushed") return head;
+  if (pushed === "pushed" || await isPushed(host, task, rewrite, head)) return head;
+  if (await commitOf(host, worktree, `refs/remotes/${plan.remote}/${branch}`) === plan.copy) {
+    throw new PabloError(
+      `git refused the lease, although ${plan.remote}/${branch} is not seen to have moved. ` +
+        `Check that the branch still exists there, and that remote.${plan.remote}.fetch maps it to that name`,
+    );
+  }
   return {
     action: "lease-failed",
     detail: `${plan.remote}/${branch} moved during the sync; the next one takes that in`,
   };
 }
 
-async function describeConflict(host: Host, worktree: string, gitsMessage: string): Promise<ApplyOutcome> {
-  const files = await unstaged(host, worktree, "U");
-  const diff = files.length > 0 &&
-    await git(host, worktree, ["diff", "--no-color", "--no-ext-diff", "--diff-filter=U"]);
-  const detail = (diff || gitsMessage).split("\n").slice(0, DIFF_LINES).map((line) => line.slice(0, 300)).join("\n");
+/** Git's advice on how to go on no longer applies after the roll-back, and would crowd out the cause. */
+function withoutHints(message: string): string {
+  return message.replace(/^hint:.*|Rebasing \(\d+\/\d+\)/gm, "");
+}
+
+async function describeConflict(host: Host, worktree: string, files: string[]): Promise<ApplyOutcome> {
+  const diff = await git(host, worktree, ["diff", "--no-color", "--no-ext-diff", "--diff-filter=U"]);
+  const detail = diff.split("\n").slice(0, DIFF_LINES).map((line) => line.slice(0, 300)).join("\n");
   return { action: "conflict", conflict_files: files, detail };
 }
 
 /** Aborting a stopped rebase also resets the files that have no part in the conflict. */
-async function wouldAbortLoseEdits(host: Host, { worktree_path: worktree }: Task): Promise<boolean> {
+async function wouldAbortLoseEdits(host: Host, { worktree_path: worktree }: Task, rewrite: Rewrite): Promise<boolean> {
   if (!await operationInProgress(host, worktree)) return false;
   const conflicting = await unstaged(host, worktree, "U");
-  return (await unstaged(host, worktree, "M")).some((path) => !conflicting.includes(path));
+  const edited = new Set(await unstaged(host, worktree, "M")).difference(new Set(conflicting));
+  if (edited.size === 0) return false;
+  const { others } = await findLeftovers(host, worktree, await writtenTrees(host, worktree, rewrite));
+  return others.some((path) => edited.has(path));
 }
 
 async function unstaged(host: Host, worktree: string, status: "U" | "M"): Promise<string[]> {

@@ -1,13 +1,19 @@
+import { fetchCommonHistory } from "../git/fetch_remote.ts";
 import { git, gitLines, tryGit } from "../git/git.ts";
 import { commitsBeyond, isAncestor, reflogOf, shortSha } from "../git/history.ts";
+import { holdsWork } from "../git/holds_work.ts";
 import { commitsLeftOut, nameCommits } from "../git/left_out.ts";
 import { leasePushArguments } from "../git/push_with_lease.ts";
 import { commitOf } from "../git/refs.ts";
 import type { Host } from "../platform/host.ts";
 import { shellQuote } from "../platform/shell_quote.ts";
+import type { Stack } from "../tasks/fetch_stacks.ts";
+import { findTarget, type Target } from "../tasks/find_target.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import type { Task } from "../tasks/task.ts";
-import { findTarget, type Stack, supersededBase, type Target } from "./target.ts";
+import { describeLostCopy, describeWithdrawal } from "./remote_rewrite.ts";
+import type { SyncReport } from "./report.ts";
+import { supersededBase } from "./superseded_base.ts";
 
 /** One rebase or merge. It names commits, not refs, so that a fetch in the meantime changes nothing. */
 export interface Step {
@@ -25,8 +31,10 @@ export interface SyncPlan {
   copy: string | null;
   behind: number;
   ahead: number;
-  /** What to tell the user when the branch was rewritten and not pushed. Then there are no steps. */
-  localRewrite: string | null;
+  /** Set when the branch must be left to the user. Then there are no steps. */
+  stop: Pick<SyncReport, "action" | "detail"> | null;
+  /** What the user should know of a sync that goes ahead. */
+  remarks: string[];
   /** Set when a merge stands in for the project's rebase. */
   whyMerge: string | null;
   /** The last commit of a squashed or rewritten parent, whose commits are left behind on purpose. */
@@ -34,13 +42,15 @@ export interface SyncPlan {
   steps: Step[];
 }
 
-/** Works out what a sync of the task would do. It changes nothing. */
+/** Works out what a sync of the task would do. It changes nothing, but may deepen a shallow clone. */
 export async function planSync(context: ProjectContext, task: Task, remote: string, stack: Stack): Promise<SyncPlan> {
   const { host, project } = context;
   const { branch, worktree_path: worktree } = task;
   const target = await findTarget(context, task, stack);
   const tip = await git(host, worktree, ["rev-parse", "HEAD"]);
   const copy = await commitOf(host, worktree, `refs/remotes/${remote}/${branch}`);
+  const sides = { target: target.sha, tips: copy ? [tip, copy] : [tip] };
+  await fetchCommonHistory(host, worktree, project.repo.primary_remote, sides);
   const counts = await git(host, worktree, ["rev-list", "--count", "--left-right", `${target.sha}...${tip}`]);
   const [behind = 0, ahead = 0] = counts.split("\t").map(Number);
   const plan: SyncPlan = {
@@ -50,19 +60,33 @@ export async function planSync(context: ProjectContext, task: Task, remote: stri
     copy,
     behind,
     ahead,
-    localRewrite: null,
+    stop: null,
+    remarks: target.remark ? [target.remark] : [],
     whyMerge: null,
     superseded: null,
     steps: [],
   };
 
   const news = copy && copy !== tip && !await isAncestor(host, worktree, copy, tip) ? copy : null;
-  const localRewrite = news && await describeLocalRewrite(host, task, plan, news);
-  if (localRewrite || (!news && behind === 0)) return { ...plan, localRewrite };
-
   const tips = news ? [tip, news] : [tip];
-  const keptMerge = project.sync.strategy === "rebase" ? await editedMerge(host, worktree, tips, target) : null;
+  const mayRebase = project.sync.strategy === "rebase" && (news || behind > 0);
+  const keptMerge = mayRebase ? await editedMerge(host, worktree, tips, target) : null;
   const kind = keptMerge ? "merge" : project.sync.strategy;
+  const stop = await reasonToStop(host, task, plan, { news, kind });
+  if (stop) return { ...plan, stop };
+
+  const isSameBase = target.branch === task.base_branch;
+  // A base that was only wound back leaves the branch behind nothing, and yet with commits that are not its own.
+  const mayBeSuperseded = task.base_sha !== target.sha && (behind > 0 || isSameBase);
+  const superseded = mayBeSuperseded ? await supersededBase(context, task, { target, stack, tips }) : null;
+  if (superseded && isSameBase) {
+    const gone = await commitsLeftOut(host, worktree, { head: target.sha, side: superseded, excused: [] });
+    const fate = kind === "rebase" ? "a rebase leaves out" : "a merge keeps";
+    if (gone.length > 0) plan.remarks.push(`${fate} ${nameCommits(gone)}, which ${target.name} no longer has`);
+  }
+  plan.superseded = kind === "rebase" ? superseded : null;
+  if (!news && behind === 0 && !plan.superseded) return plan;
+
   const stepOnto = (commit: string, name: string, base: string | null = null): Step =>
     kind === "merge"
       ? {
@@ -78,14 +102,30 @@ export async function planSync(context: ProjectContext, task: Task, remote: stri
         description: `rebase ${base ? `the commits after ${shortSha(base)} ` : ""}onto ${name}`,
       };
   const steps = news ? [stepOnto(news, `${remote}/${branch}`)] : [];
-  const hasTargetThen = news &&
+  const hasTargetThen = news && !plan.superseded &&
     ((kind === "merge" && behind === 0) || await isAncestor(host, worktree, target.sha, news));
-  if (!hasTargetThen) {
-    if (kind === "rebase" && behind > 0) plan.superseded = await supersededBase(context, task, { target, stack, tips });
-    steps.push(stepOnto(target.sha, target.name, plan.superseded));
-  }
+  if (!hasTargetThen) steps.push(stepOnto(target.sha, target.name, plan.superseded));
   const whyMerge = keptMerge && `a rebase would drop the edits made in merge commit ${shortSha(keptMerge)}`;
   return { ...plan, steps, whyMerge };
+}
+
+async function reasonToStop(
+  host: Host,
+  task: Task,
+  plan: SyncPlan,
+  { news, kind }: { news: string | null; kind: Step["kind"] },
+): Promise<SyncPlan["stop"]> {
+  const { tip, copy, target, behind } = plan;
+  if (behind > 0 && await holdsWork(host, task.worktree_path, target.sha, tip)) {
+    const isAll = !news || await holdsWork(host, task.worktree_path, target.sha, news);
+    if (isAll) return { action: "skipped", detail: `its work is already in ${target.name}, under other commit ids` };
+  }
+  const remoteRewrite = copy === null
+    ? await describeLostCopy(host, task, plan)
+    : copy !== tip && await describeWithdrawal(host, task, plan, { copy, kind });
+  if (remoteRewrite) return { action: "remote-rewrite", detail: remoteRewrite };
+  const localRewrite = news && await describeLocalRewrite(host, task, plan, news);
+  return localRewrite ? { action: "local-rewrite", detail: localRewrite } : null;
 }
 
 /**

@@ -7,7 +7,7 @@ import type { ProjectContext } from "../tasks/project_context.ts";
 import { beginRewrite, forgetRewrite } from "../tasks/rewrite/record_rewrite.ts";
 import { rewriteHost } from "../tasks/rewrite/rewrite_host.ts";
 import { settleRewrite } from "../tasks/rewrite/settle_rewrite.ts";
-import { startHeartbeat } from "../tasks/rewrite/user_activity.ts";
+import { watchEdits } from "../tasks/rewrite/user_activity.ts";
 import type { Rewrite, Task } from "../tasks/task.ts";
 import { withTask } from "../tasks/task_store.ts";
 import { filesAtRisk, sessionObstacle, worktreeObstacle } from "./obstacles.ts";
@@ -24,7 +24,6 @@ export async function superviseResolver(
   session: ResolverSession,
 ): Promise<SessionOutcome> {
   const { host } = context;
-  using _heartbeat = startHeartbeat(host, run.run_id);
   const rewrite = await withTask(host, run, (task) => admit(context, task, run));
 
   let handleLogged = Promise.resolve();
@@ -32,8 +31,10 @@ export async function superviseResolver(
     observer.onHandle(handle);
     handleLogged = logAgentHandle(host, run.project, run.branch, handle).catch((error) => host.warn(summaryOf(error)));
   };
+  const watch = watchEdits(host, run.worktree, rewrite);
   const outcome = await session({ ...context, host: rewriteHost(host, run.branch, rewrite) }, { ...observer, onHandle })
     .catch((error) => noOutcome(summaryOf(error)));
+  await watch.stop();
   await handleLogged;
 
   const settlement = await withTask(host, run, (task) => settleRewrite(context, task, rewrite));

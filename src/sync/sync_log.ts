@@ -49,7 +49,7 @@ export function readSyncHistory(host: Host, project: string, { limit, only }: Hi
 /** Makes a whole run the last one, and adds it to the history. */
 export async function logSync(
   host: Host,
-  run: SyncLogHeading & { apply: boolean; reports: SyncReport[] },
+  run: SyncLogHeading & { reports: SyncReport[] },
 ): Promise<void> {
   using _lock = await lockLogs(host, run.project);
   const log = newLog(host, run, run.reports);

@@ -5,10 +5,11 @@ import { announcingNeeds } from "../inbox/needs_you.ts";
 import { PabloError, summaryOf } from "../platform/errors.ts";
 import { realPath } from "../platform/files.ts";
 import { LockTimeoutError } from "../platform/lock.ts";
+import { fetchStacks } from "../tasks/fetch_stacks.ts";
+import { possibleTargets } from "../tasks/find_target.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import type { Task } from "../tasks/task.ts";
 import { JOB_WAIT_MS, listTasks, withTaskIfPresent } from "../tasks/task_store.ts";
-import { fetchStacks } from "./fetch_stacks.ts";
 import { launchResolver } from "./launch_resolver.ts";
 import { endedReason } from "./obstacles.ts";
 import { recoverRewrites } from "./recover_rewrites.ts";
@@ -79,22 +80,31 @@ export async function syncProject(context: ProjectContext, mode: SyncMode, only?
   return { project: project.name, strategy, applied: apply, reports, resolving, errors };
 }
 
-/** One fetch for each remote in use, and one question to GitHub. A fork that is out of reach fails only its own tasks. */
+/** One fetch for each remote in use, and one question to the forge. A fork that is out of reach fails only its own tasks. */
 async function fetchFor(context: ProjectContext, tasks: readonly Task[]): Promise<Fetched> {
   const { host, project, repoPath } = context;
   const remoteOf = new Map<string, string>();
   const failures = new Map<string, unknown>();
+  // First, since the forge may name a base that this clone does not follow.
+  const stackOf = await fetchStacks(context, tasks);
   if (tasks.length > 0) {
     const primary = project.repo.primary_remote;
     const existing = await listRemotes(host, repoPath);
-    if (existing.includes(primary)) await fetchRemote(host, repoPath, primary);
     for (const { branch } of tasks) remoteOf.set(branch, await pushRemoteOf(host, repoPath, branch));
-    for (const remote of existing.filter((name) => name !== primary && [...remoteOf.values()].includes(name))) {
-      await fetchRemote(host, repoPath, remote).catch((error) => failures.set(remote, error));
+    const pushedTo = (remote: string): string[] => [...remoteOf.keys()].filter((name) => remoteOf.get(name) === remote);
+    // A task whose pull request could not be read fails later, on its own.
+    const targets = await Promise.all(
+      tasks.map((task) => Promise.try(() => possibleTargets(context, task, stackOf(task))).catch(() => [])),
+    );
+    const branches = [...targets.flat(), ...pushedTo(primary)];
+    if (existing.includes(primary)) await fetchRemote(host, repoPath, primary, { branches });
+    for (const remote of existing.filter((name) => name !== primary && pushedTo(name).length > 0)) {
+      await fetchRemote(host, repoPath, remote, { branches: pushedTo(remote) })
+        .catch((error) => failures.set(remote, error));
     }
   }
   return {
-    stackOf: await fetchStacks(context, tasks),
+    stackOf,
     pushRemoteOf({ branch }: Task): string {
       const remote = remoteOf.get(branch);
       if (remote === undefined) throw new PabloError("It was reopened during the sync");

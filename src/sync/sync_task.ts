@@ -1,5 +1,7 @@
 import { RESOLVER } from "../domain/agent_name.ts";
 import { isAncestor } from "../git/history.ts";
+import { finishRepair } from "../git/repair_checkout.ts";
+import type { Stack } from "../tasks/fetch_stacks.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import type { Task } from "../tasks/task.ts";
 import { saveTask } from "../tasks/task_store.ts";
@@ -14,7 +16,6 @@ import {
 } from "./obstacles.ts";
 import { planSync, type SyncPlan } from "./plan.ts";
 import { newReport, type SyncReport } from "./report.ts";
-import type { Stack } from "./target.ts";
 
 /** What was fetched for the whole project. Each function throws for a task whose part of it could not be had. */
 export interface Fetched {
@@ -42,6 +43,7 @@ export async function syncTask(
   const obstacle = endedReason(task) ?? agentObstacle(host, task) ??
     (task.rewrite ? "an interrupted sync has yet to be cleared up" : await worktreeObstacle(context, task));
   if (obstacle) return skipped(obstacle);
+  if (apply) await finishRepair(host, worktree);
   const stack = fetched.stackOf(task);
   const harm = pullRequestObstacle(context, task, stack.pr);
   if (harm) return skipped(harm);
@@ -49,9 +51,9 @@ export async function syncTask(
   const plan = await planSync(context, task, fetched.pushRemoteOf(task), stack);
   const facts = { branch, worktree, target: plan.target.name, behind: plan.behind, ahead: plan.ahead };
   const result = (action: SyncReport["action"], detail = ""): TaskResult => ({
-    report: newReport({ ...facts, action, detail }),
+    report: newReport({ ...facts, action, detail: [detail, ...plan.remarks].filter(Boolean).join("; ") }),
   });
-  if (plan.localRewrite) return result("local-rewrite", plan.localRewrite);
+  if (plan.stop) return result(plan.stop.action, plan.stop.detail);
   if (plan.steps.length === 0) {
     if (apply) await noteBase(context, task, plan);
     return result("up-to-date");
@@ -63,8 +65,7 @@ export async function syncTask(
   if (atRisk) return result("dirty", atRisk);
 
   const report = newReport({ ...facts, old_sha: plan.tip, ...await applyPlan(context, task, plan) });
-  // Without a conflicting file, as when a hook or a signature failed, there is nothing for an agent to resolve.
-  if (report.conflict_files.length === 0) return { report };
+  if (report.action !== "conflict") return { report };
   const tried = task.resolver_tried;
   if (tried?.branch_sha !== plan.tip || tried.target_sha !== plan.target.sha) return { report, toResolve: plan };
   return { report: { ...report, agent_handle: task.agent_launches[RESOLVER]?.session_id ?? null } };

@@ -2,6 +2,7 @@ import { git } from "../git/git.ts";
 import { shortSha } from "../git/history.ts";
 import { type Commit, commitsLeftOut } from "../git/left_out.ts";
 import { commitOf, pushRemoteOf } from "../git/refs.ts";
+import { finishRepair, moveWorktree } from "../git/repair_checkout.ts";
 import { updateSubmodules } from "../git/update_submodules.ts";
 import { PabloError } from "../platform/errors.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
@@ -35,10 +36,12 @@ export function undoSync(context: ProjectContext, id: TaskId): Promise<Undone> {
     if (![last.new_sha, last.old_sha].includes(await commitOf(host, worktree, "HEAD") ?? "")) {
       throw refusal("the branch has moved since", `Before that sync it was at ${shortSha(last.old_sha)}.`);
     }
+    await finishRepair(host, worktree);
     const atRisk = await filesAtRisk(host, worktree, [{ kind: "checkout", commit: last.old_sha }]);
     if (atRisk) throw refusal(atRisk, "Stash those files or move them away, then try again.");
 
-    await git(host, worktree, ["reset", "--quiet", "--keep", last.old_sha]);
+    const reset = ["reset", "--quiet", "--keep", last.old_sha];
+    await moveWorktree(host, worktree, [last.old_sha], () => git(host, worktree, reset));
     await keepBackup(host, task, last.new_sha);
     saveTask(host, { ...task, last_sync: undefined, base_branch: last.old_base_branch, base_sha: last.old_base_sha });
     await updateSubmodules(host, worktree);

@@ -1,12 +1,14 @@
-import { fetchRemote } from "../git/fetch_remote.ts";
+import { fetchCommonHistory, fetchRemote } from "../git/fetch_remote.ts";
 import { git } from "../git/git.ts";
 import { isAncestor, shortSha } from "../git/history.ts";
 import type { WorktreeMove } from "../git/ignored_in_the_way.ts";
-import { commitOf, currentBranch, findCheckout } from "../git/refs.ts";
+import { commitOf, currentBranch, findCheckout, listRemotes } from "../git/refs.ts";
+import { finishRepair, moveWorktree } from "../git/repair_checkout.ts";
 import { updateSubmodules } from "../git/update_submodules.ts";
 import { operationInProgress } from "../git/worktree_status.ts";
 import { PabloError } from "../platform/errors.ts";
 import { realPath } from "../platform/files.ts";
+import { primaryTarget } from "../tasks/find_target.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { filesAtRisk } from "./obstacles.ts";
 
@@ -38,18 +40,21 @@ export async function updateMain(context: ProjectContext, { dryRun }: { dryRun: 
   if ((await findCheckout(host, repoPath))?.root !== realPath(repoPath)) {
     return { result: "missing", detail: `"${repoPath}" is not a git checkout` };
   }
+  if (!dryRun) await finishRepair(host, repoPath);
   const inUse = await useOf(context, []);
   if (inUse) return inUse;
 
-  await fetchRemote(host, repoPath, remote);
+  const hasRemote = (await listRemotes(host, repoPath)).includes(remote);
+  if (hasRemote) await fetchRemote(host, repoPath, remote, { branches: [primary] });
   const upstream = `refs/remotes/${remote}/${primary}`;
-  const latest = await commitOf(host, repoPath, upstream);
-  if (!latest) {
-    throw new PabloError(`Cannot update "${repoPath}": ${remote} has no branch "${primary}"`, {
-      hint: `Check repo.primary_branch in ${project.file}.`,
+  const { sha: latest, remark } = await primaryTarget(context);
+  if (remark) {
+    throw new PabloError(`Cannot update "${repoPath}": there is no ${remote}/${primary}`, {
+      hint: `Push it, or set main_update.enabled: false in ${project.file}.`,
     });
   }
   const local = await commitOf(host, repoPath, `refs/heads/${primary}`);
+  if (local) await fetchCommonHistory(host, repoPath, remote, { target: latest, tips: [local] });
   if (local && !await isAncestor(host, repoPath, local, latest)) {
     return { result: "ahead", detail: `${primary} has commits that ${remote} lacks` };
   }
@@ -68,8 +73,10 @@ export async function updateMain(context: ProjectContext, { dryRun }: { dryRun: 
   if (dryRun) return { result: "would-update", detail };
   const carefully = ["--quiet", "--no-overwrite-ignore"];
   const destination = local ? [primary, "--"] : ["--track", "-b", primary, upstream];
-  if (mustSwitch) await git(host, repoPath, ["checkout", ...carefully, ...destination]);
-  await git(host, repoPath, ["merge", ...carefully, "--ff-only", "--no-squash", "--no-autostash", latest]);
+  await moveWorktree(host, repoPath, moves.map(({ commit }) => commit), async () => {
+    if (mustSwitch) await git(host, repoPath, ["checkout", ...carefully, ...destination]);
+    await git(host, repoPath, ["merge", ...carefully, "--ff-only", "--no-squash", "--no-autostash", latest]);
+  });
   await updateSubmodules(host, repoPath, { init: false });
   return { result: "updated", detail };
 }

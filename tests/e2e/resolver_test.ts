@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { JOBS } from "../../src/dispatch/jobs.ts";
-import { isSupervised, listRuns, readRun, runFile, runFolder } from "../../src/runs/run_store.ts";
+import { isSupervised, listRuns, readRun, runFolder } from "../../src/runs/run_store.ts";
 import { readLastSync } from "../../src/sync/sync_log.ts";
 import { needsRuntime, useRuntime } from "../support/real_runtimes.ts";
 import { eventually, PABLO } from "../support/sandbox.ts";
@@ -162,16 +162,14 @@ Deno.test("closing with --yes stops the resolver, whose unfinished rebase then b
 Deno.test("after its supervisor is killed, a poll rolls the resolver back, unless the user has taken over", async () => {
   for (const isTakenOver of [false, true]) {
     await using scene = await openConflict("builtin");
-    const supervisor = await scene.hangAfter(REBASE);
+    const supervisor = await scene.hangAfter(REBASE, ...scene.resolution);
+    const resolved = await scene.inWorktree("git hash-object shared.txt");
+    const seen = 'cat "$(git rev-parse --git-dir)/pablo-resolver-edits" || true';
+    await eventually("the edit to be seen", async () => (await scene.inWorktree(seen)).includes(resolved));
     supervisor.kill("SIGKILL");
     await supervisor.output();
     await eventually("the lock", () => !isSupervised(scene.box.host(), scene.runId));
-    if (isTakenOver) {
-      const lastAlive = Deno.statSync(runFile(scene.box.host(), scene.runId, "claim")).mtime;
-      const edited = scene.box.write(join(scene.worktree, "shared.txt"), "by hand\n");
-      const minuteLater = new Date(lastAlive.getTime() + 60_000);
-      Deno.utimeSync(edited, minuteLater, minuteLater);
-    }
+    if (isTakenOver) scene.box.write(join(scene.worktree, "shared.txt"), "by hand\n");
     await JOBS.poll.run(await scene.context());
     if (isTakenOver) assert.equal(await scene.inWorktree("git branch --show-current; cat shared.txt"), "by hand");
     else await scene.assertRolledBack("failed", /a rebase was left in progress/);

@@ -14,11 +14,27 @@ save() { mkdir -p "$(dirname "$1")"; echo "\${2:-$1}" >"$1"; git add -f "$1"; gi
 publish() { git push -q origin HEAD; }
 `;
 
+const fresh = (options) => `cd ..; rm -rf code; git clone -q --template= ${options} "file://$PWD/remote.git"`;
+
+/** Scripts that turn the checkout, once it is pushed, into each kind of clone that people keep. */
+export const CLONES = {
+  plain: "",
+  narrow: `${fresh("--single-branch")} code; cd code`,
+  shallow: `${fresh("--depth 1")} code; cd code`,
+  bare: `${fresh("--bare")} .bare; git -C .bare worktree add -q ../code main; cd code`,
+  // As gh leaves it. The task's branch goes to remote.git, and the primary branch lives in upstream.git.
+  fork:
+    `git clone -q --template= --bare . ../upstream.git; git remote add -f -t main upstream "$PWD/../upstream.git" >&2
+    git -C ../clone remote add upstream "$PWD/../upstream.git"`,
+  lfs: `git lfs install >&2; git lfs track 'line*.txt' >&2; git add .gitattributes; git commit -qm "Use LFS"
+    git remote set-url origin "file://$PWD/../remote.git"; git push -q; git -C ../clone remote set-url origin "$(git remote get-url origin)"`,
+};
+
 /**
  * Project `shop` with one task on branch `work`, and a collaborator's clone. Scripts run in `sh`, with the real git even
  * when the test has put a wrapper on PATH. `gh` fails and no supervisor starts, until the test says otherwise.
  */
-export async function openScene({ project = {}, pushed = true, main = "" } = {}) {
+export async function openScene({ project = {}, pushed = true, main = "", clone: kind = "plain" } = {}) {
   const box = new Sandbox();
   const [path, remote, clone, worktree] = ["code", "remote.git", "clone", "work"].map((name) => join(box.root, name));
   const sh = (cwd) => (script) => box.succeed(["sh", "-c", PRELUDE + script], { cwd });
@@ -27,22 +43,28 @@ export async function openScene({ project = {}, pushed = true, main = "" } = {})
     git config gc.auto 0; git config maintenance.auto false; git remote add origin "${remote}"
     printf '.env\\n*.local\\n' >.gitignore; git add .gitignore; save shared.txt
     ${main}
-    git push -qu origin main; git clone -q --template= "${remote}" ../clone; git rev-parse HEAD
+    git push -qu origin main; git clone -q --template= "${remote}" ../clone
+    ${CLONES[kind]}
+    git rev-parse HEAD
     git worktree add -q --no-track -b work ../work; cd ../work; save mine.txt; ${pushed ? "publish" : ""}`);
   box.standIn("gh", "echo 'gh is out of reach' >&2; exit 1");
   box.env.PABLO_SHIM = box.standIn("no-supervisor", "");
   box.writeConfig({ agent_backend: "headless" });
-  box.writeProject({ name: "shop", path }, project);
+  const primaryRemote = kind === "fork" ? "upstream" : "origin";
+  const repo = { path, primary_branch: "main", ...(kind === "fork" && { primary_remote: primaryRemote }) };
+  box.writeProject({ name: "shop", path }, { repo, ...project });
+  const remoteOf = (branch) => branch === "work" ? "origin" : primaryRemote;
 
   const scene = {
     box,
     checkout: { name: "shop", path, remote },
     worktree,
+    primaryRemote,
     inWorktree: sh(worktree),
     inCheckout: sh(path),
     inRemote: sh(remote),
     /** As a collaborator, on the branch as the remote has it. The result is pushed. */
-    onRemote: (branch, script) => sh(clone)(onRemoteScript(branch, script)),
+    onRemote: (branch, script) => sh(clone)(onRemoteScript(branch, script, remoteOf(branch))),
     addTask: (fields) => saveTask(box.host(), newTask({ project: "shop", ...fields }, new Date())),
     task: (branch = "work") => readTask(box.host(), { project: "shop", branch }),
     amendTask: (fields, branch = "work") => saveTask(box.host(), { ...scene.task(branch), ...fields }),
@@ -59,7 +81,8 @@ export async function openScene({ project = {}, pushed = true, main = "" } = {})
       return report;
     },
     tip: (ref = "work") => sh(path)(`git rev-parse ${ref}`),
-    remoteTip: (ref = "work") => sh(remote)(`git rev-parse ${ref}`),
+    remoteTip: (ref = "work") =>
+      sh(remoteOf(ref) === "origin" ? remote : join(box.root, "upstream.git"))(`git rev-parse ${ref}`),
     /** The subjects of the commits that the branch adds, oldest first. */
     subjects: async (range = "origin/main..work") =>
       (await sh(path)(`git log --reverse --format=%s ${range}`)).split("\n"),
@@ -75,8 +98,19 @@ export async function openScene({ project = {}, pushed = true, main = "" } = {})
   return scene;
 }
 
-function onRemoteScript(branch, script) {
-  return `git fetch -q; git checkout -q -B ${branch} origin/${branch}; ${script}; git push -qf origin HEAD`;
+function onRemoteScript(branch, script, remote = "origin") {
+  return `git fetch -q ${remote}; git checkout -q -B ${branch} ${remote}/${branch}; ${script}; git push -qf ${remote} HEAD`;
+}
+
+/** A script that commits a file which packs small, and is too large for {@link limitFileSize}. */
+export function saveLarge(file, text = 1) {
+  return `yes ${text} | head -c 300000 >${file}; git add ${file}; git commit -qm "Enlarge ${file} ${text}"`;
+}
+
+/** As on a full disk, PABLO's git cannot write a large file to its end. Returns what lifts the limit. */
+export function limitFileSize({ box }) {
+  const wrapper = box.standIn("git", `trap "" XFSZ; ulimit -f 128; PATH="\${PATH#*:}" exec git "$@"`);
+  return () => Deno.removeSync(wrapper);
 }
 
 /** For `openScene({ main })`: a submodule at `lib`. */

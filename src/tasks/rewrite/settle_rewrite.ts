@@ -1,8 +1,9 @@
 import { git } from "../../git/git.ts";
 import { isAncestor, shortSha } from "../../git/history.ts";
 import { nameCommits } from "../../git/left_out.ts";
+import { repairCheckout } from "../../git/repair_checkout.ts";
 import { updateSubmodules } from "../../git/update_submodules.ts";
-import { changedFiles, isWorktreeOf, operationInProgress } from "../../git/worktree_status.ts";
+import { isWorktreeOf, operationInProgress } from "../../git/worktree_status.ts";
 import { summaryOf } from "../../platform/errors.ts";
 import { shellQuote } from "../../platform/shell_quote.ts";
 import { isFinal } from "../../runs/run.ts";
@@ -11,7 +12,7 @@ import type { ProjectContext } from "../project_context.ts";
 import type { Rewrite, Task } from "../task.ts";
 import { completeRewrite, forgetRewrite } from "./record_rewrite.ts";
 import { rollBack } from "./roll_back.ts";
-import { hasUserEdited, hasUserMoved } from "./user_activity.ts";
+import { authorOfEdits, hasUserMoved } from "./user_activity.ts";
 import { verifyRewrite } from "./verify_rewrite.ts";
 
 export interface Settlement {
@@ -39,14 +40,17 @@ export async function settleRewrite(context: ProjectContext, task: Task, rewrite
   const verification = await verifyRewrite(host, task, rewrite, head);
   if ("leftOut" in verification) {
     const { leftOut } = verification;
+    // A roll-back may have stopped half way.
+    if (!rewrite.run_id) await repairCheckout(host, worktree, [rewrite.old_sha]);
     await updateSubmodules(host, worktree).catch((error) => host.warn(`In "${worktree}": ${summaryOf(error)}`));
     completeRewrite(host, task, rewrite, head);
     return { rewrite, isSynced: true, detail: leftOut.length > 0 ? `it left out ${nameCommits(leftOut)}` : "" };
   }
   const { problem } = verification;
-  if (await hasUserEdited(host, task, rewrite)) return failed(problem, await leaveToUser(context, task, rewrite));
-  const isUntouched = head === rewrite.old_sha && !await operationInProgress(host, worktree) &&
-    (await changedFiles(host, worktree)).length === 0;
+  const author = await authorOfEdits(host, task, rewrite);
+  const isAtOldTip = head === rewrite.old_sha && !await operationInProgress(host, worktree);
+  if (author === "user" && !isAtOldTip) return failed(problem, await leaveToUser(context, task, rewrite));
+  const isUntouched = isAtOldTip && author !== "resolver";
   const notes = await rollBack(context, task, rewrite, { saveFirst: !isUntouched });
   return failed(problem, ...(isUntouched ? [] : [`the branch is back at ${shortSha(rewrite.old_sha)}`]), ...notes);
 }

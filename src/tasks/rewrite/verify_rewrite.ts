@@ -1,4 +1,5 @@
 import { filesWithAddedMarkers } from "../../git/added_markers.ts";
+import { QUIET_FETCH } from "../../git/fetch_remote.ts";
 import { runGit } from "../../git/git.ts";
 import { isAncestor } from "../../git/history.ts";
 import { type Commit, nameCommits } from "../../git/left_out.ts";
@@ -41,7 +42,8 @@ export async function isPushed(host: Host, task: Task, { remote }: Rewrite, head
     return copy !== null && await isAncestor(host, worktree, head, copy);
   };
   if (await holdsHead()) return true;
-  const fetch = ["fetch", "--quiet", "--no-tags", "--", remote, `refs/heads/${branch}`];
+  const refspec = `+refs/heads/${branch}:refs/remotes/${remote}/${branch}`;
+  const fetch = [...QUIET_FETCH, "--no-tags", "--refmap=", "--", remote, refspec];
   // Out of reach counts as not pushed. The roll-back that follows is local, and loses nothing either way.
   await runGit(host, worktree, fetch, { timeoutMs: LOOK_AGAIN_MS }).catch(() => {});
   return await holdsHead();

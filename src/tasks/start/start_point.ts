@@ -1,7 +1,12 @@
 import type { PullRequest } from "../../forges/pull_request.ts";
-import { git, tryGit } from "../../git/git.ts";
-import { commitOf, listRemotes } from "../../git/refs.ts";
+import { askRemote } from "../../git/ask_remote.ts";
+import { fetchCommonHistory, fetchRemote } from "../../git/fetch_remote.ts";
+import { isFollowed, refspecsOf } from "../../git/followed_branches.ts";
+import { tryGit } from "../../git/git.ts";
+import { commitOf, listBranchNames, listRemotes } from "../../git/refs.ts";
 import { PabloError, summaryOf } from "../../platform/errors.ts";
+import { capitalise } from "../../platform/wording.ts";
+import { primaryTarget } from "../find_target.ts";
 import type { ProjectContext } from "../project_context.ts";
 
 export interface StartPoint {
@@ -13,27 +18,49 @@ export interface StartPoint {
 }
 
 /** A task can start offline, from what the last fetch left. */
-export async function fetchIfPossible({ host, repoPath }: ProjectContext, remote: string): Promise<void> {
-  await git(host, repoPath, ["fetch", "--quiet", "--no-prune", "--", remote]).catch((error) =>
+export async function fetchIfPossible(context: ProjectContext, remote: string, branches: string[]): Promise<void> {
+  const { host, repoPath } = context;
+  await fetchRemote(host, repoPath, remote, { branches }).catch((error) =>
     host.warn(`Starting from what is already here. ${summaryOf(error)}`)
   );
 }
 
-/** The primary branch as the remote has it, or the parent of a stack as it is here. */
+/** The names that a new branch must avoid. A remote whose branches are not all fetched here is asked for them. */
+export async function takenBranchNames({ host, project, repoPath }: ProjectContext): Promise<string[]> {
+  const { primary_remote: primary } = project.repo;
+  const names = await listBranchNames(host, repoPath, ["origin", primary]);
+  for (const remote of new Set(["origin", primary]).intersection(new Set(await listRemotes(host, repoPath)))) {
+    if (isFollowed(await refspecsOf(host, repoPath, remote), remote, "*")) continue;
+    names.push(...await askRemote(host, repoPath, remote).then((asked) => asked.names, () => []));
+  }
+  return names;
+}
+
+/** The primary branch as the remote has it, or the parent of a stack as it is here. It fetches first. */
 export async function startOfNewBranch(context: ProjectContext, base: string | undefined): Promise<StartPoint> {
   const { host, project, repoPath } = context;
   const { primary_branch: primary, primary_remote: remote } = project.repo;
   const typed = base ?? primary;
-  const isLocal = await commitOf(host, repoPath, `refs/heads/${typed}`) !== null;
-  const baseBranch = !isLocal && typed.startsWith(`${remote}/`) ? typed.slice(remote.length + 1) : typed;
-  const refs = [`refs/remotes/${remote}/${baseBranch}`, `refs/heads/${baseBranch}`];
-  for (const ref of typed === primary || !isLocal ? refs : refs.reverse()) {
-    const sha = await commitOf(host, repoPath, ref);
-    if (sha) return { sha, baseBranch, baseSha: sha };
+  const local = await commitOf(host, repoPath, `refs/heads/${typed}`);
+  const baseBranch = !local && typed.startsWith(`${remote}/`) ? typed.slice(remote.length + 1) : typed;
+  await fetchIfPossible(context, remote, [primary, baseBranch]);
+  if (baseBranch === primary) {
+    const { sha, remark } = await primaryTarget(context);
+    if (remark) host.warn(capitalise(remark));
+    return { sha, baseBranch, baseSha: sha };
   }
-  throw new PabloError(`Cannot start from "${typed}": neither "${repoPath}" nor ${remote} has that branch`, {
-    hint: base === undefined ? `Check repo.primary_branch in ${project.file}.` : "Give --base the name of a branch.",
-  });
+  const pushed = await commitOf(host, repoPath, `refs/remotes/${remote}/${baseBranch}`);
+  const sha = local ?? pushed;
+  if (!sha) {
+    throw new PabloError(`Cannot start from "${typed}": neither "${repoPath}" nor ${remote} has that branch`, {
+      hint: "Give --base the name of a branch.",
+    });
+  }
+  if (sha !== pushed) {
+    const difference = pushed ? `differs from ${remote}/${baseBranch}` : `is not on ${remote}`;
+    host.warn(`Starting from the local "${baseBranch}", which ${difference}`);
+  }
+  return { sha, baseBranch, baseSha: sha };
 }
 
 /** The pull request's branch, on whichever remote holds it. */
@@ -42,12 +69,14 @@ export async function startOfPullRequest(context: ProjectContext, pr: PullReques
   const primary = project.repo.primary_remote;
   const others = (await listRemotes(host, repoPath)).filter((remote) => remote !== primary);
   for (const remote of [primary, ...others]) {
-    if (remote !== primary) await fetchIfPossible(context, remote);
+    await fetchIfPossible(context, remote, [pr.headBranch, ...(remote === primary ? [pr.baseBranch] : [])]);
     const upstream = `refs/remotes/${remote}/${pr.headBranch}`;
     const sha = await commitOf(host, repoPath, upstream);
     // A fork's branch may share its name with an unrelated one, so there the commit has to match.
     if (!sha || (sha !== pr.headSha && (pr.forkOwner !== null || remote !== primary))) continue;
-    const baseSha = await tryGit(host, repoPath, ["merge-base", sha, `refs/remotes/${primary}/${pr.baseBranch}`]);
+    const target = await commitOf(host, repoPath, `refs/remotes/${primary}/${pr.baseBranch}`);
+    if (target) await fetchCommonHistory(host, repoPath, primary, { target, tips: [sha] });
+    const baseSha = target && await tryGit(host, repoPath, ["merge-base", sha, target]);
     return { sha, upstream, baseBranch: pr.baseBranch, baseSha: baseSha ?? undefined };
   }
   throw new PabloError(`Cannot check out pull request #${pr.number}: no remote has its branch "${pr.headBranch}"`, {

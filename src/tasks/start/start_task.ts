@@ -1,7 +1,8 @@
 import type { Config } from "../../config/config.ts";
 import type { LaunchName } from "../../domain/agent_name.ts";
 import { reachForge } from "../../forges/forge.ts";
-import { listBranchNames } from "../../git/refs.ts";
+import { followBranch } from "../../git/followed_branches.ts";
+import { pushRemoteOf } from "../../git/refs.ts";
 import { PabloError, UsageError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import { nameWorkspaceLater } from "../agents/name_workspace.ts";
@@ -14,7 +15,7 @@ import { createWorktree, lockStarts, recoverInterruptedStart } from "./create_wo
 import { copyIncludedFiles } from "./included_files.ts";
 import { openTask } from "./open_task.ts";
 import { type Origin, resolveInput } from "./resolve_input.ts";
-import { fetchIfPossible, startOfNewBranch, startOfPullRequest, type StartPoint } from "./start_point.ts";
+import { startOfNewBranch, startOfPullRequest, type StartPoint, takenBranchNames } from "./start_point.ts";
 
 export interface StartRequest {
   /** An issue link, number or key; a pull request's link; or a prompt. */
@@ -68,6 +69,8 @@ export async function startTask(host: Host, config: Config, request: StartReques
       base_sha: blueprint.start.baseSha,
       included_files: await copyIncludedFiles(host, repoPath, path),
     }));
+  // The first sync or shipping does this too, so a failure need not undo the start.
+  await followBranch(host, repoPath, await pushRemoteOf(host, repoPath, task.branch), task.branch).catch(() => {});
   nameWorkspaceLater(context, task);
   if (task.state !== "in-progress") return { task, reused: false, launched: [] };
   return { ...await transition(context, task, "in-progress", { by: "command" }), reused: false };
@@ -84,7 +87,7 @@ async function planNewBranch(
   { base }: StartRequest,
   tasks: readonly Task[],
 ): Promise<Blueprint> {
-  const { host, project, projectKey, tracker } = context;
+  const { project, projectKey, tracker } = context;
   let fields: Partial<Task>;
   let nameParts: string[];
   if (origin.kind === "issue") {
@@ -97,10 +100,10 @@ async function planNewBranch(
     fields = { summary, prompt: origin.prompt };
     nameParts = [projectKey, slugOf(summary)];
   }
-  await fetchIfPossible(context, project.repo.primary_remote);
-  const branches = await listBranchNames(host, context.repoPath, ["origin", project.repo.primary_remote]);
+  const start = await startOfNewBranch(context, base);
+  const branches = await takenBranchNames(context);
   const branch = branchName(project.branch_prefix, nameParts, [...branches, ...tasks.map((task) => task.branch)]);
-  return { branch, fields, start: await startOfNewBranch(context, base) };
+  return { branch, fields, start };
 }
 
 async function planCheckout(context: ProjectContext, number: number, { base }: StartRequest): Promise<Blueprint> {
@@ -117,7 +120,6 @@ async function planCheckout(context: ProjectContext, number: number, { base }: S
       hint: "Check it out under another name with git worktree add, then run pablo task:attach there.",
     });
   }
-  await fetchIfPossible(context, project.repo.primary_remote);
   const start = await startOfPullRequest(context, pr);
   return { branch: pr.headBranch, start, fields: { state: "draft", pr_number: number, summary: pr.title } };
 }

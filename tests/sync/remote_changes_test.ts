@@ -1,0 +1,142 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { inspectRepository } from "../../src/config/inspect_repository.ts";
+import { validateConfig } from "../../src/config/validate_config.ts";
+import { readLastSync } from "../../src/sync/sync_log.ts";
+import { syncProject } from "../../src/sync/sync_project.ts";
+import { updateMain } from "../../src/sync/update_main.ts";
+import { baseToShipAgainst } from "../../src/tasks/base_to_ship_against.ts";
+import { startTask } from "../../src/tasks/start/start_task.ts";
+import { startLocalGitHub } from "../support/local_github.ts";
+import { needs } from "../support/sandbox.ts";
+import { openScene, openStack } from "../support/sync_scene.ts";
+
+async function start(scene, input) {
+  const { host, config } = await scene.context();
+  return (await startTask(host, config, { input, withoutAnalyst: true })).task;
+}
+
+Deno.test("a commit that a colleague took out of the branch stays out, and a mere rebase is followed", async () => {
+  await using scene = await openScene();
+  await scene.onRemote("main", "save one.txt");
+  await scene.onRemote("work", "git rebase -q origin/main");
+  await scene.inWorktree("save secret.txt");
+  await scene.sync("synced");
+
+  await scene.onRemote("work", "git reset -q --hard HEAD~");
+  await scene.onRemote("main", "save two.txt");
+  await scene.inWorktree("save later.txt; git fetch -q");
+  const before = [await scene.tip(), await scene.remoteTip()];
+  const { detail } = await scene.sync("remote-rewrite");
+  assert.match(detail, /no longer has \w+ "Save secret.txt" by Test\./);
+  assert.deepEqual([await scene.tip(), await scene.remoteTip()], before);
+  await scene.inWorktree(detail.match(/Follow it with: ([^(]*)/)[1]);
+  await scene.sync("synced");
+  assert.deepEqual(await scene.subjects(), ["Save mine.txt", "Save later.txt"]);
+
+  await scene.onRemote("work", "git rm -q later.txt; echo x >other.txt; git add .; git commit -q --amend --no-edit");
+  await scene.sync("remote-rewrite");
+});
+
+Deno.test("a commit that was taken out of the primary branch is not carried on in a task", async () => {
+  await using scene = await openScene({ main: "save secret.txt", clone: "narrow" });
+  await scene.onRemote("main", "git reset -q --hard HEAD~");
+  assert.match((await scene.sync("synced")).detail, /leaves out \w+ "Save secret.txt"/);
+  assert.deepEqual(await scene.subjects(), ["Save mine.txt"]);
+});
+
+Deno.test("a branch that is renamed on the remote, or pushed under another name, is not called synced", async () => {
+  await using scene = await openScene();
+  await scene.onRemote("main", "save news.txt");
+  await scene.inRemote("git branch -m work better");
+  await updateMain(await scene.context(), { dryRun: true });
+  assert.match((await scene.sync("remote-rewrite")).detail, /its commits are on origin\/better/);
+  await scene.inWorktree("git config --remove-section branch.work; git branch -qu origin/better");
+  assert.match((await scene.sync("remote-rewrite")).detail, /it tracks "better"/);
+  await scene.inWorktree("git branch --unset-upstream");
+  assert.match((await scene.sync("synced")).detail, /not pushed/);
+});
+
+for (const clone of ["narrow", "shallow", "bare", "fork"]) {
+  Deno.test(`a ${clone} clone is pushed from, and gets the right project`, async () => {
+    await using scene = await openScene({ clone, main: "save history.txt" });
+    await scene.onRemote("work", "save theirs.txt");
+    await scene.onRemote("main", "save news.txt");
+    if (clone === "shallow") await scene.inCheckout("git fetch -q --depth 1");
+    await scene.sync("synced");
+    assert.equal(await scene.remoteTip(), await scene.tip());
+    assert.deepEqual(await scene.subjects(`${scene.primaryRemote}/main..work`), ["Save mine.txt", "Save theirs.txt"]);
+    assert.equal((await updateMain(await scene.context(), { dryRun: false })).result, "updated");
+    const { path, remote, primaryBranch } = await inspectRepository(scene.box.host(), scene.worktree);
+    assert.deepEqual([path, remote, primaryBranch], [scene.checkout.path, scene.primaryRemote, "main"]);
+  });
+}
+
+Deno.test("a start in a narrow clone avoids the remote's names, and a push with a lease works there", async () => {
+  await using scene = await openScene({ clone: "narrow" });
+  await scene.inRemote("git branch shop-round-totals main");
+  const { branch, worktree_path: worktree } = await start(scene, "Round totals");
+  assert.equal(branch, "shop-round-totals-2");
+  const push = "git push -q --force-with-lease --force-if-includes origin HEAD";
+  await scene.inWorktree(`cd "${worktree}"; git fetch -q; save one.txt; ${push}; save two.txt; ${push}`);
+});
+
+for (const clone of ["plain", "narrow"]) {
+  Deno.test(`a renamed default branch or remote is named wherever a ${clone} clone would use it`, async () => {
+    await using scene = await openScene({ clone });
+    const problems = async () => (await validateConfig(scene.box.host())).flatMap(({ errors }) => errors);
+    assert.deepEqual(await problems(), []);
+    await scene.inRemote("git branch -m main trunk");
+    const named = /origin has no branch "main"; its default branch is now "trunk"/;
+    assert.match((await problems())[0].message, named);
+    assert.equal((await inspectRepository(scene.box.host(), scene.worktree)).primaryBranch, "trunk");
+    await assert.rejects(start(scene, "Round totals"), named);
+    assert.match((await scene.sync("error")).detail, named);
+
+    scene.box.writeProject(scene.checkout, { repo: { path: scene.checkout.path, primary_branch: "trunk" } });
+    await scene.inCheckout("save private.txt");
+    await scene.onRemote("trunk", "save news.txt");
+    assert.equal((await scene.sync("synced")).target, "origin/trunk");
+    assert.deepEqual(await scene.subjects("origin/trunk..work"), ["Save mine.txt"]);
+
+    await scene.inCheckout("git remote rename origin hub");
+    assert.equal((await problems())[0].key, "repo.primary_remote");
+    assert.match((await scene.sync("error")).detail, /no remote "origin", only hub/);
+  });
+}
+
+Deno.test("work that was squashed into the base is merged, even after its lines have changed again", async () => {
+  await using scene = await openScene();
+  await scene.inWorktree("save mine.txt second; publish");
+  await scene.onRemote("main", "git merge -q --squash origin/work; git commit -qm Squashed; save mine.txt third");
+  assert.match((await scene.sync("skipped")).detail, /already in origin\/main/);
+});
+
+Deno.test("a task whose parent is merged ships against the parent's base", needs("gh"), async () => {
+  await using scene = await openStack();
+  const shop = (await startLocalGitHub(scene.box)).addRepository("acme/shop", scene.checkout);
+  await scene.inRemote("git branch release main");
+  const parent = shop.openPullRequest("parent", { base: "release" });
+  const base = async () => await baseToShipAgainst(await scene.context(), scene.task());
+  assert.equal(await base(), "parent");
+  await scene.onRemote("release", "git merge -q --squash origin/parent; git commit -qm Squashed");
+  parent.merge();
+  assert.equal(await base(), "release");
+  assert.equal((await scene.sync("synced")).target, "origin/release");
+  assert.deepEqual(await scene.subjects("origin/release..work"), ["Save mine.txt"]);
+});
+
+Deno.test("a sync of one task leaves the others, and their reports, as they are", async () => {
+  await using scene = await openScene();
+  await scene.inCheckout("git worktree add -q -b other ../other");
+  scene.addTask({ branch: "other", worktree_path: join(scene.box.root, "other") });
+  await scene.onRemote("main", "save news.txt");
+  const old = await scene.tip("other");
+  await scene.sync("would-sync", { mode: "dry-run" });
+  await syncProject(await scene.context(), "apply", "work");
+  assert.deepEqual(readLastSync(scene.box.host(), "shop").reports.map(({ action }) => action), [
+    "would-sync",
+    "synced",
+  ]);
+  assert.equal(await scene.tip("other"), old);
+});
