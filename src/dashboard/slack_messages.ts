@@ -2,6 +2,7 @@ import pMap from "p-map";
 import type { Config } from "../config/config.ts";
 import type { StateName } from "../domain/state_name.ts";
 import type { PullRequest } from "../forges/pull_request.ts";
+import { wordsOfLink } from "../forges/words.ts";
 import { summaryOf } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
 import { type ProjectContext, projectContext } from "../tasks/project_context.ts";
@@ -51,7 +52,7 @@ async function findPullRequests(context: ProjectContext): Promise<Finding[]> {
     const snapshots = await fetchSnapshots(context, tasks.map((task) => subjectOf(task)));
     return tasks.flatMap((task): Finding[] => {
       const answer = snapshots.get(task.branch)?.pullRequest;
-      if (!answer?.known) return [{ task, error: answer?.error ?? "GitHub did not answer" }];
+      if (!answer?.known) return [{ task, error: answer?.error ?? "the forge did not answer" }];
       // One that was merged or closed since the last poll needs nobody's time.
       return answer.value?.state === "open" ? [{ task, pullRequest: answer.value }] : [];
     });
@@ -61,6 +62,7 @@ async function findPullRequests(context: ProjectContext): Promise<Finding[]> {
 }
 
 function lineOf({ task: { issue }, pullRequest }: { task: Task; pullRequest: PullRequest }): string {
-  const subject = issue ? `${issue.key} ${issue.title}` : `#${pullRequest.number} ${pullRequest.title}`;
+  const number = wordsOfLink(pullRequest.url).reference(pullRequest.number);
+  const subject = issue ? `${issue.key} ${issue.title}` : `${number} ${pullRequest.title}`;
   return `• ${pullRequest.url} ${subject}`;
 }

@@ -2,7 +2,13 @@ import { compareVersions } from "compare-versions";
 import { BACKENDS } from "../backends/registry.ts";
 import type { Config } from "../config/config.ts";
 import { readGlobalFile } from "../config/global_file.ts";
+import { readProjectFiles } from "../config/project_files.ts";
+import { toProject } from "../config/to_project.ts";
 import { type Probe, PROBE_LIMIT_MS, probeTools } from "../dispatch/tool_probes.ts";
+import { isForgeName } from "../domain/forge_name.ts";
+import { forgeOfHost } from "../forges/detect_forge.ts";
+import { locateRemote } from "../forges/locate_repository.ts";
+import { FORGES } from "../forges/registry.ts";
 import type { Host } from "../platform/host.ts";
 import { runInGroup } from "../platform/process_group.ts";
 import { findProgram } from "../platform/program.ts";
@@ -12,15 +18,31 @@ import type { Examination } from "./examination.ts";
 
 export async function checkTools(examination: Examination): Promise<Diagnosis[]> {
   const { host, config } = examination;
-  const [probes, version, provider] = await Promise.all([
+  const [probes, forges, version, provider] = await Promise.all([
     probeTools(host, config, config.projects),
+    checkForgeChoices(host),
     checkRuntimeVersion(examination),
     checkProvider(examination),
   ]);
   const git = findProgram(host, "git")
     ? ok("git", "ready")
     : fail("git", "git is not installed, or not on PATH", "Install git: https://git-scm.com/downloads");
-  return [git, ...probes.map((probe) => toFinding(examination, probe)), ...version, ...provider];
+  return [git, ...probes.map((probe) => toFinding(examination, probe)), ...forges, ...version, ...provider];
+}
+
+/** Loading guesses a forge without git's help, and takes a remote elsewhere for a mirror. Either may be wrong. */
+async function checkForgeChoices(host: Host): Promise<Diagnosis[]> {
+  const guessed = readProjectFiles(host, readGlobalFile(host))
+    .filter(({ errors, settings }) => errors.length === 0 && !settings.get("repo.forge")?.file).map(toProject)
+    .filter((project) => !isForgeName(project.issue_tracker.provider));
+  const findings = await Promise.all(guessed.map(async ({ name, file, repo }) => {
+    const remote = await locateRemote(host, { repoPath: repo.path, remote: repo.primary_remote }).catch(() => null);
+    const found = remote ? forgeOfHost(host.env, remote.hostname) : repo.forge;
+    if (found === repo.forge) return [];
+    const message = `taken to be ${FORGES[repo.forge].label}, but its remote looks like ${FORGES[found].label}`;
+    return [warn(`forge of ${name}`, message, `Set repo.forge to ${found} or ${repo.forge} in ${file}.`)];
+  }));
+  return findings.flat();
 }
 
 export async function readRuntimeVersion(host: Host, config: Config): Promise<string | null> {

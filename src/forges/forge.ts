@@ -10,14 +10,16 @@ export interface ForgeInfo {
   label: string;
   /** Its command-line tool, which holds the login. */
   program: string;
-  /** `merge request`, `MR`, and the `!` of `!12`. Messages take them from `wordsOf`. */
-  words: { request: string; short: string; sign: string };
+  /** `merge request`, and the `!` of `!12`. Messages take them from `wordsOf`. */
+  words: { request: string; sign: string };
+  /** Fits the link to one of its pull requests, and no other forge's. */
+  requestLink: RegExp;
   /** Whether a repository's owner may be a path of groups. */
   hasSubgroups: boolean;
   /** Whether a host, in lower case and without its port, is known to run this forge. */
   ownsHost(env: Environment, hostname: string): boolean;
   /** What a user runs to see a pull request. */
-  openCommand(pullRequest: { number: number; url: string | null }): string[];
+  openCommand(pullRequest: { number: number | null; url: string | null }): string[];
   /** Where a repository may keep the template of descriptions, the first choice first. */
   descriptionTemplates: readonly string[];
   /** The variables that say where the tool's files are. Runs and services get them, so none may hold a token. */

@@ -1,4 +1,4 @@
-import type { ForgeName } from "../domain/forge_name.ts";
+import { FORGE_NAMES, type ForgeName } from "../domain/forge_name.ts";
 import { FORGES } from "./registry.ts";
 
 /** How a forge's users speak of a pull request. */
@@ -25,4 +25,10 @@ export function wordsOf({ repo }: { repo: { forge: ForgeName } }): RequestWords 
     numbered: (number) => `${request} ${sign}${number}`,
     Numbered: (number) => `${Request} ${sign}${number}`,
   };
+}
+
+/** For a task's record, which holds the link to its pull request but not its project's settings. */
+export function wordsOfLink(url: string | null | undefined): RequestWords {
+  const forge = FORGE_NAMES.find((name) => FORGES[name].requestLink.test(url ?? "")) ?? FORGE_NAMES[0];
+  return wordsOf({ repo: { forge } });
 }

@@ -1,5 +1,7 @@
 import type { Project } from "../config/project.ts";
 import { isAnalyst, isScript } from "../domain/agent_name.ts";
+import { FORGES } from "../forges/registry.ts";
+import { wordsOf } from "../forges/words.ts";
 import { shellQuote } from "../platform/shell_quote.ts";
 import { hasFailed } from "../runs/run.ts";
 import { launchesIn, STATES } from "../tasks/states.ts";
@@ -81,12 +83,15 @@ function readyPlan({ task, runs, agents }: Situation, pablo: CommandFor): Attent
 function pullRequestNeed({ task, project }: Situation, pablo: CommandFor): Attention | null {
   const { state, cached } = task;
   if (!cached?.pr || state === "waiting" || state === "closed") return null;
-  const view = shellQuote("gh", "pr", "view", cached.pr.url ?? String(cached.pr.number), "--web");
+  const view = shellQuote(...FORGES[project.repo.forge].openCommand(cached.pr));
   const isRed = cached.ci === "red" && !task.ci_ignored;
   if (cached.ci === "blocked") return { reason: "checks are blocked", command: pablo("task:retrigger-ci") };
   if (isRed && state === "needs-testing") return { reason: "CI is red", command: pablo("task:state", "ci-red") };
   if (cached.conflicting) {
-    return { reason: "the pull request conflicts", command: shellQuote("pablo", "sync:run", project.name, "--apply") };
+    return {
+      reason: `the ${wordsOf(project).request} conflicts`,
+      command: shellQuote("pablo", "sync:run", project.name, "--apply"),
+    };
   }
   const reason = reviewNeed(state, cached, project);
   return reason === null ? null : { reason, command: view };

@@ -1,4 +1,5 @@
 import type { PullRequest } from "../forges/pull_request.ts";
+import { wordsOfLink } from "../forges/words.ts";
 import { ignoredInTheWay, type WorktreeMove } from "../git/ignored_in_the_way.ts";
 import { changedFiles, isWorktreeOf, whyNotOnBranch } from "../git/worktree_status.ts";
 import type { Host } from "../platform/host.ts";
@@ -12,7 +13,8 @@ import { liveRunsOf } from "../tasks/task_runs.ts";
 const NAMED_FILES = 10;
 
 export function endedReason(task: Task): string | null {
-  return task.merged ? "it is merged" : task.state === "closed" ? "its pull request is closed" : null;
+  if (task.merged) return "it is merged";
+  return task.state === "closed" ? `its ${wordsOfLink(task.cached?.pr?.url).request} is closed` : null;
 }
 
 export function agentObstacle(host: Host, task: Task): string | null {
@@ -34,11 +36,12 @@ export async function worktreeObstacle({ host, repoPath }: ProjectContext, task:
 /** Why a push would do harm. */
 export function pullRequestObstacle({ project }: ProjectContext, task: Task, pr: PullRequest | null): string | null {
   if (!pr) return null;
-  if (pr.state !== "open") return `pull request #${pr.number} is ${pr.state}`;
-  if (pr.inMergeQueue) return `pull request #${pr.number} is in the merge queue`;
+  const request = wordsOfLink(pr.url).numbered(pr.number);
+  if (pr.state !== "open") return `${request} is ${pr.state}`;
+  if (pr.inMergeQueue) return `${request} is in the merge queue`;
   const { verdict } = reviewVerdict(pr, reviewAnchor(task, pr), project.review);
   if (verdict !== "approved" || pr.mergeable === "conflicting") return null;
-  return `pull request #${pr.number} is approved, and a push could dismiss that`;
+  return `${request} is approved, and a push could dismiss that`;
 }
 
 /** Names the uncommitted files, or else the ignored ones that the moves would overwrite. */

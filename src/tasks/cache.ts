@@ -1,3 +1,4 @@
+import { wordsOfLink } from "../forges/words.ts";
 import type { AgentCounts, Cache, Task } from "./task.ts";
 
 const PR_ICONS = { draft: "📝", open: "📖", merged: "✅", closed: "🚫" } as const;
@@ -10,7 +11,7 @@ export const NO_REVIEWS = { review: undefined, commented: undefined } as const;
 
 export function pullRequestCell(pr: Cache["pr"]): string {
   if (!pr) return "-";
-  const number = pr.number === null ? "" : `#${pr.number}`;
+  const number = pr.number === null ? "" : wordsOfLink(pr.url).reference(pr.number);
   return pr.state === "unknown" ? number : `${PR_ICONS[pr.state]} ${pr.state} ${number}`.trim();
 }
 

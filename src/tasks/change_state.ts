@@ -1,5 +1,6 @@
 import type { StateName } from "../domain/state_name.ts";
 import { reachForge } from "../forges/forge.ts";
+import { wordsOf } from "../forges/words.ts";
 import { PabloError } from "../platform/errors.ts";
 import type { ProjectContext } from "./project_context.ts";
 import { findPullRequest } from "./task_pull_request.ts";
@@ -35,7 +36,7 @@ export function retriggerCi(context: ProjectContext, id: TaskId): Promise<Move &
   return withTask(context.host, id, async (task) => {
     const pullRequest = await findPullRequest(context, task);
     if (pullRequest?.state !== "open") {
-      throw new PabloError(`Cannot re-run CI: "${task.branch}" has no open pull request`, {
+      throw new PabloError(`Cannot re-run CI: "${task.branch}" has no open ${wordsOf(context.project).request}`, {
         hint: "Open one with /pablo-commit-and-pr.",
       });
     }

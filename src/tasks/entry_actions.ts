@@ -1,6 +1,7 @@
 import { type LaunchName, STARTUP_SCRIPT } from "../domain/agent_name.ts";
 import type { StateName } from "../domain/state_name.ts";
 import type { PullRequest } from "../forges/pull_request.ts";
+import { wordsOf } from "../forges/words.ts";
 import { timestamp } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
 import { updateCache } from "./cache.ts";
@@ -50,7 +51,8 @@ export function pause({ task, from }: Entry): void {
 export async function returnToDraft({ context, task, from, cause, pullRequest }: Entry): Promise<void> {
   task.ci_ignored = false;
   const pr = await pullRequest();
-  if (!pr) context.host.warn(`"${task.branch}" has no pull request, so it stays in draft until you open one`);
+  const { request } = wordsOf(context.project);
+  if (!pr) context.host.warn(`"${task.branch}" has no ${request}, so it stays in draft until you open one`);
   // `kept` is the time from which reviews count if this move keeps them. A pull request that is a draft already has no
   // such time, unless an earlier move saved one. The exception is `awaitsFix`: changes were requested, PABLO made it a
   // draft when the analyst's plan came, and nothing was pushed since. Those reviews are still about the current commit.
@@ -106,10 +108,10 @@ export async function analyseQa(entry: Entry): Promise<void> {
   entry.launch("task-feedback");
 }
 
-async function requiredPullRequest({ task, pullRequest }: Entry): Promise<PullRequest> {
+async function requiredPullRequest({ context, task, pullRequest }: Entry): Promise<PullRequest> {
   const pr = await pullRequest();
   if (pr) return pr;
-  throw new PabloError(`Cannot enter ${task.state}: "${task.branch}" has no pull request`, {
+  throw new PabloError(`Cannot enter ${task.state}: "${task.branch}" has no ${wordsOf(context.project).request}`, {
     hint: "Open one with /pablo-commit-and-pr, or add --no-trigger to change the state alone.",
   });
 }

@@ -1,5 +1,6 @@
 import type { Snapshot, Subject } from "../forges/forge.ts";
 import type { PullRequest } from "../forges/pull_request.ts";
+import { wordsOf } from "../forges/words.ts";
 import { PabloError } from "../platform/errors.ts";
 import type { ProjectContext } from "./project_context.ts";
 import type { Task } from "./task.ts";
@@ -57,7 +58,7 @@ export async function fetchStacks(context: ProjectContext, tasks: readonly Task[
     const own = snapshots?.get(task.branch)?.pullRequest;
     if (own?.known && own.value?.number === task.pr_number) return { pr: own.value, mergedParents };
     const cause = own?.known === false ? own.error : "it was linked to the task during the sync";
-    throw new PabloError(`Cannot read the base of pull request #${task.pr_number}: ${cause}`);
+    throw new PabloError(`Cannot read the base of ${wordsOf(context.project).numbered(task.pr_number)}: ${cause}`);
   };
   // When no answer came at all, the whole project's sync fails.
   if (pinned[0] && pinned.every(({ branch }) => !snapshots?.get(branch)?.pullRequest.known)) stackOf(pinned[0]);

@@ -1,5 +1,6 @@
 import { FALLBACK_BACKEND } from "../backends/registry.ts";
 import { AGENTS, type AnalystName, isAnalyst, isScript, type LaunchName } from "../domain/agent_name.ts";
+import { wordsOfLink } from "../forges/words.ts";
 import { timestamp } from "../platform/clock.ts";
 import type { Host } from "../platform/host.ts";
 import { isFinal, newRunId } from "../runs/run.ts";
@@ -69,7 +70,8 @@ function logUnreportedEnd(host: Host, runId: string): void {
   logRunFinished(host, ended);
 }
 
-/** The link names the repository, which in a fork or a mirror is not the one that gh would pick. */
+/** The link names the repository, which in a fork or a mirror is not the one that the forge's tool would pick. */
 function pullRequestOf({ pr_number: number, cached }: Task): string {
-  return `pull request #${number}${cached?.pr?.url ? ` (${cached.pr.url})` : ""}`;
+  const url = cached?.pr?.url;
+  return `${wordsOfLink(url).numbered(number)}${url ? ` (${url})` : ""}`;
 }

@@ -1,5 +1,6 @@
 import { reachForge, type Snapshot, type Subject } from "../forges/forge.ts";
 import type { PullRequest } from "../forges/pull_request.ts";
+import { wordsOf } from "../forges/words.ts";
 import { timestamp } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
 import { NO_REVIEWS, updateCache } from "./cache.ts";
@@ -26,8 +27,8 @@ export async function findPullRequest(context: ProjectContext, task: Task): Prom
   const snapshots = await fetchSnapshots(context, [subjectOf(task)]);
   const answer = snapshots.get(task.branch)?.pullRequest;
   if (answer?.known) return answer.value;
-  throw new PabloError(`Cannot read the pull request of "${task.branch}": ${answer?.error}`, {
-    hint: "Check your connection and gh auth status, then try again.",
+  throw new PabloError(`Cannot read the ${wordsOf(context.project).request} of "${task.branch}": ${answer?.error}`, {
+    hint: "Check your connection and your login (pablo doctor), then try again.",
   });
 }
 
@@ -50,7 +51,8 @@ export async function draftPullRequest(context: ProjectContext, task: Task, pr: 
   if (pr.state !== "open" || pr.isDraft) return true;
   const { forge, at } = await reachForge(context);
   if (await forge.markDraft(at, pr.number) === "refused") {
-    context.host.warn(`Pull request #${pr.number} stays ready for review: its repository does not allow drafts`);
+    const request = wordsOf(context.project).Numbered(pr.number);
+    context.host.warn(`${request} stays ready for review: its repository does not allow drafts`);
     return false;
   }
   notePullRequestState(task, { ...pr, isDraft: true });
@@ -58,7 +60,8 @@ export async function draftPullRequest(context: ProjectContext, task: Task, pr: 
 }
 
 export async function readyPullRequest(context: ProjectContext, task: Task, pr: PullRequest): Promise<void> {
-  if (pr.state !== "open") throw new PabloError(`Cannot mark pull request #${pr.number} ready: it is ${pr.state}`);
+  const request = wordsOf(context.project).numbered(pr.number);
+  if (pr.state !== "open") throw new PabloError(`Cannot mark ${request} ready: it is ${pr.state}`);
   if (pr.isDraft) {
     const { forge, at } = await reachForge(context);
     await forge.markReady(at, pr.number);

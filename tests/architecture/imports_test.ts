@@ -3,6 +3,7 @@ import { dirname, join, relative } from "node:path";
 import { inCheckout } from "../../scripts/checkout.ts";
 import { filesUnder } from "../../src/backup/layout.ts";
 import { FORGE_NAMES } from "../../src/domain/forge_name.ts";
+import { FORGES } from "../../src/forges/registry.ts";
 
 /** Lowest first. A folder may import only from folders before it. */
 const LAYERS = [
@@ -99,4 +100,23 @@ Deno.test("the folder of a runtime, backend, forge or tracker is entered only th
 
 Deno.test("zod is imported as a namespace, or the bundle would keep all of it for every command to load", () => {
   assert.deepEqual(modules.filter((module) => /^import (\{|z ).* from "zod"/m.test(textOf(module))), []);
+});
+
+Deno.test("outside a forge's own folders, no code names it or its tool", () => {
+  const mayName = new RegExp([
+    `^(forges|trackers)/(${FORGE_NAMES.join("|")}|registry\\.ts)`,
+    "^(domain/forge_name|compiler/embedded_templates)\\.ts",
+    // The guard's tables, and the variables that no program may inherit.
+    "^(policy/|platform/program\\.ts)",
+    "^(demo/|cli/specs/builtin\\.ts)",
+    // Copilot is GitHub's, and so is the CI for which `pablo compile` writes annotations.
+    "^(runtimes/copilot/|cli/(github_annotation|commands/compile)\\.ts)",
+  ].join("|"));
+  const names = Object.entries(FORGES).flatMap(([name, { program }]) => [name, `\\b${program}(\\b|_)`]);
+  const harmless = /^\s*(\/\/|\/?\*).*|"\.github\b|setup-github|https:\/\/github\.com\/acme/gm;
+  const found = modules.filter((module) => !mayName.test(module)).flatMap((module) =>
+    textOf(module).replace(harmless, "").match(new RegExp(`.*(${names.join("|")}).*`, "gi"))
+      ?.map((line) => `${module}: ${line.trim()}`) ?? []
+  );
+  assert.deepEqual(found, []);
 });

@@ -1,3 +1,4 @@
+import { wordsOf } from "../../forges/words.ts";
 import { EXIT_FAILURE } from "../../platform/errors.ts";
 import { inspectForClose } from "../../tasks/close/blockers.ts";
 import { checkClose, closeTask } from "../../tasks/close/close_task.ts";
@@ -29,6 +30,6 @@ export async function run(call: Call): Promise<number | void> {
   terminal.print(`Closed ${task.branch}`);
   for (const note of notes) terminal.print(note);
   if (task.pr_number !== null && ["open", "draft"].includes(task.cached?.pr?.state ?? "")) {
-    terminal.print(`Pull request #${task.pr_number} stays open.`);
+    terminal.print(`${wordsOf(context.project).Numbered(task.pr_number)} stays open.`);
   }
 }

@@ -49,7 +49,7 @@ async function freshen(
 ): Promise<boolean> {
   const { freshenProjects } = await import("../../dispatch/on_request.ts");
   const { withProgress } = await import("../with_progress.ts");
-  const errors = await withProgress(terminal, "Asking GitHub", () => freshenProjects(host, config, projects, mode));
+  const errors = await withProgress(terminal, "Refreshing", () => freshenProjects(host, config, projects, mode));
   // A failed poll is reported from its health record, below.
   if (mode !== "poll") errors.forEach(host.warn);
   return errors.length === 0;

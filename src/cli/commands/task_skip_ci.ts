@@ -1,3 +1,4 @@
+import { wordsOf } from "../../forges/words.ts";
 import { skipCi } from "../../tasks/change_state.ts";
 import { chosenTask } from "../chosen_task.ts";
 import type { Call } from "../command.ts";
@@ -6,8 +7,9 @@ import { withProgress } from "../with_progress.ts";
 
 export async function run(call: Call): Promise<void> {
   const { context, task } = await chosenTask(call);
+  const { request } = wordsOf(context.project);
   printMove(
     call.terminal,
-    await withProgress(call.terminal, "Marking the pull request ready", () => skipCi(context, task)),
+    await withProgress(call.terminal, `Marking the ${request} ready`, () => skipCi(context, task)),
   );
 }

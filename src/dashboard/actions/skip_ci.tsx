@@ -1,3 +1,4 @@
+import { wordsOf } from "../../forges/words.ts";
 import { skipCi } from "../../tasks/change_state.ts";
 import { Dialog } from "../components/dialog.tsx";
 import { actionPath } from "../links.ts";
@@ -5,13 +6,14 @@ import { type Action, Moved, subtitleOf, targetOf } from "./action.tsx";
 
 export const SKIP_CI: Action = {
   Form({ visit, error }) {
-    const { task } = targetOf(visit);
+    const { context, task } = targetOf(visit);
     const submit = { action: actionPath("skip-ci", task), label: "Skip CI" };
     return (
       <Dialog title="Skip CI" subtitle={subtitleOf(task)} submit={submit} error={error}>
         <p>
-          The pull request is marked ready for review although its checks are red. Red checks are then ignored until the
-          task goes back to draft.
+          The {wordsOf(context.project).request}{" "}
+          is marked ready for review although its checks are red. Red checks are then ignored until the task goes back
+          to draft.
         </p>
       </Dialog>
     );

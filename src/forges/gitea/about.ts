@@ -4,7 +4,8 @@ import type { ForgeInfo } from "../forge.ts";
 export const GITEA: ForgeInfo = {
   label: "Gitea",
   program: "tea",
-  words: { request: "pull request", short: "PR", sign: "#" },
+  words: { request: "pull request", sign: "#" },
+  requestLink: /\/pulls\/\d+$/,
   hasSubgroups: false,
   ownsHost: (_env, name) => name.includes("gitea"),
   // tea takes no link, and outside a checkout it may pick the login of another server.

@@ -8,7 +8,8 @@ import { DEFAULT_HOST } from "./links.ts";
 export const GITHUB: ForgeInfo = {
   label: "GitHub",
   program: "gh",
-  words: { request: "pull request", short: "PR", sign: "#" },
+  words: { request: "pull request", sign: "#" },
+  requestLink: /\/pull\/\d+$/,
   hasSubgroups: false,
   ownsHost: (env, name) => name.includes("github") || isGitHubHost(env, name),
   openCommand: ({ number, url }) => ["gh", "pr", "view", url ?? String(number), "--web"],

@@ -4,7 +4,8 @@ import type { ForgeInfo } from "../forge.ts";
 export const GITLAB: ForgeInfo = {
   label: "GitLab",
   program: "glab",
-  words: { request: "merge request", short: "MR", sign: "!" },
+  words: { request: "merge request", sign: "!" },
+  requestLink: /\/merge_requests\/\d+$/,
   hasSubgroups: true,
   ownsHost: (_env, name) => name.includes("gitlab"),
   openCommand({ number, url }) {

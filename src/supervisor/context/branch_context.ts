@@ -1,3 +1,4 @@
+import { wordsOfLink } from "../../forges/words.ts";
 import { git } from "../../git/git.ts";
 import { commitOf } from "../../git/refs.ts";
 import type { ProjectContext } from "../../tasks/project_context.ts";
@@ -37,7 +38,7 @@ export async function describeParent(context: ProjectContext, task: Task): Promi
     State: parent?.state,
     Issue: parent?.issue && `${parent.issue.key}, ${parent.issue.title}, ${parent.issue.url}`,
     Request: parent?.prompt,
-    "Pull request": parent?.pr_number && `#${parent.pr_number}`,
+    "Pull request": parent?.pr_number && wordsOfLink(parent.cached?.pr?.url).reference(parent.pr_number),
   }).flatMap(([name, value]) => value ? `${name}: ${truncate(String(value), REQUEST_LIMIT)}` : []);
   const described = section("The parent that this task is stacked on", facts.join("\n"));
   if (!parent || !head) return described;

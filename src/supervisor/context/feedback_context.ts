@@ -1,4 +1,5 @@
 import type { Excerpt, Feedback } from "../../forges/pull_request.ts";
+import { wordsOfLink } from "../../forges/words.ts";
 import { formatComment, latestThatFit, paragraphs, section } from "./bounded_text.ts";
 
 const BLOCK_LIMIT = 23_000;
@@ -16,7 +17,8 @@ export function describeFeedback(number: number, { url, reviewThreads, reviews, 
   const written = reviews.nodes.filter(({ state, body }) => state !== "PENDING" && body.trim() !== "");
   const hasMore = [reviewThreads, reviews, comments].some(leftOut) || written.length > MOST_REVIEWS;
   const head = paragraphs(
-    `Pull request #${number}: ${url}\nUnresolved threads: ${open.length} of ${reviewThreads.nodes.length}\n` +
+    `${wordsOfLink(url).Numbered(number)}: ${url}\n` +
+      `Unresolved threads: ${open.length} of ${reviewThreads.nodes.length}\n` +
       `Reviews with a body: ${written.length}\nConversation comments: ${comments.totalCount}`,
     hasMore ? "There are more pages: older threads, reviews or comments are not shown here." : "",
   );
@@ -32,7 +34,8 @@ export function describeFeedback(number: number, { url, reviewThreads, reviews, 
 /** Where a tester writes who does not use the tracker. */
 export function describeConversation(number: number, { url, comments }: Feedback): string {
   const latest = latestThatFit(comments.nodes.map(formatComment), CONVERSATION_ALONE_LIMIT);
-  return section(`Comments on pull request #${number} (${url}), oldest first`, latest || "(none)");
+  const request = wordsOfLink(url).numbered(number);
+  return section(`Comments on ${request} (${url}), oldest first`, latest || "(none)");
 }
 
 function describeThread({ path, line, originalLine, isOutdated, comments }: Thread): string {

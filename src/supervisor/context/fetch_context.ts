@@ -1,5 +1,6 @@
 import { type AgentName, AGENTS } from "../../domain/agent_name.ts";
 import { reachForge } from "../../forges/forge.ts";
+import { wordsOfLink } from "../../forges/words.ts";
 import { summaryOf } from "../../platform/errors.ts";
 import { printable } from "../../platform/printable.ts";
 import type { ProjectContext } from "../../tasks/project_context.ts";
@@ -82,7 +83,7 @@ async function failedChecks(context: ProjectContext, task: Task): Promise<string
   const pullRequest = await forge.fetchPullRequest(at, task.pr_number);
   const { number, url, headSha: head, baseBranch: base } = pullRequest;
   return paragraphs(
-    `Pull request #${number}: ${url}\nHead commit: ${head}\nBase branch: ${base}`,
+    `${wordsOfLink(url).Numbered(number)}: ${url}\nHead commit: ${head}\nBase branch: ${base}`,
     await describeChanges(context, task, { base, head }).catch((error) => missing("The changed files", error)),
     await describeFailedChecks(forge, at, pullRequest, context.project.ci.ignore_checks),
   );

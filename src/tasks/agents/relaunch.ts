@@ -1,4 +1,5 @@
 import { isScript, type LaunchName } from "../../domain/agent_name.ts";
+import { wordsOf } from "../../forges/words.ts";
 import { timestamp } from "../../platform/clock.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { isClaimed } from "../../runs/run_store.ts";
@@ -45,7 +46,10 @@ function launchesFor({ project }: ProjectContext, task: Task, only: LaunchName |
     .filter((agent) => !isScript(agent) || project.startup_script);
   if (agents.length === 0) throw refuse(`${task.state} launches nothing`, "Name an agent with --only.");
   if (task.pr_number === null && agents.some((agent) => agent !== "task-analyst" && !isScript(agent))) {
-    throw refuse(`no pull request is known for "${task.branch}"`, "Open one, then run: pablo system:poll");
+    throw refuse(
+      `no ${wordsOf(project).request} is known for "${task.branch}"`,
+      "Open one, then run: pablo system:poll",
+    );
   }
   return agents;
 }

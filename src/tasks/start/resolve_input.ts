@@ -16,7 +16,7 @@ export interface ResolvedInput {
 }
 
 /** A key of no project, `owner/repo#45`, or a link without its scheme. */
-const LOOKS_LIKE_AN_ISSUE = /^(\w+-\d+|\S+#\d+|\S+\/(issues?|pull|browse)\/\S+)$/;
+const LOOKS_LIKE_AN_ISSUE = /^(\w+-\d+|\S+[#!]\d+|\S+\/(issues?|pulls?|merge_requests|work_items|browse)\/\S+)$/;
 
 /** Works out what the user typed, and in which project. The first reading that fits decides. */
 export async function resolveInput(host: Host, config: Config, typed: string, only?: string): Promise<ResolvedInput> {

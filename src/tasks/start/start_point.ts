@@ -1,4 +1,5 @@
 import type { PullRequest } from "../../forges/pull_request.ts";
+import { wordsOf } from "../../forges/words.ts";
 import { askRemote } from "../../git/ask_remote.ts";
 import { fetchCommonHistory, fetchRemote } from "../../git/fetch_remote.ts";
 import { isFollowed, refspecsOf } from "../../git/followed_branches.ts";
@@ -79,7 +80,8 @@ export async function startOfPullRequest(context: ProjectContext, pr: PullReques
     const baseSha = target && await tryGit(host, repoPath, ["merge-base", sha, target]);
     return { sha, upstream, baseBranch: pr.baseBranch, baseSha: baseSha ?? undefined };
   }
-  throw new PabloError(`Cannot check out pull request #${pr.number}: no remote has its branch "${pr.headBranch}"`, {
+  const request = wordsOf(context.project).numbered(pr.number);
+  throw new PabloError(`Cannot check out ${request}: no remote has its branch "${pr.headBranch}"`, {
     hint: pr.forkOwner
       ? `Add the fork of ${pr.forkOwner} with git remote add, then try again.`
       : `Check that git fetch ${primary} works, then try again.`,

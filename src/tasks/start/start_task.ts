@@ -1,6 +1,7 @@
 import type { Config } from "../../config/config.ts";
 import type { LaunchName } from "../../domain/agent_name.ts";
 import { reachForge } from "../../forges/forge.ts";
+import { wordsOf } from "../../forges/words.ts";
 import { followBranch } from "../../git/followed_branches.ts";
 import { pushRemoteOf } from "../../git/refs.ts";
 import { PabloError, UsageError } from "../../platform/errors.ts";
@@ -108,10 +109,11 @@ async function planNewBranch(
 
 async function planCheckout(context: ProjectContext, number: number, { base }: StartRequest): Promise<Blueprint> {
   const { project } = context;
-  if (base !== undefined) throw new UsageError("--base does not apply to a pull request, which has its own base");
+  const { request, numbered } = wordsOf(context.project);
+  if (base !== undefined) throw new UsageError(`--base does not apply to a ${request}, which has its own base`);
   const { forge, at } = await reachForge(context);
   const pr = await forge.fetchPullRequest(at, number);
-  const refusal = `Cannot start from pull request #${number}`;
+  const refusal = `Cannot start from ${numbered(number)}`;
   if (pr.state !== "open") {
     throw new PabloError(`${refusal}: it is ${pr.state}`, { hint: "Start from its issue or from a prompt instead." });
   }
