@@ -18,9 +18,7 @@ export function notifyDesktop(host: Host, notification: DesktopNotification): vo
   const argv = notificationCommand(notification, Deno.build.os);
   if (!findProgram(host, argv[0])) return;
   try {
-    // A service may have no locale, and notify-send then refuses any text that is not ASCII.
-    const env = { LC_ALL: "C.UTF-8" };
-    startDetached(host, argv, { cwd: "/", env, log: join(host.paths.logs, "notifications.log") });
+    startDetached(host, argv, { cwd: "/", log: join(host.paths.logs, "notifications.log") });
   } catch (error) {
     host.warn(`Cannot show a desktop notification: ${messageOf(error)}`);
   }
