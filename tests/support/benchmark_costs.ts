@@ -42,7 +42,7 @@ const SCENES = {
     const line = (n) => `[worker] ${n % 50 ? "handled" : "failed:"} request ${n} for the catalogue`.padEnd(70, ".");
     const half = Array.from({ length: 1_000_000 }, (_, n) => line(n)).join("\n");
     shop.repository.openPullRequest(task.branch).check("unit", "FAILURE", { log: `${half}\nError: no hat\n${half}` });
-    await box.pabloOk(["task:poll"]);
+    await box.pabloOk(["system:poll"]);
     const run = listRuns(box.host()).find(({ agent }) => agent === "ci-analyst");
     const cost = await measure(box, ["internal:run", runFolder(box.host(), run.run_id)], /succeeded/);
     assert.match(model.requests[0].prompt, /Error: no hat/);
