@@ -5,6 +5,7 @@ import { type Comparison, comparisons, type Homes } from "./benchmark/comparison
 import { measureCosts } from "./benchmark/costs.ts";
 import { measurePage } from "./benchmark/dashboard.ts";
 import { firstLine, peakMegabytes, perform, timeInTurn } from "./benchmark/measure.ts";
+import { measureWatcher } from "./benchmark/watcher.ts";
 import { inCheckout, runStep, say } from "./checkout.ts";
 
 const MEMORY_LIMIT_MB = 200;
@@ -39,6 +40,7 @@ try {
     });
   }
   for await (const row of measureCosts(isWanted, scratch, MEMORY_LIMIT_MB)) rows.push(row);
+  rows.push(...await measureWatcher(isWanted, scratch));
   const terminal = createTerminal(Deno.env.toObject());
   terminal.print(renderTable(terminal, COLUMNS.map((title) => ({ title })), rows));
   if (rows.some(({ cells }) => cells.at(-1) === "NO")) Deno.exitCode = 1;

@@ -64,8 +64,10 @@ export class FollowedTask {
     return ({ isDone, error }, now) => {
       if (isDone) this.#handled = { situation, at };
       this.#pollError = error;
-      this.#failures = error ? this.#failures + 1 : 0;
-      this.#notBefore = (isDone ? at : now) + Math.min(BETWEEN_POLLS_MS * 2 ** this.#failures, LONGEST_RETRY_MS);
+      this.#failures = isDone ? 0 : this.#failures + 1;
+      // Without an error the task was only busy.
+      const longest = error ? LONGEST_RETRY_MS : MINUTE_MS;
+      this.#notBefore = (isDone ? at : now) + Math.min(BETWEEN_POLLS_MS * 2 ** this.#failures, longest);
     };
   }
 

@@ -17,7 +17,7 @@ export interface WatchedProject {
   project: Project;
   forge: Forge;
   repository: Repository;
-  /** Those that have a pull request. */
+  /** Those that have a pull request, and that a poll may move. */
   tasks: Task[];
 }
 
@@ -34,7 +34,7 @@ export function surveyor(caller: Host): () => Promise<{ projects: WatchedProject
     const problems: string[] = [];
     for (const project of config.projects.filter(({ state_polling }) => state_polling.watch)) {
       try {
-        const tasks = listTasks(host, project.name).filter(({ pr_number }) => pr_number !== null);
+        const tasks = listTasks(host, project.name).filter((task) => task.pr_number !== null && !task.unreadable);
         const forge = tasks.length > 0 ? await FORGES[project.repo.forge].load() : null;
         if (!forge?.glance) continue;
         const key = JSON.stringify([project.repo, project.issue_tracker]);
