@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import { FORGES } from "../forges/registry.ts";
 import { askRemote } from "../git/ask_remote.ts";
 import { tryGit } from "../git/git.ts";
 import { currentBranch, findCheckout, listRemotes } from "../git/refs.ts";
@@ -51,7 +52,9 @@ export async function inspectRepository(host: Host, folder: string): Promise<Rep
 async function primaryRemoteOf(host: Host, path: string): Promise<string | null> {
   const remotes = await listRemotes(host, path);
   for (const remote of remotes) {
-    if (await tryGit(host, path, ["config", `remote.${remote}.gh-resolved`]) === "base") return remote;
+    for (const key of Object.values(FORGES).flatMap(({ chosenRemoteKey }) => chosenRemoteKey ?? [])) {
+      if (await tryGit(host, path, ["config", `remote.${remote}.${key}`]) === "base") return remote;
+    }
   }
   return ["upstream", "origin"].find((name) => remotes.includes(name)) ?? remotes[0] ?? null;
 }

@@ -18,6 +18,8 @@ export interface ForgeInfo {
   hasSubgroups: boolean;
   /** Whether a host, in lower case and without its port, is known to run this forge. */
   ownsHost(env: Environment, hostname: string): boolean;
+  /** The setting of a git remote that the tool sets to `base` when the user picks it as the main one. */
+  chosenRemoteKey?: string;
   /** What a user runs to see a pull request. */
   openCommand(pullRequest: { number: number | null; url: string | null }): string[];
   /** Where a repository may keep the template of descriptions, the first choice first. */

@@ -12,6 +12,7 @@ export const GITHUB: ForgeInfo = {
   requestLink: /\/pull\/\d+$/,
   hasSubgroups: false,
   ownsHost: (env, name) => name.includes("github") || isGitHubHost(env, name),
+  chosenRemoteKey: "gh-resolved",
   openCommand: ({ number, url }) => ["gh", "pr", "view", url ?? String(number), "--web"],
   descriptionTemplates: [".github", ".", "docs"].flatMap((folder) =>
     ["pull_request_template.md", "PULL_REQUEST_TEMPLATE.md"].map((name) => join(folder, name))

@@ -8,6 +8,7 @@ export const GITLAB: ForgeInfo = {
   requestLink: /\/merge_requests\/\d+$/,
   hasSubgroups: true,
   ownsHost: (_env, name) => name.includes("gitlab"),
+  chosenRemoteKey: "glab-resolved",
   openCommand({ number, url }) {
     const project = url?.replace(/\/-\/merge_requests\/.*/, "");
     return ["glab", "mr", "view", String(number), ...project ? ["--repo", project] : [], "--web"];
