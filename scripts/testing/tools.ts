@@ -24,6 +24,7 @@ const TOOLS = {
   gitea: { conda: "gitea" },
   glab: { conda: "glab" },
   tea: { conda: "tea" },
+  bwrap: { system: "bubblewrap" },
   chromium: { system: "chromium" },
   curl: { system: "curl" },
   fish: { system: "fish" },

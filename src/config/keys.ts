@@ -6,6 +6,7 @@ import { PROJECT_TYPES } from "../domain/project_type.ts";
 import { STATE_NAMES } from "../domain/state_name.ts";
 import { TRACKER_NAMES } from "../domain/tracker_name.ts";
 import { RUNTIME_NAMES } from "../runtimes/registry.ts";
+import { SANDBOX_CHOICES } from "../sandbox/spec.ts";
 import { BOOLEAN, DIVISOR_OF_60, integer, listOf, matching, oneOf, TEXT, type ValueType, word } from "./value_types.ts";
 
 /** An inherited key may stand in either kind of file; the project's value wins. */
@@ -111,6 +112,26 @@ const INHERITED_KEYS = {
     levels: [[...AGENT_NAMES, "analysts"]],
     description: "More shell commands for one agent, or for all four `analysts`. Explicit denials still win.",
   },
+  "agents.sandbox": {
+    type: oneOf(SANDBOX_CHOICES),
+    default: "auto",
+    description: "Let agents run code in a sandbox: `auto` where it works, `on` with no run without it, or `off`.",
+  },
+  "sandbox.paths": {
+    type: listOf(PATH, "a list of paths"),
+    default: [],
+    description: "More files and folders that the sandbox may read. A relative path starts at the worktree.",
+  },
+  "sandbox.variables": {
+    type: listOf(matching(/^[A-Za-z_]\w*(=[^\0]*)?$/, "a variable"), 'a list of "NAME" or "NAME=value"'),
+    default: [],
+    description: "More variables in the sandbox: `NAME=value`, or `NAME` to pass on PABLO's own.",
+  },
+  "sandbox.timeout_seconds": {
+    type: integer(1, 86400),
+    default: 600,
+    description: "The time limit of one script in the sandbox, and of `verify_command`.",
+  },
   "hooks.command": {
     type: TEXT,
     emptyIsOff: true,
@@ -214,6 +235,10 @@ const PROJECT_KEYS = {
   "testing.failure_signal": {
     type: TEXT,
     description: "The pull request label, or on Jira and Linear the issue status, that means QA failed.",
+  },
+  "verify_command": {
+    type: TEXT,
+    description: "The project's test command, as Bash text. It must pass before a resolver's result is pushed.",
   },
   "startup_script": { type: PATH, description: "Runs in each new worktree. A relative path is looked up there." },
   "models": { type: MODEL, levels: [AGENT_NAMES], description: "A model per agent." },

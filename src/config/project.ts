@@ -21,7 +21,7 @@ export interface Project extends InSections<Omit<ProjectSettings, "default_model
   worktrees_root: string;
   close: { rebuildable: string[] };
   /** The `analysts` entry is already spread over the four analysts. */
-  agents: { allow_commands: Record<AgentName, string[]> };
+  agents: { sandbox: ProjectSettings["agents.sandbox"]; allow_commands: Record<AgentName, string[]> };
   /** The model that each agent launches with; null leaves the choice to the runtime. */
   models: Record<AgentName, string | null>;
 }

@@ -50,7 +50,14 @@ export function toProject({ file, settings }: ProjectFile): Project {
     },
     ci: { ignore_checks: get("ci.ignore_checks"), grace_seconds: get("ci.grace_seconds") },
     close: { rebuildable: get("close.rebuildable") },
+    verify_command: get("verify_command"),
+    sandbox: {
+      paths: get("sandbox.paths"),
+      variables: get("sandbox.variables"),
+      timeout_seconds: get("sandbox.timeout_seconds"),
+    },
     agents: {
+      sandbox: get("agents.sandbox"),
       allow_commands: perAgent((agent) => [
         ...new Set([...(isAnalyst(agent) ? commands("analysts") : []), ...commands(agent)]),
       ]),

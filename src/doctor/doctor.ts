@@ -10,6 +10,7 @@ import type { DoctorOptions, Examination } from "./examination.ts";
 import { checkGuard } from "./guard_checks.ts";
 import { checkHarnesses } from "./harness_checks.ts";
 import { checkRepository } from "./repository_checks.ts";
+import { checkSandbox } from "./sandbox_checks.ts";
 import { checkScheduler } from "./scheduler_checks.ts";
 import { checkTools, readRuntimeVersion } from "./tool_checks.ts";
 
@@ -18,6 +19,7 @@ const GROUPS: Record<string, (examination: Examination) => Promise<Diagnosis[]> 
   cli: checkTools,
   agents: checkAgents,
   hooks: checkGuard,
+  sandbox: checkSandbox,
   harnesses: checkHarnesses,
   scheduler: checkScheduler,
 };

@@ -2,6 +2,7 @@ import { summaryOf } from "../platform/errors.ts";
 import { Denial, deny, FirmDenial } from "./denial.ts";
 import { checkListing, checkRead, checkWrite, isSink, type Place, ruleForPath } from "./paths.ts";
 import { allowsEditsAtLarge, allowsSomeEdit, decidingRule, type Rule, withAsksAs } from "./rule.ts";
+import { sandboxAdvice } from "./sandbox_rule.ts";
 import { judgeShell } from "./shell/judge_shell.ts";
 import { searchForDenied } from "./shell/search_for_denied.ts";
 import type { GuardVerdict, Scope, ToolCall } from "./tool_call.ts";
@@ -17,7 +18,7 @@ export function judge(rules: readonly Rule[], call: ToolCall, scope: Scope): Gua
   try {
     return weigh(rules, call, scope);
   } catch (error) {
-    if (error instanceof Denial) return { allowed: false, reason: error.message };
+    if (error instanceof Denial) return { allowed: false, reason: error.message + sandboxAdvice(rules, call) };
     return { allowed: false, reason: `The guard could not judge this call (${summaryOf(error)}). Try a simpler one.` };
   }
 }

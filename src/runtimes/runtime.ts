@@ -92,6 +92,10 @@ export interface SessionRequest {
   runDir: string;
   /** The runtime's folder of generated files, which is up to date. */
   generatedDir: string;
+  /** Where the run has a sandbox: the variables that the agent's shell needs for `pablo sandbox`. */
+  sandboxEnv?: Environment;
+  /** Where it has none: why, and what to do about it. */
+  noSandbox?: { why: string; remedy: string | null };
 }
 
 export interface SessionObserver {

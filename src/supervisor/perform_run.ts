@@ -17,6 +17,7 @@ import { sessionRequest } from "../tasks/agents/session_request.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { readTask } from "../tasks/task_store.ts";
 import { fetchContext } from "./context/fetch_context.ts";
+import { savePatch } from "./save_patch.ts";
 
 export interface RunObserver extends SessionObserver {
   /** Called when the run falls back from its backend to another. */
@@ -60,11 +61,24 @@ async function runAgent(
   ].filter(Boolean).join("\n\n");
   writeFileAtomically(promptFile, prompt);
   const request = await sessionRequest(context, run, prompt);
+  const { noSandbox } = request;
+  if (noSandbox) observer.onProgress(`No sandbox: ${noSandbox.why}. ${noSandbox.remedy ?? ""}`.trimEnd());
   if (observer.signal.aborted) return noOutcome(null);
-  const inServer = await runInServer(host, { ...run, runtime }, request, observer);
+  const outcome = await runOnRuntime(context, { ...run, runtime }, request, observer);
+  if (!observer.signal.aborted) await savePatch(host, run, observer.onProgress);
+  return outcome;
+}
+
+async function runOnRuntime(
+  { host, config }: ProjectContext,
+  run: Run & { runtime: RuntimeName },
+  request: SessionRequest,
+  observer: RunObserver,
+): Promise<SessionOutcome> {
+  const inServer = await runInServer(host, run, request, observer);
   if (inServer) return inServer;
 
-  const driver = await RUNTIMES[runtime].loadDriver();
+  const driver = await RUNTIMES[run.runtime].loadDriver();
   const isWatched = backendNamed(run.backend).loadTerminals !== undefined;
   const remotely = driver.runRemotely && !isWatched && config.setting("claude_code.remote_control")
     ? await driver.runRemotely(host, request, observer)

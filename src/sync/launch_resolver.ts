@@ -1,5 +1,4 @@
 import { RESOLVER } from "../domain/agent_name.ts";
-import { leasePushArguments } from "../git/push_with_lease.ts";
 import { shellQuote } from "../platform/shell_quote.ts";
 import { fireLaunch, noteLaunch } from "../tasks/launch.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
@@ -35,10 +34,8 @@ function resolverPrompt({ project }: ProjectContext, branch: string, plan: SyncP
     `Target: ${target.name}, at ${target.sha}`,
     `Strategy: ${whyMerge ? `merge, since ${whyMerge}` : project.sync.strategy}`,
     `Primary remote: ${primaryRemote}`,
-    `Push remote: ${remote}`,
-    copy
-      ? `Push command: ${shellQuote("git", ...leasePushArguments(remote, branch))}`
-      : "The branch has no remote copy: do not push.",
+    copy ? `Remote copy: ${remote}/${branch}` : "The branch has no remote copy.",
+    ...project.verify_command ? [`The result must pass: ${project.verify_command}`] : [],
     ...(target.branch === primary
       ? []
       : [`This branch is stacked on ${target.branch}. Keep it there: do not move it onto ${primary}.`]),

@@ -11,12 +11,13 @@ import { watchEdits } from "../tasks/rewrite/user_activity.ts";
 import type { Rewrite, Task } from "../tasks/task.ts";
 import { withTask } from "../tasks/task_store.ts";
 import { filesAtRisk, sessionObstacle, worktreeObstacle } from "./obstacles.ts";
+import { publishResolution, testResolution } from "./publish_resolution.ts";
 import { logSettlement } from "./recover_rewrites.ts";
 import { logAgentHandle } from "./sync_log.ts";
 
 type ResolverSession = (context: ProjectContext, observer: SessionObserver) => Promise<SessionOutcome>;
 
-/** Runs the conflict resolver's session between PABLO's own checks. The later ones run however the session ends. */
+/** Runs the conflict resolver's session between PABLO's own checks, and pushes its result only if it passes them. */
 export async function superviseResolver(
   context: ProjectContext,
   run: Run,
@@ -37,7 +38,19 @@ export async function superviseResolver(
   await watch.stop();
   await handleLogged;
 
-  const settlement = await withTask(host, run, (task) => settleRewrite(context, task, rewrite));
+  const isUnresolved = (): boolean => whyUnresolved(outcome, observer.signal) !== null;
+  const tested = isUnresolved() ? null : await testResolution(context, run, rewrite, observer);
+  const settlement = await withTask(
+    host,
+    run,
+    (task) =>
+      settleRewrite(
+        context,
+        task,
+        rewrite,
+        isUnresolved() ? undefined : (head) => publishResolution(context, task, rewrite, { head, tested }),
+      ),
+  );
   if (settlement.isSynced) {
     await logSettlement(context, run, settlement);
     return outcome;

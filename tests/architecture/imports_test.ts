@@ -8,7 +8,19 @@ import { FORGES } from "../../src/forges/registry.ts";
 /** Lowest first. A folder may import only from folders before it. */
 const LAYERS = [
   ...["platform", "policy", "domain"],
-  ...["git", "forges", "engine", "trackers", "runtimes", "backends", "guard", "compiler", "config", "analytics"],
+  ...[
+    "git",
+    "sandbox",
+    "forges",
+    "engine",
+    "trackers",
+    "runtimes",
+    "backends",
+    "guard",
+    "compiler",
+    "config",
+    "analytics",
+  ],
   ...["runs", "tasks", "inbox", "poller", "sync", "supervisor", "dispatch", "install", "backup", "doctor"],
   ...["dashboard", "mcp", "demo", "cli", "main.ts"],
 ];

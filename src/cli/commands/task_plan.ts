@@ -1,10 +1,13 @@
 import { AGENT_NAMES } from "../../domain/agent_name.ts";
+import { diffLines } from "../../domain/diff_lines.ts";
 import { printable } from "../../platform/printable.ts";
-import { noPlanError, noRunError, planOf } from "../../tasks/agents/plan.ts";
+import { applyCommand, noPlanError, noRunError, planOf } from "../../tasks/agents/plan.ts";
 import { waitForRuns } from "../../tasks/agents/wait_for_runs.ts";
 import { chosenTask } from "../chosen_task.ts";
 import type { Call } from "../command.ts";
 import { withProgress } from "../with_progress.ts";
+
+const DIFF_STYLES = { header: "bold", hunk: "cyan", added: "green", removed: "red", context: "dim" } as const;
 
 export async function run(call: Call): Promise<void> {
   const { host, terminal } = call;
@@ -19,6 +22,14 @@ export async function run(call: Call): Promise<void> {
   if (result.plan === null) throw noPlanError(result);
   if (call.wantsJson) return;
   terminal.write(printable(result.plan));
+  if (result.patch) {
+    terminal.print("\n## Proposed patch\n");
+    for (const { kind, text } of diffLines(printable(result.patch))) {
+      terminal.print(terminal.paint(DIFF_STYLES[kind], text));
+    }
+    terminal.note(`Apply it, uncommitted, with: ${applyCommand(result)}`);
+  }
+  if (result.patch_error) terminal.note(printable(`Its changes could not be saved as a patch: ${result.patch_error}`));
   const refused = result.denied.length;
   if (refused > 0) terminal.note(`The guard refused ${refused} of ${result.agent}'s calls; --format=json lists them.`);
 }

@@ -44,6 +44,14 @@ export const AGENT_COMMANDS: readonly CommandSpec[] = [
     load: () => import("../commands/agent_resume.ts"),
   },
   {
+    name: "sandbox",
+    summary: "For agents: run the Bash script on standard input in the run's sandbox",
+    details: "Exits as the script did, with 124 if it passed a limit, or with 125 if the sandbox did not start. " +
+      "Outside a run that has a sandbox, it runs nothing.",
+    examples: ["pablo sandbox <<<'npm test'"],
+    load: () => import("../commands/sandbox.ts"),
+  },
+  {
     name: "internal:name-workspace",
     summary: "Name a task's workspace in the agent backend",
     hidden: true,

@@ -58,7 +58,7 @@ export const TASK_COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: "task:plan",
-    summary: "Print the latest agent's plan",
+    summary: "Print the latest agent's plan, and its patch",
     details: "Exits with 1 if there is no run, or the run did not succeed.",
     arguments: [BRANCH_ARGUMENT],
     options: [
@@ -69,6 +69,15 @@ export const TASK_COMMANDS: readonly CommandSpec[] = [
     ],
     examples: ["pablo task:plan --wait", "pablo task:plan --agent ci-analyst shop-45"],
     load: () => import("../commands/task_plan.ts"),
+  },
+  {
+    name: "task:apply",
+    summary: "Apply the patch that the latest agent made in its sandbox",
+    details: "Applies all of it, unstaged and uncommitted, or changes nothing and exits with 1. task:plan shows it.",
+    arguments: [BRANCH_ARGUMENT],
+    options: [AGENT_OPTION, ...TASK_OPTIONS, FORMAT_OPTION],
+    examples: ["pablo task:apply", "pablo task:apply --agent ci-analyst shop-45"],
+    load: () => import("../commands/task_apply.ts"),
   },
   {
     name: "task:work",

@@ -10,7 +10,7 @@ import { openTrace, RUN_TRACE_FILE } from "../../engine/trace_file.ts";
 import type { TurnEvent } from "../../engine/turn.ts";
 import { MINUTE_MS } from "../../platform/clock.ts";
 import { removePath } from "../../platform/files.ts";
-import type { Host } from "../../platform/host.ts";
+import { createHost, type Host } from "../../platform/host.ts";
 import { callbackExecutable } from "../../platform/self.ts";
 import type { Driver, InteractiveCommand, SessionObserver, SessionOutcome, SessionRequest } from "../runtime.ts";
 import { firstMessage, modelFlag } from "../shared/launch_arguments.ts";
@@ -20,11 +20,11 @@ const TOOL_TIMEOUT_MS = 10 * MINUTE_MS;
 
 export const driver: Driver = {
   run,
-  resume: (host, { agent, runDir, worktree }) =>
+  resume: (host, { agent, runDir, worktree, sandboxEnv = {} }) =>
     Promise.try(() => {
       // The rules may have been tightened since the run.
       saveSession(host, runDir, { ...loadSession(host, runDir), rules: agent.rules });
-      return screen(host, worktree, [`--resume=${runDir}`]);
+      return { ...screen(host, worktree, [`--resume=${runDir}`]), env: sandboxEnv };
     }),
   work(host, { worktree, model, prompt }): Promise<InteractiveCommand> {
     const options = ["--allow-write", "--keep-context", ...modelFlag(model)];
@@ -43,7 +43,7 @@ async function run(host: Host, request: SessionRequest, observer: SessionObserve
   const trace = openTrace(host, tracePath, { captureContent, redact: endpoint.keys.redact });
   const limits = { toolTimeoutMs: TOOL_TIMEOUT_MS, steps: steps ?? undefined };
   const settings = { endpoint, role, rules, push, shell: true, filesystem: true, limits, trace };
-  const session = openSession(host, settings, worktree);
+  const session = openSession(createHost({ ...host, env: { ...host.env, ...request.sandboxEnv } }), settings, worktree);
   observer.onHandle(`builtin:${session.id}`);
 
   const messages: ModelMessage[] = [];

@@ -21,11 +21,11 @@ import type { Transcript } from "./transcript.ts";
 const RefusalLine = z.object({ command: z.string(), reason: z.string() });
 
 /** Compiles the run's policy into its folder, and returns the variables that lead the hooks to it. */
-export function armGuard(host: Host, { agent, worktree, push, runDir }: SessionRequest): Environment {
+export function armGuard(host: Host, { agent, worktree, push, runDir, sandboxEnv }: SessionRequest): Environment {
   const rules = compileRules(agent.rules);
   const policy: CompiledPolicy = { agent: runtimeAgentName(agent.name), worktree, push, rules };
   writeJsonAtomically(join(runDir, RUN_POLICY_FILE), policy);
-  return { PABLO_SHIM: callbackExecutable(host), PABLO_RUN_DIR: runDir };
+  return { ...sandboxEnv, PABLO_SHIM: callbackExecutable(host), PABLO_RUN_DIR: runDir };
 }
 
 export function readRefusals(runDir: string): Refusal[] {

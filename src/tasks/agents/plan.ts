@@ -4,11 +4,12 @@ import type { Host } from "../../platform/host.ts";
 import { shellQuote } from "../../platform/shell_quote.ts";
 import type { Refusal } from "../../policy/tool_call.ts";
 import { isFinal, type RunStatus } from "../../runs/run.ts";
+import { readPatch, type RunPatch } from "../../runs/run_patch.ts";
 import { readPlan, readRun } from "../../runs/run_store.ts";
 import type { Task } from "../task.ts";
 import { latestAgentRun, runsOf, type TaskRun } from "../task_runs.ts";
 
-export interface AgentPlan {
+export interface AgentPlan extends RunPatch {
   project: string;
   branch: string;
   agent: AgentName;
@@ -29,7 +30,22 @@ export function planOf(host: Host, task: Task, agent?: AgentName): AgentPlan | n
   const plan = run && status === "succeeded" ? readPlan(host, runId) : null;
   const error = run?.error ?? (status === "succeeded" && plan === null ? "Its plan is no longer on disk" : null);
   const { project, branch } = task;
-  return { project, branch, agent: latest.agent, run_id: runId, status, plan, error, denied: run?.denied ?? [] };
+  const patch = plan === null ? { patch: null, patch_error: null } : readPatch(host, runId);
+  return {
+    project,
+    branch,
+    agent: latest.agent,
+    run_id: runId,
+    status,
+    plan,
+    error,
+    denied: run?.denied ?? [],
+    ...patch,
+  };
+}
+
+export function applyCommand({ project, agent, branch }: AgentPlan): string {
+  return shellQuote("pablo", "task:apply", "--project", project, "--agent", agent, branch);
 }
 
 /** The run that `agent:logs` and the like act on. */

@@ -1,7 +1,7 @@
 import { generateFrom, runtimeFolder } from "../../compiler/generate.ts";
 import { loadAgentSet } from "../../compiler/load_agent_set.ts";
 import { type Config, sectionsInUse } from "../../config/config.ts";
-import type { AgentName } from "../../domain/agent_name.ts";
+import { type AgentName, RESOLVER } from "../../domain/agent_name.ts";
 import type { AgentSet } from "../../domain/agent_set.ts";
 import { commitOf, pushRemoteOf } from "../../git/refs.ts";
 import { PabloError } from "../../platform/errors.ts";
@@ -12,13 +12,15 @@ import type { Run } from "../../runs/run.ts";
 import { runFolder } from "../../runs/run_store.ts";
 import type { SessionRequest } from "../../runtimes/runtime.ts";
 import type { ProjectContext } from "../project_context.ts";
+import { withSandbox } from "./run_sandbox.ts";
 
 /** All that a runtime needs to start or reopen a run. It brings the generated files up to date. */
 export async function sessionRequest(
-  { host, config, project, repoPath }: ProjectContext,
+  context: ProjectContext,
   run: Run & { agent: AgentName },
   prompt: string,
 ): Promise<SessionRequest> {
+  const { host, config, project, repoPath } = context;
   if (!pathExists(run.worktree)) throw new PabloError(`The worktree "${run.worktree}" is missing`);
   const { set, folder } = await ensureGenerated(host, config);
   const agent = set.agents.find(({ name }) => name === run.agent);
@@ -26,12 +28,18 @@ export async function sessionRequest(
   const { primary_branch: primary, primary_remote: remote } = project.repo;
   const remotePrimary = `refs/remotes/${remote}/${primary}`;
   return {
-    agent: { ...agent, rules: withAllowedCommands(agent.rules, project.agents.allow_commands[run.agent]) },
+    ...await withSandbox(context, run, {
+      ...agent,
+      rules: withAllowedCommands(agent.rules, project.agents.allow_commands[run.agent]),
+    }),
     model: run.model,
     prompt,
     worktree: run.worktree,
     primaryRef: await commitOf(host, repoPath, remotePrimary) ? remotePrimary : `refs/heads/${primary}`,
-    push: { remote: await pushRemoteOf(host, repoPath, run.branch), branch: run.branch },
+    // PABLO pushes for the resolver, once its result has passed the checks.
+    push: run.agent === RESOLVER
+      ? null
+      : { remote: await pushRemoteOf(host, repoPath, run.branch), branch: run.branch },
     runDir: runFolder(host, run.run_id),
     generatedDir: folder,
   };

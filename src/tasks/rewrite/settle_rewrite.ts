@@ -13,7 +13,7 @@ import type { Rewrite, Task } from "../task.ts";
 import { completeRewrite, forgetRewrite } from "./record_rewrite.ts";
 import { rollBack } from "./roll_back.ts";
 import { authorOfEdits, hasUserMoved } from "./user_activity.ts";
-import { verifyRewrite } from "./verify_rewrite.ts";
+import { type Publish, verifyRewrite } from "./verify_rewrite.ts";
 
 export interface Settlement {
   rewrite: Rewrite;
@@ -26,7 +26,12 @@ export interface Settlement {
  * Ends a rewrite that PABLO did not see through itself: a sound one is recorded, any other is saved to a trash ref and
  * rolled back. Whatever the user has begun since is left alone. The caller holds the task's lock.
  */
-export async function settleRewrite(context: ProjectContext, task: Task, rewrite: Rewrite): Promise<Settlement> {
+export async function settleRewrite(
+  context: ProjectContext,
+  task: Task,
+  rewrite: Rewrite,
+  publish?: Publish,
+): Promise<Settlement> {
   const { host, repoPath } = context;
   const worktree = task.worktree_path;
   const failed = (...clauses: string[]): Settlement => ({ rewrite, isSynced: false, detail: clauses.join("; ") });
@@ -37,7 +42,10 @@ export async function settleRewrite(context: ProjectContext, task: Task, rewrite
   if (await hasUserMoved(host, task, rewrite)) return failed(await leaveToUser(context, task, rewrite));
 
   const head = await git(host, worktree, ["rev-parse", "HEAD"]);
-  const verification = await verifyRewrite(host, task, rewrite, head);
+  // Only a push shows that a resolver's result passed verify_command, and a branch without a remote copy has none.
+  const isUntested = rewrite.run_id !== null && rewrite.remote_sha === null && context.project.verify_command !== null;
+  const unpublished: Publish = () => Promise.resolve(isUntested ? "verify_command has not passed" : null);
+  const verification = await verifyRewrite(host, task, rewrite, head, publish ?? unpublished);
   if ("leftOut" in verification) {
     const { leftOut } = verification;
     // A roll-back may have stopped half way.

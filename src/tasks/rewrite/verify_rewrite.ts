@@ -16,8 +16,17 @@ const LOOK_AGAIN_MS = 30 * SECOND_MS;
 /** The first check that a rewrite fails or, for one that is whole, the commits that it rightly left out. */
 export type Verification = { problem: string } | { leftOut: Commit[] };
 
+/** Called once git's own checks have passed, to push `head`. Returns why it did not. */
+export type Publish = (head: string) => Promise<string | null>;
+
 /** Checks the worktree at `head` with git, whatever the conflict resolver reported. */
-export async function verifyRewrite(host: Host, task: Task, rewrite: Rewrite, head: string): Promise<Verification> {
+export async function verifyRewrite(
+  host: Host,
+  task: Task,
+  rewrite: Rewrite,
+  head: string,
+  publish: Publish,
+): Promise<Verification> {
   const worktree = task.worktree_path;
   const operation = await operationInProgress(host, worktree);
   if (operation) return { problem: `a ${operation} was left in progress` };
@@ -30,6 +39,8 @@ export async function verifyRewrite(host: Host, task: Task, rewrite: Rewrite, he
   }
   const { commits, lost } = await droppedWork(host, worktree, rewrite, head);
   if (lost.length > 0) return { problem: `the work of ${nameCommits(lost)} was dropped` };
+  const problem = await publish(head);
+  if (problem) return { problem };
   const isWhole = rewrite.remote_sha === null || await isPushed(host, task, rewrite, head);
   return isWhole ? { leftOut: commits } : { problem: "the branch was not pushed" };
 }
