@@ -96,6 +96,11 @@ const INHERITED_KEYS = {
     default: false,
     description: "Take a review that only comments as a request for changes.",
   },
+  "review.rerequest": {
+    type: BOOLEAN,
+    default: false,
+    description: "When a new round is marked ready, ask the last round's reviewers to look again.",
+  },
   "ci.ignore_checks": {
     type: listOf(TEXT, "a list of texts"),
     default: [],

@@ -47,6 +47,7 @@ export function toProject({ file, settings }: ProjectFile): Project {
     review: {
       bot_whitelist: get("review.bot_whitelist"),
       comments_request_changes: get("review.comments_request_changes"),
+      rerequest: get("review.rerequest"),
     },
     ci: { ignore_checks: get("ci.ignore_checks"), grace_seconds: get("ci.grace_seconds") },
     close: { rebuildable: get("close.rebuildable") },

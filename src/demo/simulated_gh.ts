@@ -54,10 +54,10 @@ function pullRequestNode({ branch, sha, createdAt, readyAt, approvedAt, mergedAt
     detailsUrl: `${URL_OF_REPOSITORY}/actions/runs/1/job/1`,
     checkSuite: {
       app: { slug: "github-actions" },
-      workflowRun: { databaseId: 1, event: "pull_request", workflow: { name: "CI" } },
+      workflowRun: { databaseId: 1, event: "pull_request", workflow: { id: "ci", name: "CI" } },
     },
   };
-  const review = { id: "review", state: "APPROVED", submittedAt: approvedAt, body: "" };
+  const review = { id: "review", state: "APPROVED", submittedAt: approvedAt, body: "", commit: { oid: sha } };
   const readyEvents = readyAt ? [{ __typename: "ReadyForReviewEvent", createdAt: readyAt }] : [];
   return {
     id: "pull",
@@ -70,6 +70,12 @@ function pullRequestNode({ branch, sha, createdAt, readyAt, approvedAt, mergedAt
     closedAt: mergedAt,
     mergeable: "MERGEABLE",
     isInMergeQueue: false,
+    mergeStateStatus: "CLEAN",
+    reviewDecision: null,
+    baseRef: null,
+    reviewRequests: page([]),
+    labels: page([]),
+    comments: page([]),
     author: AUTHOR,
     baseRefName: "main",
     headRefName: branch,
@@ -79,7 +85,7 @@ function pullRequestNode({ branch, sha, createdAt, readyAt, approvedAt, mergedAt
     headRepositoryOwner: AUTHOR,
     timelineItems: ({ itemTypes }: { itemTypes: string[] }) =>
       page(itemTypes.includes("READY_FOR_REVIEW_EVENT") ? readyEvents : []),
-    commits: page([{ commit: { oid: sha, statusCheckRollup: { contexts: page([check]) } } }]),
+    commits: page([{ commit: { oid: sha, statusCheckRollup: { contexts: page([check]) }, checkSuites: page([]) } }]),
     reviews: page(approvedAt ? [{ ...review, author: { __typename: "User", login: "reviewer" } }] : []),
     reviewThreads: page([]),
   };

@@ -7,6 +7,7 @@ import { checkAgents } from "./agent_checks.ts";
 import { type Diagnosis, type DoctorCheck, fail, MEND_AND_RECHECK } from "./check.ts";
 import { checkConfig } from "./config_checks.ts";
 import type { DoctorOptions, Examination } from "./examination.ts";
+import { checkForgeAccess } from "./forge_checks.ts";
 import { checkGuard } from "./guard_checks.ts";
 import { checkHarnesses } from "./harness_checks.ts";
 import { checkRepository } from "./repository_checks.ts";
@@ -17,6 +18,7 @@ import { checkTools, readRuntimeVersion } from "./tool_checks.ts";
 /** The groups of checks that follow the configuration's, in the order shown. A new group is one line here. */
 const GROUPS: Record<string, (examination: Examination) => Promise<Diagnosis[]> | Diagnosis[]> = {
   cli: checkTools,
+  forge: checkForgeAccess,
   agents: checkAgents,
   hooks: checkGuard,
   sandbox: checkSandbox,

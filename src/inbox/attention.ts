@@ -32,8 +32,12 @@ export function attentionOf(situation: Situation): Attention | null {
     return task.close_blocked ? { reason: `merged, but ${task.close_blocked}`, command: pablo("task:close") } : null;
   }
   const failure = failedRun(situation, pablo);
-  if (failure && !isLeftBehind(situation)) return failure;
-  return unshippedWork(situation, pablo) ?? readyPlan(situation, pablo) ?? pullRequestNeed(situation, pablo) ?? failure;
+  const need = failure && !isLeftBehind(situation)
+    ? failure
+    : unshippedWork(situation, pablo) ?? readyPlan(situation, pablo) ?? pullRequestNeed(situation, pablo) ?? failure;
+  const error = isFollowed(task) ? task.cached?.forge_error : undefined;
+  if (!error) return need;
+  return need ? { ...need, reason: `${need.reason}; ${error}` } : { reason: error, command: "pablo doctor" };
 }
 
 type CommandFor = (...words: string[]) => string;
@@ -80,12 +84,20 @@ function readyPlan({ task, runs, agents }: Situation, pablo: CommandFor): Attent
   return { reason: `${agent} has no plan`, command: pablo("task:relaunch") };
 }
 
+function isFollowed({ state }: Task): boolean {
+  return state !== "waiting" && state !== "closed";
+}
+
 function pullRequestNeed({ task, project }: Situation, pablo: CommandFor): Attention | null {
   const { state, cached } = task;
-  if (!cached?.pr || state === "waiting" || state === "closed") return null;
+  if (!cached?.pr || !isFollowed(task)) return null;
   const view = shellQuote(...FORGES[project.repo.forge].openCommand(cached.pr));
+  const toRead = (reason: string): Attention => ({ reason, command: view });
   const isRed = cached.ci === "red" && !task.ci_ignored;
-  if (cached.ci === "blocked") return { reason: "checks are blocked", command: pablo("task:retrigger-ci") };
+  if (cached.ci === "blocked") {
+    if (cached.ci_awaits) return toRead(`checks are blocked: ${cached.ci_awaits}`);
+    return { reason: "checks are blocked", command: pablo("task:retrigger-ci") };
+  }
   if (isRed && state === "needs-testing") return { reason: "CI is red", command: pablo("task:state", "ci-red") };
   if (cached.conflicting) {
     return {
@@ -93,15 +105,32 @@ function pullRequestNeed({ task, project }: Situation, pablo: CommandFor): Atten
       command: shellQuote("pablo", "sync:run", project.name, "--apply"),
     };
   }
-  const reason = reviewNeed(state, cached, project);
-  return reason === null ? null : { reason, command: view };
+  if (cached.qa_failed) return { reason: "QA failed", command: pablo("task:state", "testing-failed") };
+  // A review moves a task only once. If it still asks for changes after the fix was shipped, only this tells the user.
+  if (cached.review === "changes" && !cached.asked_again) return toRead("changes are requested");
+  if (cached.commented) return toRead("a comment to read");
+  if (cached.earlier_requests?.length) {
+    const reason = `an earlier request for changes by ${cached.earlier_requests.join(", ")} stands`;
+    return { reason, command: pablo("task:ask-review") };
+  }
+  if (cached.undone_merge) return toRead(cached.undone_merge);
+  if (cached.pr.draft && ["waiting-review", "approved", "needs-testing"].includes(state)) {
+    return { reason: `the ${wordsOf(project).request} is a draft`, command: pablo("task:state", "draft") };
+  }
+  const reason = state === "approved" && !project.testing.enabled ? mergeNeed(cached, task.ci_ignored) : null;
+  return reason === null ? null : toRead(reason);
 }
 
-function reviewNeed(state: Task["state"], { review, commented, ci }: Cache, project: Project): string | null {
-  // A review moves a task only once. If it still asks for changes after the fix was shipped, only this tells the user.
-  if (state === "waiting-review" && review === "changes") return "changes are requested";
-  if (state === "waiting-review" && commented) return "a comment to read";
-  if (state !== "approved" || project.testing.enabled) return null;
+function mergeNeed(
+  { review, ci, merge_blockers: blockers, in_merge_queue: isQueued }: Cache,
+  skipsCi: boolean,
+): string | null {
+  if (isQueued) return null;
   if (review === "none" || review === "changes") return "no approval stands";
-  return ci === "green" ? "approved and green: ready to merge" : null;
+  if (ci !== "green" && !(ci === "red" && skipsCi)) return null;
+  if (blockers?.length) return `approved, but ${blockers.join(", and ")}`;
+  if (ci === "red") return "approved, but CI is red";
+  return blockers
+    ? "approved and green: ready to merge"
+    : "approved and green; the forge has not said if it would merge";
 }

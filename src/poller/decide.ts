@@ -29,12 +29,13 @@ const redCi: ExitRule = ({ task, ci }) => ci === "red" && !task.ci_ignored ? { t
 
 const redOnNewCommit: ExitRule = (facts) => facts.task.ci_analysed_sha === facts.pr.headSha ? null : redCi(facts);
 
-const greenCi: ExitRule = ({ ci }) => ci === "green" ? { to: "ready-to-review" } : null;
-
 const approval: ExitRule = ({ reviews }) => reviews.verdict === "approved" ? { to: "approved" } : null;
 
 const newChanges: ExitRule = ({ task, reviews }) =>
   reviews.standing.some((id) => !task.handled_reviews?.includes(id)) ? { to: "request-changes" } : null;
+
+/** With changes to make, marking the pull request ready would only be undone after the plan. */
+const greenCi: ExitRule = (facts) => facts.ci === "green" ? newChanges(facts) ?? { to: "ready-to-review" } : null;
 
 const failedQa: ExitRule = (facts) => {
   const marks = qaFailure(facts);
@@ -51,11 +52,13 @@ const shippedByHand: ExitRule = ({ task, pr, wasReady }) => {
 };
 
 const reviewsChanged: ExitRule = (facts) => {
-  const { reviews, feedbackRun } = facts;
+  const { task, pr, ci, reviews, feedbackRun } = facts;
   if (feedbackRun && !isFinal(feedbackRun)) return null;
-  if (reviews.verdict === "approved") return { to: "approved", keepsReviews: true };
-  if (reviews.verdict === "none") return feedbackRun === "succeeded" ? { to: "ready-to-review" } : null;
-  return newChanges(facts);
+  if (reviews.verdict === "changes") return newChanges(facts);
+  if (reviews.verdict === "none" && feedbackRun !== "succeeded") return null;
+  // The moves below mark a draft ready, and CI may have changed since it last was.
+  if (!task.ci_ignored && (pr.isDraft ? ci !== "green" : ci === "red")) return { to: "draft", keepsReviews: true };
+  return reviews.verdict === "approved" ? { to: "approved", keepsReviews: true } : { to: "ready-to-review" };
 };
 
 /** The one table of what moves a task out of each state. The first rule that applies decides. */

@@ -1,8 +1,10 @@
+import { currentChecks } from "../forges/checks.ts";
 import type { PullRequest } from "../forges/pull_request.ts";
 import { secondsBetween, timestamp } from "../platform/clock.ts";
 import type { Run } from "../runs/run.ts";
 import { noteSessions } from "../tasks/agents/backend_sessions.ts";
-import { NO_REVIEWS, updateCache } from "../tasks/cache.ts";
+import { updateCache } from "../tasks/cache.ts";
+import { cacheReviews } from "../tasks/cache_reviews.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { reviewAnchor, type ReviewVerdict, reviewVerdict } from "../tasks/review_verdict.ts";
 import type { Task } from "../tasks/task.ts";
@@ -10,6 +12,7 @@ import { notePullRequest } from "../tasks/task_pull_request.ts";
 import { countAgents, runsOf } from "../tasks/task_runs.ts";
 import { type CiVerdict, ciVerdict } from "./ci_verdict.ts";
 import type { Observation } from "./observe.ts";
+import { isQaFailureOpen } from "./qa_signal.ts";
 
 export function verdictsOf(
   { host, project }: ProjectContext,
@@ -27,7 +30,7 @@ export function noteObservation(
   { pullRequest, issue, sessions }: Observation,
   supervised: readonly Run[],
 ): void {
-  const { host } = context;
+  const { host, project, tracker } = context;
   // An empty cache would be listed as "no pull request".
   if (!pullRequest.known && !task.cached) return;
   noteSessions(task, sessions, host.now());
@@ -38,12 +41,22 @@ export function noteObservation(
   const pr = pullRequest.value;
   if (!pr) {
     task.pr_state = null;
-    return updateCache(task, { pr: null, ci: undefined, conflicting: undefined, ...NO_REVIEWS });
+    return updateCache(task, { pr: null, ci: undefined, conflicting: undefined });
   }
   notePullRequest(task, pr, host.now());
-  const { ci, reviews } = verdictsOf(context, task, pr);
-  const { verdict: review, commented } = reviews;
-  updateCache(task, { ci, conflicting: pr.mergeable === "conflicting", review, commented });
+  cacheReviews(task, pr, project.review);
+  const held = currentChecks(pr.checks ?? [], project.ci.ignore_checks).find(({ awaits }) => awaits);
+  updateCache(task, {
+    ci: verdictsOf(context, task, pr).ci,
+    ci_awaits: held && `${held.name} awaits ${held.awaits}`,
+    conflicting: pr.mergeable === "conflicting",
+    // The error of a write that is still owed stays until that write is tried again.
+    forge_error: pr.checksError ?? (task.owed_write && task.cached?.forge_error),
+  });
+  if (!issue.known && tracker.qaSignal !== "label") return;
+  const qa = { signal: project.testing.failure_signal, signalKind: tracker.qaSignal };
+  const isOpen = isQaFailureOpen({ task, pr, issue: issue.known ? issue.value : null, ...qa });
+  updateCache(task, { qa_failed: project.testing.enabled && isOpen || undefined });
 }
 
 /** Whether the task changed state, or its pull request was marked draft or ready, while the forge was being asked. */

@@ -47,7 +47,8 @@ export async function observe(context: ProjectContext, tasks: readonly Task[]): 
 
 /** Why an observation is incomplete, if it is. */
 export function gapIn({ pullRequest, issue }: Observation): string | null {
-  return !pullRequest.known ? pullRequest.error : issue.known ? null : issue.error;
+  if (!pullRequest.known) return pullRequest.error;
+  return pullRequest.value?.checksError ?? (issue.known ? null : issue.error);
 }
 
 function issueInSnapshot(snapshot: Snapshot | undefined): Known<IssueStatus> {

@@ -38,16 +38,12 @@ export async function pollProject(context: ProjectContext, tasks?: readonly Task
         (task) => pollTask(context, task, observation, supervised),
         JOB_WAIT_MS,
       );
+      if (outcome?.kind === "stayed") report.error ??= outcome.error ?? null;
       if (outcome) reports.push({ ...report, outcome });
     } catch (error) {
       const skipped: PollOutcome = { kind: "skipped", reason: "another command holds its lock" };
-      if (error instanceof LockTimeoutError) reports.push({ ...report, outcome: skipped });
-      else {reports.push({
-          branch,
-          outcome: null,
-          error: summaryOf(error),
-          rateLimited: error instanceof RateLimitError,
-        });}
+      const failed = { branch, outcome: null, error: summaryOf(error), rateLimited: error instanceof RateLimitError };
+      reports.push(error instanceof LockTimeoutError ? { ...report, outcome: skipped } : failed);
     }
   }
   return reports;

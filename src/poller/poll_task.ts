@@ -1,20 +1,34 @@
 import type { LaunchName } from "../domain/agent_name.ts";
 import type { StateName } from "../domain/state_name.ts";
+import { summaryOf } from "../platform/errors.ts";
 import type { Run } from "../runs/run.ts";
 import { retryPassingFailures, settleRuns } from "../tasks/agents/settle_runs.ts";
+import { updateCache } from "../tasks/cache.ts";
 import { closeMergedTask } from "../tasks/close/close_task.ts";
+import { makeOwedWrite } from "../tasks/owed_write.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import type { Task } from "../tasks/task.ts";
 import { latestAgentRun, runsOf } from "../tasks/task_runs.ts";
-import { saveTask } from "../tasks/task_store.ts";
+import { readTask, saveTask } from "../tasks/task_store.ts";
 import { transition } from "../tasks/transition.ts";
 import { ciVerdict } from "./ci_verdict.ts";
 import { decide, type Decision, type Facts } from "./decide.ts";
 import { isOvertaken, noteObservation, verdictsOf } from "./note_observation.ts";
 import type { Observation } from "./observe.ts";
+import { noteIssueStatus } from "./qa_signal.ts";
+
+interface Step {
+  kind: "stayed" | "moved";
+  from: StateName;
+  to: StateName;
+  launched: LaunchName[];
+  note?: string;
+  /** A write to the forge that failed without stopping the rest. */
+  error?: string;
+}
 
 export type PollOutcome =
-  | { kind: "stayed" | "moved"; from: StateName; to: StateName; launched: LaunchName[]; note?: string }
+  | Step
   | { kind: "closed" }
   | { kind: "kept" | "skipped"; reason: string };
 
@@ -34,13 +48,12 @@ export async function pollTask(
   const decision = facts && decide(facts);
   if (facts && decision) return await move(context, facts, decision);
 
-  const { issue } = observation;
-  if (issue.known && issue.value && task.state === "needs-testing" && context.tracker.qaSignal === "status") {
-    task.last_seen_issue_status = issue.value.status;
-  }
+  if (facts) noteIssueStatus(facts);
+  const error = facts && await makeOwedWrite(context, task, facts.pr) || undefined;
   saveTask(context.host, task);
   const note = facts ? graceNote(context, facts) : undefined;
-  return { kind: "stayed", from: task.state, to: task.state, launched: retryPassingFailures(context, task), note };
+  const launched = retryPassingFailures(context, task);
+  return { kind: "stayed", from: task.state, to: task.state, launched, note, error };
 }
 
 /** Brings the record up to date with the observation and with the runs that ended. Null without a pull request. */
@@ -72,13 +85,26 @@ async function gatherFacts(
   };
 }
 
-async function move(context: ProjectContext, { task, pr, issue }: Facts, decision: Decision): Promise<PollOutcome> {
+async function move(context: ProjectContext, facts: Facts, { to, marks, keepsReviews }: Decision): Promise<Step> {
+  const { task, pr, issue, reviews: { approvedAt } } = facts;
+  const { host } = context;
+  noteIssueStatus(facts);
   // Saved before the move, so that what was learnt stays even if an entry action fails.
-  saveTask(context.host, task);
-  const { to, marks, keepsReviews } = decision;
-  const cause = { by: "poller", pullRequest: pr, issueStatus: issue?.status, keepsReviews } as const;
-  const { task: { state }, from, launched } = await transition(context, { ...task, ...marks }, to, cause);
-  return { kind: state === from ? "stayed" : "moved", from, to: state, launched };
+  saveTask(host, task);
+  const cause = { by: "poller", pullRequest: pr, issueStatus: issue?.status, approvedAt, keepsReviews } as const;
+  const { task: moved, from, launched } = await transition(context, { ...task, ...marks }, to, cause).catch((error) => {
+    const unmoved = readTask(host, task);
+    if (unmoved?.state === task.state) {
+      updateCache(unmoved, { forge_error: summaryOf(error) });
+      saveTask(host, unmoved);
+    }
+    throw error;
+  });
+  // QA may have failed it already, if the approval is older than this poll.
+  const next = moved.state === "needs-testing" ? decide({ ...facts, task: moved }) : null;
+  if (next) return { ...await move(context, { ...facts, task: moved }, next), from };
+  const note = task.owed_write && task.cached?.forge_error ? `gave up on: ${task.cached.forge_error}` : undefined;
+  return { kind: moved.state === from ? "stayed" : "moved", from, to: moved.state, launched, note };
 }
 
 /** Someone who has just seen the checks pass would otherwise wonder why nothing moved. */

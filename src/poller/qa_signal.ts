@@ -13,18 +13,39 @@ export interface QaFacts {
 }
 
 /** If QA has newly failed the task: the fields that mark this failure as handled. Otherwise null. */
-export function qaFailure({ task, pr, issue, signal, signalKind }: QaFacts): Partial<Task> | null {
+export function qaFailure(facts: QaFacts): Partial<Task> | null {
+  const { task, issue, signal, signalKind } = facts;
   if (signal === null) return null;
   if (signalKind === "status") {
     const isNew = issue?.status === signal && task.last_seen_issue_status !== signal;
     return isNew ? { last_seen_issue_status: signal } : null;
   }
+  const at = unhandledSignal(facts, task.needs_testing_entered_at ?? task.state_entered_at);
+  return at ? { last_handled_signal_at: at } : null;
+}
+
+/** Whether QA's signal still shows and had no plan, as when it came while the task was in another state. */
+export function isQaFailureOpen(facts: QaFacts): boolean {
+  const { task, pr, issue, signal, signalKind } = facts;
+  if (signal === null) return false;
+  const stillShows = signalKind === "label" ? pr.labels?.includes(signal) ?? true : issue?.status === signal;
+  if (signalKind === "status") return stillShows && (task.last_seen_issue_status ?? signal) !== signal;
+  return stillShows && unhandledSignal(facts, task.created_at) !== null;
+}
+
+/** For a tracker without a history. A change to the signal is left for {@link qaFailure} to find. */
+export function noteIssueStatus({ task, issue, signal, signalKind }: QaFacts): void {
+  if (signalKind !== "status" || signal === null || !issue) return;
+  if (issue.status !== signal || task.last_seen_issue_status === null) task.last_seen_issue_status = issue.status;
+}
+
+/** The time of the newest signal, unless it was handled or came before `since`. */
+function unhandledSignal({ task, pr, issue, signal, signalKind }: QaFacts, since: string): string | null {
   const events = signalKind === "label"
     ? pr.labelEvents.filter(({ label }) => label === signal)
     : issue?.history.filter(({ status }) => status === signal) ?? [];
   const newest = events.map(({ at }) => at).sort((a, b) => Date.parse(a) - Date.parse(b)).at(-1);
-  // The baseline is stored in whole seconds, so an event in that same second counts.
-  if (!newest || isLater(task.needs_testing_entered_at ?? task.state_entered_at, newest)) return null;
-  const isHandled = task.last_handled_signal_at !== null && !isLater(newest, task.last_handled_signal_at);
-  return isHandled ? null : { last_handled_signal_at: newest };
+  // `since` is stored in whole seconds, so an event in that same second counts.
+  if (!newest || isLater(since, newest)) return null;
+  return task.last_handled_signal_at === null || isLater(newest, task.last_handled_signal_at) ? newest : null;
 }

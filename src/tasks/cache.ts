@@ -7,7 +7,6 @@ const NO_ISSUE = "N/A";
 const UNKNOWN = "?";
 
 export const NO_AGENTS: AgentCounts = { total: 0, running: 0, waiting: 0, failed: 0, queued: 0 };
-export const NO_REVIEWS = { review: undefined, commented: undefined } as const;
 
 export function pullRequestCell(pr: Cache["pr"]): string {
   if (!pr) return "-";

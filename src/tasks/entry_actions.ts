@@ -16,6 +16,8 @@ export interface Cause {
   by: "command" | "poller";
   pullRequest?: PullRequest;
   issueStatus?: string;
+  /** When the approval that moves the task was given. */
+  approvedAt?: string;
   /** The move brings no new code, so the reviews given so far still count. */
   keepsReviews?: boolean;
   skipsEntryAction?: boolean;
@@ -57,7 +59,9 @@ export async function returnToDraft({ context, task, from, cause, pullRequest }:
   // such time, unless an earlier move saved one. The exception is `awaitsFix`: changes were requested, PABLO made it a
   // draft when the analyst's plan came, and nothing was pushed since. Those reviews are still about the current commit.
   const awaitsFix = (from === "request-changes" || from === "testing-failed") && pr?.headSha === task.state_entered_sha;
-  const kept = pr && (!pr.isDraft || awaitsFix) ? reviewAnchor(task, pr) : task.review_anchor_at;
+  const kept = pr && (!pr.isDraft || awaitsFix)
+    ? reviewAnchor({ ...task, state: from }, pr).at ?? undefined
+    : task.review_anchor_at;
   const refused = pr && cause.by === "command" && !await draftPullRequest(context, task, pr);
   // The last poll's verdict was on an earlier commit, or on checks that are now running again.
   if (pr && cause.by === "command") updateCache(task, { ci: "pending", conflicting: pr.mergeable === "conflicting" });
@@ -74,6 +78,7 @@ export async function analyseCi(entry: Entry): Promise<void> {
 
 export async function askForReview(entry: Entry): Promise<StateName> {
   await readyPullRequest(entry.context, entry.task, await requiredPullRequest(entry));
+  if (entry.context.project.review.rerequest) entry.task.owed_write = "review-request";
   return "waiting-review";
 }
 
@@ -82,7 +87,7 @@ export async function passToQa(entry: Entry): Promise<StateName | void> {
     // Reviews count from the last time it was marked ready. Save that time first, or marking it ready again would
     // discard the approval that brought the task here.
     const pr = await requiredPullRequest(entry);
-    entry.task.review_anchor_at = reviewAnchor(entry.task, pr);
+    entry.task.review_anchor_at = reviewAnchor(entry.task, pr).at ?? undefined;
     await readyPullRequest(entry.context, entry.task, pr);
   }
   if (entry.context.project.testing.enabled) return "needs-testing";
@@ -90,21 +95,37 @@ export async function passToQa(entry: Entry): Promise<StateName | void> {
 
 export async function setQaBaseline({ context, task, cause, resumesPause }: Entry): Promise<void> {
   if (resumesPause && task.needs_testing_entered_at) return;
-  task.needs_testing_entered_at = timestamp(context.host.now());
+  // Testers start at the approval, however much later a poll learns of it.
+  task.needs_testing_entered_at = timestamp(cause.approvedAt ? new Date(cause.approvedAt) : context.host.now());
   if (context.tracker.qaSignal !== "status" || !task.issue || !context.project.testing.failure_signal) return;
+  // For the same reason, the status of an earlier poll is a better baseline than today's.
+  if (cause.by === "poller" && task.last_seen_issue_status !== null) return;
   task.last_seen_issue_status = cause.issueStatus ?? (await context.tracker.fetchIssue(context, task.issue.key)).status;
 }
 
 export async function analyseReviews(entry: Entry): Promise<void> {
-  const { context, task } = entry;
+  const { context, task, from } = entry;
   const pr = await requiredPullRequest(entry);
-  const { standing } = reviewVerdict(pr, reviewAnchor(task, pr), context.project.review);
+  const anchor = reviewAnchor({ ...task, state: from }, pr);
+  const { standing } = reviewVerdict(pr, anchor, context.project.review);
   task.handled_reviews = [...new Set([...task.handled_reviews ?? [], ...standing])];
+  if (anchor.at === null) {
+    // This round was never marked ready, and the last ready event would bring the round before back.
+    const times = pr.reviews.filter(({ id }) => standing.includes(id)).map(({ submittedAt }) => submittedAt);
+    task.review_anchor_at = times[0] ?? timestamp(context.host.now());
+  }
   entry.launch("pr-feedback");
 }
 
 export async function analyseQa(entry: Entry): Promise<void> {
+  const { context, task, cause } = entry;
   await requiredPullRequest(entry);
+  // The poller brings its own marks. A command answers whatever QA has signalled so far.
+  if (cause.by === "command") {
+    task.last_handled_signal_at = timestamp(context.host.now());
+    if (context.tracker.qaSignal === "status") task.last_seen_issue_status = context.project.testing.failure_signal;
+  }
+  updateCache(task, { qa_failed: undefined });
   entry.launch("task-feedback");
 }
 

@@ -53,8 +53,22 @@ const cacheSchema = z.looseObject({
   ci: z.enum(["red", "green", "pending", "blocked"]).optional().catch(undefined),
   conflicting: z.boolean().optional().catch(undefined),
   review: z.enum(["changes", "approved", "none"]).optional().catch(undefined),
-  /** A review has a comment that asks for no change. */
+  /** Someone's remark has had neither an answer nor a plan. */
   commented: z.boolean().optional().catch(undefined),
+  /** Everyone who asks for changes in this round has been asked to look again. */
+  asked_again: z.boolean().optional().catch(undefined),
+  /** Whose request for changes from an earlier round needs the user. */
+  earlier_requests: z.array(z.string()).optional().catch(undefined),
+  /** What blocked checks wait for, when a re-run would not help. */
+  ci_awaits: optionalText,
+  /** Empty when the forge would merge, and absent when it has not said. */
+  merge_blockers: z.array(z.string()).optional().catch(undefined),
+  in_merge_queue: z.boolean().optional().catch(undefined),
+  undone_merge: optionalText,
+  /** QA's signal stands, and task-feedback was not launched for it. */
+  qa_failed: z.boolean().optional().catch(undefined),
+  /** What the forge last failed to read or change. */
+  forge_error: optionalText,
 });
 
 /** A rebase or merge that has been decided on and has not been settled. It lets a killed one be finished or undone. */
@@ -137,6 +151,8 @@ export const taskSchema = z.looseObject({
   ci_analysed_sha: optionalText,
   handled_reviews: z.array(z.string()).optional().catch(undefined),
   review_anchor_at: time.optional().catch(undefined),
+  /** A change to the pull request that polls retry until it is made, or the task moves on. */
+  owed_write: z.enum(["draft", "review-request"]).optional().catch(undefined),
   base_branch: optionalText,
   base_sha: optionalText,
   close_blocked: optionalText,

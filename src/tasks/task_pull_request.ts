@@ -1,9 +1,9 @@
 import { reachForge, type Snapshot, type Subject } from "../forges/forge.ts";
 import type { PullRequest } from "../forges/pull_request.ts";
 import { wordsOf } from "../forges/words.ts";
-import { timestamp } from "../platform/clock.ts";
+import { secondsBetween, timestamp } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
-import { NO_REVIEWS, updateCache } from "./cache.ts";
+import { updateCache } from "./cache.ts";
 import type { ProjectContext } from "./project_context.ts";
 import type { Task } from "./task.ts";
 
@@ -35,7 +35,10 @@ export async function findPullRequest(context: ProjectContext, task: Task): Prom
 /** Pins the pull request to the task, and notes its state and when its head was first seen. */
 export function notePullRequest(task: Task, pr: PullRequest, now: Date): void {
   task.pr_number = pr.number;
-  if (task.head_sha !== pr.headSha || !task.head_seen_at) task.head_seen_at = timestamp(now);
+  // A time in the future means that the clock was set back. Left as it is, it would hold green CI up until then.
+  if (task.head_sha !== pr.headSha || !task.head_seen_at || secondsBetween(task.head_seen_at, now) < 0) {
+    task.head_seen_at = timestamp(now);
+  }
   task.head_sha = pr.headSha;
   notePullRequestState(task, pr);
 }
@@ -46,7 +49,10 @@ function notePullRequestState(task: Task, pr: PullRequest): void {
   updateCache(task, { pr: { number: pr.number, url: pr.url, state, draft: state === "draft" } });
 }
 
-/** Turns an open, ready pull request into a draft. Returns false, with a warning, where the repository has no drafts. */
+/**
+ * Turns an open, ready pull request into a draft. Returns false, with a warning, where the repository has no drafts.
+ * Like {@link readyPullRequest}, it updates `pr`.
+ */
 export async function draftPullRequest(context: ProjectContext, task: Task, pr: PullRequest): Promise<boolean> {
   if (pr.state !== "open" || pr.isDraft) return true;
   const { forge, at } = await reachForge(context);
@@ -55,7 +61,7 @@ export async function draftPullRequest(context: ProjectContext, task: Task, pr: 
     context.host.warn(`${request} stays ready for review: its repository does not allow drafts`);
     return false;
   }
-  notePullRequestState(task, { ...pr, isDraft: true });
+  notePullRequestState(task, Object.assign(pr, { isDraft: true }));
   return true;
 }
 
@@ -65,8 +71,8 @@ export async function readyPullRequest(context: ProjectContext, task: Task, pr: 
   if (pr.isDraft) {
     const { forge, at } = await reachForge(context);
     await forge.markReady(at, pr.number);
+    const earlierReadyAt = [...pr.earlierReadyAt ?? [], ...pr.readyAt ? [pr.readyAt] : []];
+    Object.assign(pr, { isDraft: false, readyAt: timestamp(context.host.now()), earlierReadyAt });
   }
-  notePullRequestState(task, { ...pr, isDraft: false });
-  // Reviews count from this moment, unless the earlier ones were kept.
-  if (pr.isDraft && !task.review_anchor_at) updateCache(task, NO_REVIEWS);
+  notePullRequestState(task, pr);
 }

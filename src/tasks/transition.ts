@@ -6,9 +6,11 @@ import { timestamp } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
 import { wakeWatcher } from "../platform/wake_watcher.ts";
 import { updateCache } from "./cache.ts";
+import { cacheReviews } from "./cache_reviews.ts";
 import type { Cause } from "./entry_actions.ts";
 import { fireHook } from "./hooks.ts";
 import { fireLaunch, noteLaunch } from "./launch.ts";
+import { makeOwedWrite } from "./owed_write.ts";
 import type { ProjectContext } from "./project_context.ts";
 import { STATES } from "./states.ts";
 import type { Task } from "./task.ts";
@@ -30,6 +32,9 @@ export interface Move {
 export async function transition(context: ProjectContext, before: Task, to: StateName, cause: Cause): Promise<Move> {
   const { host, project } = context;
   const task = structuredClone(before);
+  // What was still to be written belongs to the state that the task leaves.
+  task.owed_write = undefined;
+  if (task.cached) updateCache(task, { forge_error: undefined });
   const launched: LaunchName[] = [];
   const launch = (agent: LaunchName): void => {
     noteLaunch(context, task, agent);
@@ -54,6 +59,8 @@ export async function transition(context: ProjectContext, before: Task, to: Stat
 
   // Pausing and resuming keep the old head, so that a commit pushed during the pause still counts as new work.
   if (to !== "waiting" && to !== before.state_before_waiting) task.state_entered_sha = task.head_sha;
+  const pr = await lookUp ?? cause.pullRequest;
+  if (pr) cacheReviews(task, pr, project.review);
   if (task.cached) updateCache(task, { agents: countAgents(task, runsOf(host, task)) });
   saveTask(host, task);
   if (cause.by === "command") wakeWatcher(host);
@@ -62,6 +69,8 @@ export async function transition(context: ProjectContext, before: Task, to: Stat
   if (task.state !== before.state && hops.some((hop) => project.hooks.states.includes(hop.to))) {
     fireHook(host, project, { event: "transition", task, from: before.state, to: task.state });
   }
+  const failure = pr && await makeOwedWrite(context, task, pr);
+  if (failure) host.warn(`${failure}; the next poll tries again`);
   return { task, from: before.state, launched };
 }
 

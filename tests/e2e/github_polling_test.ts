@@ -39,12 +39,15 @@ test("a poll reads a pull request with its checks, reviews, labels and issue", a
   pull.review("author", "PENDING");
 
   const [{ pullRequest, issueStatus }] = await poll([{ ...pinned(pull), issueNumber: issue.number }]);
-  const { checks, reviews, ...rest } = pullRequest.value;
+  const { checks, reviews, openThreads, ...rest } = JSON.parse(JSON.stringify(pullRequest.value));
+  assert.deepEqual(openThreads.map((thread) => thread.map(({ author }) => author)), [["linter", "author"]]);
   assert.deepEqual(issueStatus, { known: true, value: "Done" });
   assert.deepEqual(rest, {
     ...{ number: 2, url: pull.url, title: "帽子", state: "open", isDraft: false, author: "author" },
     ...{ createdAt: at(10), readyAt: at(11), baseBranch: "main", headBranch: "shop-1", headSha: pull.headSha },
     ...{ forkOwner: "author", mergeable: "conflicting", inMergeQueue: false },
+    ...{ earlierReadyAt: [], mergeBlockers: ["it conflicts"], requestedReviewers: [], conversation: [] },
+    labels: ["qa-failed"],
     labelEvents: [{ label: "qa-failed", at: at(15) }],
   });
   assert.deepEqual(
@@ -52,6 +55,7 @@ test("a poll reads a pull request with its checks, reviews, labels and issue", a
     [
       ["CI", "pull_request", "test", "IN_PROGRESS", job.run.id],
       ["", "", "deploy", "ERROR", null],
+      ["CI", "pull_request", "CI", "IN_PROGRESS", null],
     ],
   );
   assert.deepEqual(reviews.map((one) => [one.author, one.isBot, one.state, one.hasBody, one.hasOpenThread]), [
@@ -59,6 +63,7 @@ test("a poll reads a pull request with its checks, reviews, labels and issue", a
     ["reviewer", false, "changes-requested", false, false],
     [null, false, "approved", false, false],
     ["author", false, "commented", false, false],
+    ["reviewer", false, "dismissed", false, false],
   ]);
 });
 
@@ -75,13 +80,15 @@ test("the previous commit's checks are not shown while GitHub trails a push", as
 test("further pages of every list are followed", async ({ shop, read }) => {
   const pull = shop.openPullRequest("shop-1");
   for (let index = 0; index < 101; index++) {
-    pull.check(`test ${index}`, "SUCCESS");
+    pull.check(`test ${index}`, "SUCCESS", { workflow: `Flow ${index}` });
+    pull.comment("reviewer", "Hm");
     pull.label(`label ${index}`);
     pull.review("reviewer", "COMMENTED", { threads: index > 40 ? [{}] : [] });
   }
-  const { checks, reviews, labelEvents } = await read(pull);
-  const lists = [checks, reviews, labelEvents, reviews.filter(({ hasOpenThread }) => hasOpenThread)];
-  assert.deepEqual(lists.map(({ length }) => length), [101, 101, 101, 60]);
+  times(50, () => pull.threads[0].reply("author", "No"));
+  const { checks, reviews, labelEvents, conversation, openThreads } = await read(pull);
+  const lists = [checks, reviews, labelEvents, conversation, openThreads, openThreads[0]];
+  assert.deepEqual(lists.map(({ length }) => length), [202, 151, 101, 101, 60, 51]);
 });
 
 test("a branch's own pull request is adopted, whatever the branch is called", async ({ shop, poll }) => {
@@ -117,7 +124,7 @@ test("200 tasks take 8 requests, with issues, strangers' and old pull requests a
 
 test("a partial error makes only its own fact unknown", async ({ shop, poll, openMany }) => {
   const pulls = openMany(4);
-  pulls[0].brokenField = "statusCheckRollup";
+  pulls[0].brokenField = "reviews";
   pulls[1].brokenField = "isCrossRepository";
   const snapshots = await poll([
     { ...pinned(pulls[0]), issueNumber: shop.openIssue().number },
@@ -142,6 +149,20 @@ test("a batch that is cut off is halved until the pull request at fault stands a
   github.fail("504", { times: 1 });
   github.fail("502", { when: ({ query }) => query.includes("number: 2)") });
   assert.deepEqual((await poll(pulls.map(pinned))).map(numberOf), [1, "unknown", 3, 4]);
+});
+
+test("a batch that exceeds the resource limits is halved", async ({ github, poll, openMany }) => {
+  github.fail("resource-limit", { when: ({ query }) => query.includes("pull2:") });
+  assert.deepEqual((await poll(openMany(4).map(pinned))).map(numberOf), [1, 2, 3, 4]);
+  assert.equal(github.requests.length, 3);
+});
+
+test("a merge is seen whichever part of the pull request cannot be read", async ({ poll, openMany }) => {
+  const fields = ["statusCheckRollup", "checkSuites", "commits", "reviews", "reviewThreads", "timelineItems"];
+  const pulls = openMany(fields.length);
+  pulls.forEach((pull, index) => Object.assign(pull, { brokenField: fields[index] }).merge());
+  const snapshots = await poll(pulls.map(pinned));
+  assert.deepEqual(snapshots.map(({ pullRequest }) => pullRequest.value?.state), fields.map(() => "merged"));
 });
 
 test("halving stops when GitHub is down", async ({ github, poll, openMany }) => {
@@ -173,7 +194,7 @@ test("a missing login, repository or gh leaves everything unknown, with the caus
 }, "acme/rate-limiter");
 
 test("an Enterprise server that lacks newer fields is polled without them", async ({ github, shop, read }) => {
-  github.lackingFields = ["isInMergeQueue", "event"];
+  github.lackingFields = ["isInMergeQueue", "event", "mergeStateStatus"];
   const pull = shop.openPullRequest("shop-1");
   pull.check("test", "FAILURE");
   const { checks, inMergeQueue } = await read(pull);

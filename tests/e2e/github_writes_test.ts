@@ -67,6 +67,15 @@ test("everything is re-run when nothing failed, but not while a run is under way
   assert.deepEqual(actions(github), ["rerun"]);
 });
 
+test("a run without jobs is re-run whole, and one that awaits approval is not", async ({ box, github, shop }) => {
+  const pull = shop.openPullRequest("shop-1");
+  pull.check("test", "FAILURE");
+  const { id } = pull.run("STARTUP_FAILURE", { newRun: true });
+  assert.deepEqual([await rerun(box, pull), actions(github)], [[id], ["rerun"]]);
+  pull.run("ACTION_REQUIRED");
+  await assert.rejects(rerun(box, pull), /awaits approval/);
+});
+
 test("a re-run that fails midway says which runs were restarted", async ({ box, github, shop }) => {
   const pull = shop.openPullRequest("shop-1");
   const [first, second] = ["CI", "Docs"].map((workflow) => pull.check("test", "FAILURE", { workflow }).run.id);

@@ -227,7 +227,9 @@ Deno.test("work that is pushed during a pause shows as not shipped afterwards", 
 Deno.test("where drafts are refused, shipping warns and an old approval no longer counts", needs("gh"), async () => {
   await using shop = await openShop();
   shop.repository.allowsDrafts = false;
-  addTask(shop, "hat", "waiting-review").review("reviewer", "APPROVED", { at: new Date(Date.now() - 30_000) });
+  const pull = addTask(shop, "hat", "waiting-review");
+  pull.review("reviewer", "APPROVED", { at: new Date(Date.now() - 30_000) });
+  pull.push();
   const { code, stderr } = await shop.box.pablo(["task:state", "draft", "hat"]);
   assert.equal(code, 0);
   assert.match(stderr, /does not allow drafts/);

@@ -3,15 +3,13 @@ import * as fc from "fast-check";
 import { loadConfig } from "../../src/config/load_config.ts";
 import { buildInbox } from "../../src/inbox/inbox.ts";
 import { pollProject } from "../../src/poller/poll_project.ts";
-import { listRuns, runFolder } from "../../src/runs/run_store.ts";
-import { noOutcome } from "../../src/runtimes/runtime.ts";
-import { superviseRun } from "../../src/supervisor/supervise.ts";
+import { listRuns } from "../../src/runs/run_store.ts";
 import { forceState, togglePause } from "../../src/tasks/change_state.ts";
 import { projectContext } from "../../src/tasks/project_context.ts";
 import { openTask } from "../../src/tasks/start/open_task.ts";
 import { STATES } from "../../src/tasks/states.ts";
-import { liveRunsOf } from "../../src/tasks/task_runs.ts";
 import { readTask } from "../../src/tasks/task_store.ts";
+import { endRuns } from "../support/end_runs.ts";
 import { needs } from "../support/sandbox.ts";
 import { openShop } from "../support/shop.ts";
 
@@ -43,8 +41,8 @@ const EVENTS = {
     const { launched } = await togglePause(context, task());
     for (const agent of launched) causes[agent].add(Symbol("resumed"));
   },
-  agentSucceeds: (world) => endRuns(world, { ...noOutcome(null), exitCode: 0, answer: "Plan" }),
-  agentFails: (world) => endRuns(world, noOutcome("crashed")),
+  agentSucceeds: ({ context, task }) => endRuns(context, task()),
+  agentFails: ({ context, task }) => endRuns(context, task(), "crashed"),
 };
 
 /** What ordinarily happens next in each state. Blind choice alone leaves most tasks paused, closed or not yet shipped. */
@@ -65,14 +63,6 @@ const aChoice = fc.tuple(fc.boolean(), fc.nat()).map(([isUsual, number]) => (sta
   const events = isUsual ? USUAL_EVENTS[state] : Object.keys(EVENTS);
   return events[number % events.length];
 });
-
-async function endRuns({ context, task }, outcome) {
-  for (const { run_id: runId } of liveRunsOf(context.host, task())) {
-    const supervision = { inTerminal: true, print() {}, perform: () => Promise.resolve(outcome) };
-    const { run: ended } = await superviseRun(context.host, runFolder(context.host, runId), supervision);
-    assert.equal(ended.error, outcome.error);
-  }
-}
 
 /** Whether something outside PABLO is bound to move the task on, or the user has been told to. */
 function isAttended({ state, agents, attention }, pull) {

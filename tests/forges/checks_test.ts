@@ -1,16 +1,16 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { currentChecks } from "../../src/forges/checks.ts";
-import { outcomeOf } from "../../src/forges/github/complete_pull_request.ts";
+import { outcomeOf } from "../../src/forges/github/read_checks.ts";
 
 function check(id, state, rest = {}) {
-  const source = { app: "github-actions", workflow: "CI", event: "push", url: null, workflowRunId: 1 };
+  const source = { app: "github-actions", workflow: "CI", event: "push", url: null, workflowRunId: null };
   return { id, state, name: "test", ...source, ...rest };
 }
 
 const ids = (checks) => checks.map(({ id }) => id).sort();
 
-Deno.test("currentChecks keeps the latest run of each check, in whatever order they come", async () => {
+Deno.test("currentChecks keeps the latest of each check that is no job, in whatever order they come", async () => {
   const checks = [
     check(1, "CANCELLED"),
     check(2, "FAILURE"),

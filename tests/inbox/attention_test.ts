@@ -7,7 +7,7 @@ function attention(state, { runs = [], cached = {}, hasQa = true, ...fields } = 
   const pr = { number: 1, state: "open" };
   const id = { project: "shop", branch: "hat", worktree_path: "/hat" };
   const task = newTask({ ...id, state, cached: { pr, ...cached }, ...fields }, new Date());
-  const project = { name: "shop", testing: { enabled: hasQa } };
+  const project = { name: "shop", repo: { forge: "github" }, testing: { enabled: hasQa } };
   const result = attentionOf({ task, project, runs, agents: countAgents(task, runs), isAmbiguous: false });
   return result && `${result.reason}: ${result.command}`;
 }
@@ -47,7 +47,11 @@ const CASES = [
   ["waiting-review", { cached: { review: "changes" } }, "changes are requested: gh pr view 1 --web"],
   ["approved", { cached: { ci: "green", review: "none" }, hasQa: false }, "no approval stands: gh pr view 1 --web"],
   ["waiting", { cached: { conflicting: true } }, null],
-  ["approved", { cached: { ci: "green" }, hasQa: false }, "approved and green: ready to merge: gh pr view 1 --web"],
+  [
+    "approved",
+    { cached: { ci: "green", merge_blockers: [] }, hasQa: false },
+    "approved and green: ready to merge: gh pr view 1 --web",
+  ],
   ["approved", { merged: true, close_blocked: "a is untracked" }, "merged, but a is untracked: pablo task:close hat"],
 ];
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { outcomeOf } from "../../src/forges/github/complete_pull_request.ts";
+import { outcomeOf } from "../../src/forges/github/read_checks.ts";
 import { ciVerdict } from "../../src/poller/ci_verdict.ts";
 import { aPullRequest } from "../support/pull_request_facts.ts";
 
@@ -11,6 +11,7 @@ const check = (id, state, fields = {}) => ({
   workflow: "CI",
   event: "push",
   name: "test",
+  workflowRunId: null,
   ...fields,
 });
 const superseded = [check(1, "CANCELLED"), check(2, "SUCCESS"), check(3, "SKIPPED", { name: "lint" })];

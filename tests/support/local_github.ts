@@ -8,6 +8,7 @@ import { answerRest } from "./local_github/rest.ts";
 
 const TOKEN = "dummy-token";
 const QUOTA = "API rate limit exceeded for user ID 1.";
+const TOO_HEAVY = "Resource limits for this query exceeded.";
 
 const FAILURES = {
   "401": () => Response.json({ message: "Bad credentials" }, { status: 401 }),
@@ -21,6 +22,16 @@ const FAILURES = {
     Response.json({ message: "You have exceeded a secondary rate limit." }, { status: 403 }),
   "retry-after": () =>
     Response.json({ message: "Too many requests" }, { status: 429, headers: { "Retry-After": "600" } }),
+  /** A query that is too heavy is answered in part. */
+  "resource-limit": async (_request, answer) => {
+    const { data } = await (await answer()).json();
+    const errors = Object.keys(data).map((alias) => ({
+      type: "RESOURCE_LIMITS_EXCEEDED",
+      path: [alias],
+      message: TOO_HEAVY,
+    }));
+    return Response.json({ data: Object.fromEntries(Object.keys(data).map((alias) => [alias, null])), errors });
+  },
   /** The request takes effect, and then the reply is a 502. */
   "lost-reply": async (_request, answer) => {
     await answer();
@@ -61,7 +72,7 @@ class LocalGitHub {
   lackingFields = [];
   /** Every request: `{host, method, path, query, variables}`. */
   requests = [];
-  /** Each change asked for through gh: `{action, repository, number}`. Actions: create, ready, draft, rerun, rerun-failed-jobs; any other is refused. */
+  /** Each change asked for through gh: `{action, repository, number}`. Actions: create, ready, draft, rerun, rerun-failed-jobs, request-review; any other is refused. */
   writes = [];
   /** Unknown routes and invalid queries. The test fails unless this is empty at its end. */
   unexpected = [];
@@ -131,7 +142,7 @@ class LocalGitHub {
     const path = host === "github.com" ? url.pathname : url.pathname.replace(/^\/api(\/v3)?/, "") || "/";
     const body = await incoming.text();
     const { query, variables } = path === "/graphql" ? JSON.parse(body) : {};
-    const request = { host, method: incoming.method, path, query, variables };
+    const request = { host, method: incoming.method, path, query, variables, body };
     this.requests.push(request);
 
     const failure = this.#failures.find(({ times, when }) => times > 0 && when(request));

@@ -24,6 +24,13 @@ function verdictOf(reviews, settings = {}) {
 
 const CASES = [
   ["a review from before the pull request was ready does not count", [approval({ submittedAt: at(9) })], "none"],
+  ["unless it is of the current head", [changes({ submittedAt: at(9), commitSha: "head" })], "changes"],
+  [
+    "one of another commit in the anchor's second does not",
+    [approval({ submittedAt: at(10), commitSha: "old" })],
+    "none",
+  ],
+  ["a dismissal does not bring an earlier verdict back", [approval(), { state: "dismissed" }], "none"],
   ["the author's own does not count", [thread({ author: "Author" })], "none"],
   ["a bot's does not count", [changes(bot)], "none"],
   ["unless the bot is listed", [changes(bot)], "changes", STRICT],
@@ -43,10 +50,7 @@ for (const [name, reviews, expected, settings] of CASES) {
   Deno.test(`reviewVerdict: ${name}`, () => assert.equal(verdictOf(reviews, settings).verdict, expected));
 }
 
-Deno.test("reviewVerdict names the standing reviews and notices a remark", () => {
-  assert.deepEqual(verdictOf([changes(), changes(), thread({ author: "other" }), remark({ author: "third" })]), {
-    verdict: "changes",
-    standing: ["r1", "r2"],
-    commented: true,
-  });
+Deno.test("reviewVerdict names the standing reviews, and the first approval's time", () => {
+  const reviews = [approval(), changes(), changes(), thread({ author: "other" }), remark({ author: "third" })];
+  assert.deepEqual(verdictOf(reviews), { verdict: "changes", standing: ["r2", "r3"], approvedAt: at(20) });
 });

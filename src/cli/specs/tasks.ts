@@ -146,6 +146,14 @@ export const TASK_COMMANDS: readonly CommandSpec[] = [
     load: () => import("../commands/task_retrigger_ci.ts"),
   },
   {
+    name: "task:ask-review",
+    summary: "Ask the last round's reviewers to look again",
+    details: "It leaves out bots, and those who have approved this round. It posts no comment, and moves no task.",
+    ...ON_A_TASK,
+    examples: ["pablo task:ask-review shop-45"],
+    load: () => import("../commands/task_ask_review.ts"),
+  },
+  {
     name: "task:skip-ci",
     summary: "Ask for a review although CI is red",
     ...ON_A_TASK,

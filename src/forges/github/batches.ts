@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import type * as z from "zod";
-import { parseAnswer } from "../../platform/answer.ts";
-import { messageOf, RateLimitError } from "../../platform/errors.ts";
+import { parseAnswer, rateLimitIn } from "../../platform/answer.ts";
+import { messageOf, PabloError, RateLimitError } from "../../platform/errors.ts";
 import { ProgramTimeoutError } from "../../platform/program.ts";
 import { errorFrom } from "./gh.ts";
 import { GraphqlClient, type PartialAnswer, type Request } from "./graphql.ts";
@@ -11,13 +11,19 @@ const BATCHES_AT_ONCE = 4;
 /** When this many batches of one fail with no answer in between, GitHub is down and halving is futile. */
 const FUTILE_AFTER = 3;
 
-/** GitHub cuts a query off after ten seconds, in one of these ways. */
+/** GitHub cuts a query off when it takes ten seconds or is too heavy, in one of these ways. */
 function isOverload(error: unknown): boolean {
-  return /HTTP 50[24]|result of a timeout|respond to your request in time/.test(messageOf(error));
+  return /HTTP 50[24]|result of a timeout|respond to your request in time|Resource limits/.test(messageOf(error));
 }
 
-/** Reads one top-level field of a batch's answer. It throws when the batch, or that field, failed. */
-export type FieldReader = <T>(alias: string, shape: z.ZodType<T>) => T;
+/**
+ * Reads one top-level field of a batch's answer. It throws when the batch, or that field, failed. `spare` names the
+ * fields of a pull request in it that may fail alone: they are taken out, and their errors listed under `unread`.
+ */
+export type FieldReader = <T>(alias: string, shape: z.ZodType<T>, spare?: readonly string[]) => T;
+
+/** The batch was answered, but not this field of it. */
+export class FieldError extends PabloError {}
 
 export interface BatchJob<Item> {
   request(batch: Item[]): Request;
@@ -55,7 +61,10 @@ export class BatchClient extends GraphqlClient {
   async #send<Item>(batch: Item[], job: BatchJob<Item>): Promise<void> {
     let read: FieldReader;
     try {
-      read = readerOf(await this.askPartial(job.request(batch)));
+      const answer = await this.askPartial(job.request(batch));
+      const cutOff = answer.errors.find(({ message }) => isOverload(message));
+      if (cutOff && batch.length > 1) throw errorFrom(cutOff.message);
+      read = readerOf(answer);
     } catch (error) {
       if (isOverload(error) && !this.#stoppedBy) {
         if (batch.length > 1) {
@@ -74,10 +83,16 @@ export class BatchClient extends GraphqlClient {
 }
 
 function readerOf({ data, errors }: PartialAnswer): FieldReader {
-  return (alias, shape) => {
+  return (alias, shape, spare = []) => {
+    const { pullRequest } = (data[alias] ?? {}) as { pullRequest?: Record<string, unknown> | null };
+    const unread: Record<string, string> = {};
     // A field that an error nulled deep inside would otherwise read as empty.
-    const error = errors.find(({ path }) => path?.[0] === alias);
-    if (error) throw errorFrom(error.message);
+    for (const { path, message } of errors.filter(({ path }) => path?.[0] === alias)) {
+      const field = spare.find((name) => name === path?.[2]);
+      if (!field || !pullRequest) throw rateLimitIn(message) ?? new FieldError(message);
+      unread[field] = message;
+      Object.assign(pullRequest, { [field]: undefined, unread });
+    }
     return parseAnswer("GitHub", shape, data[alias]);
   };
 }

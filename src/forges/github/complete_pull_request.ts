@@ -1,9 +1,18 @@
 import * as z from "zod";
-import { PabloError } from "../../platform/errors.ts";
-import { allNodes } from "../../platform/graphql_pages.ts";
-import type { Check, CheckOutcome, PullRequest, Review } from "../pull_request.ts";
+import { allNodes, type Page } from "../../platform/graphql_pages.ts";
+import type { PullRequest, Remark, Review, Speaker } from "../pull_request.ts";
 import type { GraphqlClient } from "./graphql.ts";
-import { type CheckNode, LISTS, PollNode, type ReviewNode, type ThreadNode } from "./pull_request_fields.ts";
+import { mergeBlockersOf, undoneMergeOf } from "./merge_state.ts";
+import {
+  LISTS,
+  type OutlineNode,
+  PollNode,
+  type RemarkNode,
+  type ReviewNode,
+  threadComments,
+  ThreadNode,
+} from "./pull_request_fields.ts";
+import { readChecks } from "./read_checks.ts";
 
 const STATES = { OPEN: "open", MERGED: "merged", CLOSED: "closed" } as const;
 const MERGEABLE: Record<string, PullRequest["mergeable"]> = { MERGEABLE: "clean", CONFLICTING: "conflicting" };
@@ -11,109 +20,100 @@ const REVIEW_STATES: Record<string, Review["state"]> = {
   APPROVED: "approved",
   CHANGES_REQUESTED: "changes-requested",
   COMMENTED: "commented",
+  DISMISSED: "dismissed",
 };
-
-const OUTCOMES: [CheckOutcome, string[]][] = [
-  ["failed", ["FAILURE", "TIMED_OUT", "STARTUP_FAILURE", "ERROR"]],
-  ["passed", ["SUCCESS", "NEUTRAL", "SKIPPED"]],
-  ["pending", ["QUEUED", "IN_PROGRESS", "WAITING", "PENDING", "REQUESTED", "EXPECTED"]],
-];
-
-export function outcomeOf({ state }: Pick<Check, "state">): CheckOutcome {
-  return OUTCOMES.find(([, states]) => states.includes(state))?.[0] ?? "blocked";
-}
 
 /** Turns GitHub's answer into a pull request, first fetching the further pages of its lists. */
 export async function completePullRequest(client: GraphqlClient, node: PollNode): Promise<PullRequest> {
-  const more = <T>(list: keyof typeof LISTS, after: string, shape: z.ZodType<T>): Promise<T> =>
-    client.askPullRequest(node.number, { fields: LISTS[list]("after: $after"), after }, shape);
-  const { commits, reviews, reviewThreads, labelled } = PollNode.shape;
+  if (node.state === "MERGED") return outlineOf(node);
+  const whole = <T>(list: keyof typeof LISTS, first: Page<T>, shape: z.ZodType<Page<T>>): Promise<T[]> =>
+    allNodes(first, (after) => {
+      const page = z.record(z.string(), z.unknown()).transform((answer) => answer[list]).pipe(shape);
+      return client.askPullRequest(node.number, { fields: LISTS[list]("after: $after"), after }, page);
+    });
+  const { shape } = PollNode;
+  const reviews = await whole("reviews", node.reviews, shape.reviews);
+  const openThreads: Remark[][] = [];
+  for (const thread of await whole("reviewThreads", node.reviewThreads, shape.reviewThreads)) {
+    if (!thread.isResolved) openThreads.push(await readThread(client, thread));
+  }
+  const conversation = await whole("comments", node.comments, shape.comments);
+  const labelEvents = await whole("labelled", node.labelled, shape.labelled);
+  const checks = await readChecks(client, node);
+  const readyTimes = node.ready.nodes.map(({ createdAt }) => createdAt);
 
-  const reviewNodes = await allNodes(
-    node.reviews,
-    async (after) => (await more("reviews", after, z.object({ reviews }))).reviews,
-  );
-  const threads = await allNodes(
-    node.reviewThreads,
-    async (after) => (await more("threads", after, z.object({ reviewThreads }))).reviewThreads,
-  );
-  const labelEvents = await allNodes(
-    node.labelled,
-    async (after) => (await more("labels", after, z.object({ labelled }))).labelled,
-  );
-  const checks = await readChecks(node, async (after) => (await more("checks", after, z.object({ commits }))).commits);
+  return {
+    ...outlineOf(node),
+    readyAt: readyTimes.at(-1) ?? null,
+    earlierReadyAt: readyTimes.slice(0, -1),
+    mergeable: MERGEABLE[node.mergeable] ?? "unknown",
+    inMergeQueue: node.isInMergeQueue,
+    mergeBlockers: mergeBlockersOf(node, checks, openThreads.length > 0),
+    undoneMerge: undoneMergeOf(node),
+    checks,
+    checksError: node.unread.commits && `its checks cannot be read: ${node.unread.commits}`,
+    reviews: toReviews(reviews, openThreads),
+    requestedReviewers: node.reviewRequests?.nodes.flatMap(({ requestedReviewer }) => requestedReviewer?.login ?? []),
+    openThreads,
+    conversation: conversation.map(toRemark),
+    labels: node.labels?.nodes.map(({ name }) => name),
+    labelEvents: labelEvents.map(({ label, createdAt }) => ({ label: label.name, at: createdAt })),
+  };
+}
 
+/** A pull request without its checks and reviews, which no longer matter once it is merged. */
+export function outlineOf(node: OutlineNode): PullRequest {
   return {
     number: node.number,
     url: node.url,
     title: node.title,
     state: STATES[node.state],
     isDraft: node.isDraft,
-    author: bareLogin(node.author),
+    author: speakerOf(node).author,
     createdAt: node.createdAt,
-    readyAt: node.ready.nodes[0]?.createdAt ?? null,
+    readyAt: null,
     baseBranch: node.baseRefName,
     headBranch: node.headRefName,
     headSha: node.headRefOid,
     // "ghost" is GitHub's own name for a deleted account.
     forkOwner: node.isCrossRepository ? node.headRepositoryOwner?.login ?? "ghost" : null,
-    mergeable: MERGEABLE[node.mergeable] ?? "unknown",
-    inMergeQueue: node.isInMergeQueue,
-    checks,
-    reviews: toReviews(reviewNodes, threads),
-    labelEvents: labelEvents.map(({ label, createdAt }) => ({ label: label.name, at: createdAt })),
+    mergeable: "unknown",
+    inMergeQueue: false,
+    checks: null,
+    reviews: [],
+    labelEvents: [],
   };
 }
 
-async function readChecks(
-  node: PollNode,
-  nextPage: (after: string) => Promise<PollNode["commits"]>,
-): Promise<Check[] | null> {
-  const commit = node.commits.nodes[0]?.commit;
-  // After a push, GitHub updates the branch, the pull request's head and its last commit one by one. Until all three
-  // agree, the checks are those of the commit before. A deleted branch has no commit, so it is not compared.
-  const branchSha = node.headRef ? node.headRef.target?.oid : node.headRefOid;
-  if (commit?.oid !== node.headRefOid || branchSha !== node.headRefOid) return null;
-  if (!commit.statusCheckRollup) return [];
-  const nodes = await allNodes(commit.statusCheckRollup.contexts, async (after) => {
-    const next = (await nextPage(after)).nodes[0]?.commit;
-    if (next?.oid === commit.oid && next.statusCheckRollup) return next.statusCheckRollup.contexts;
-    throw new PabloError("the branch moved while its checks were being read");
-  });
-  return nodes.map(toCheck).map((check) => ({ ...check, outcome: outcomeOf(check) }));
+async function readThread(client: GraphqlClient, { id, comments }: ThreadNode): Promise<Remark[]> {
+  const query = `query Thread($id: ID!, $after: String) {
+    node(id: $id) { ... on PullRequestReviewThread { ${threadComments("after: $after")} } }
+  }`;
+  const answer = z.object({ node: ThreadNode.pick({ comments: true }) });
+  const nodes = await allNodes(
+    comments,
+    async (after) => (await client.ask({ query, variables: { id, after } }, answer)).node.comments,
+  );
+  // A pending comment is the user's own, in a review that they have not sent.
+  return nodes.filter(({ state }) => state !== "PENDING").map(toRemark);
 }
 
-function toCheck(node: CheckNode): Omit<Check, "outcome"> {
-  if (node.__typename === "StatusContext") {
-    // A commit status has no numeric id, but its time grows in the same way.
-    const { context: name, state, targetUrl: url, createdAt } = node;
-    return { id: Date.parse(createdAt), app: "", workflow: "", event: "", name, state, url, workflowRunId: null };
-  }
-  const { app, workflowRun } = node.checkSuite;
-  return {
-    id: node.databaseId,
-    app: app?.slug ?? "",
-    workflow: workflowRun?.workflow.name ?? "",
-    event: workflowRun?.event ?? "",
-    name: node.name,
-    state: node.status === "COMPLETED" ? node.conclusion ?? node.status : node.status,
-    url: node.detailsUrl,
-    workflowRunId: workflowRun?.databaseId ?? null,
-  };
+function toRemark(node: RemarkNode): Remark {
+  const isAcknowledged = node.isMinimized || node.reactionGroups?.some(({ viewerHasReacted }) => viewerHasReacted);
+  return { ...speakerOf(node), at: node.createdAt, reviewId: node.pullRequestReview?.id, isAcknowledged };
 }
 
-function toReviews(nodes: ReviewNode[], threads: ThreadNode[]): Review[] {
-  const openThreads = threads.filter((thread) => !thread.isResolved);
-  const openers = new Set(openThreads.map((thread) => thread.comments.nodes[0]?.pullRequestReview?.id));
-  return nodes.flatMap(({ id, author, submittedAt, body, ...node }): Review[] => {
+function toReviews(nodes: ReviewNode[], openThreads: Remark[][]): Review[] {
+  const openers = new Set(openThreads.map(([first]) => first?.reviewId));
+  return nodes.flatMap(({ id, submittedAt, body, commit, ...node }): Review[] => {
     const state = REVIEW_STATES[node.state];
     if (!state || !submittedAt) return [];
-    const isBot = author?.__typename === "Bot" || author?.login.endsWith("[bot]") === true;
-    const hasBody = body.trim() !== "";
-    return [{ id, author: bareLogin(author), isBot, state, submittedAt, hasBody, hasOpenThread: openers.has(id) }];
+    const content = { commitSha: commit?.oid, hasBody: body.trim() !== "", hasOpenThread: openers.has(id) };
+    return [{ id, ...speakerOf(node), state, submittedAt, ...content }];
   }).sort((a, b) => Date.parse(a.submittedAt) - Date.parse(b.submittedAt));
 }
 
-function bareLogin(account: { login: string } | null): string | null {
-  return account?.login.replace(/\[bot\]$/, "") ?? null;
+function speakerOf({ author }: Pick<ReviewNode, "author">): Speaker {
+  const isBot = author?.__typename === "Bot" || author?.login.endsWith("[bot]") === true;
+  return { author: author?.login.replace(/\[bot\]$/, "") ?? null, isBot };
 }

@@ -3,11 +3,11 @@ import { allNodes, pageOf } from "../../platform/graphql_pages.ts";
 import { type Known, known, unknownBecause } from "../../platform/known.ts";
 import type { At, Snapshot, Subject } from "../forge.ts";
 import { CandidateNode, candidatesField, choosePullRequest } from "./adoption.ts";
-import { BatchClient, type FieldReader } from "./batches.ts";
-import { completePullRequest } from "./complete_pull_request.ts";
+import { BatchClient, FieldError, type FieldReader } from "./batches.ts";
+import { completePullRequest, outlineOf } from "./complete_pull_request.ts";
 import type { Request } from "./graphql.ts";
 import { IssueState } from "./issues.ts";
-import { POLL_FRAGMENT, PollNode } from "./pull_request_fields.ts";
+import { OUTLINE_FIELDS, OutlineNode, POLL_FRAGMENT, PollNode, SPARE_FIELDS } from "./pull_request_fields.ts";
 
 const IN_REPOSITORY = "repository(owner: $owner, name: $name)";
 const Candidates = z.object({ pullRequests: pageOf(CandidateNode) });
@@ -20,13 +20,20 @@ export async function fetchSnapshots(
   const client = new BatchClient(host, repository);
   const snapshots = new Map<string, Snapshot>();
   const adopted: Subject[] = [];
+  const unreadable: Subject[] = [];
 
   const take = async (subject: Subject, index: number, read: FieldReader): Promise<void> => {
     const pullRequest = await settle(async () => {
       const prNumber = subject.adopt ? await chooseNumber(client, subject, index, read) : subject.prNumber;
       if (prNumber !== subject.prNumber) adopted.push({ ...subject, prNumber, adopt: false, issueNumber: null });
       if (prNumber === null || prNumber !== subject.prNumber) return null;
-      return await completePullRequest(client, read(`pull${index}`, z.object({ pullRequest: PollNode })).pullRequest);
+      try {
+        const { pullRequest: node } = read(`pull${index}`, z.object({ pullRequest: PollNode }), SPARE_FIELDS);
+        return await completePullRequest(client, node);
+      } catch (error) {
+        if (error instanceof FieldError) unreadable.push(subject);
+        throw error;
+      }
     });
     const issueStatus = subject.issueNumber === null
       ? snapshots.get(subject.branch)?.issueStatus ?? null
@@ -39,6 +46,15 @@ export async function fetchSnapshots(
   await client.inBatches(asked, { request: batchRequest, take });
   // Only a pull request that is new to its task needs this second round.
   await client.inBatches(adopted, { request: batchRequest, take });
+  // A merge must be noticed even if the reviews, say, can never be read.
+  await client.inBatches(unreadable, {
+    request: outlineRequest,
+    async take({ branch }, index, read): Promise<void> {
+      const node = await settle(() => read(`pull${index}`, z.object({ pullRequest: OutlineNode })).pullRequest);
+      const snapshot = snapshots.get(branch);
+      if (snapshot && node.known && node.value.state === "MERGED") snapshot.pullRequest = known(outlineOf(node.value));
+    },
+  });
   host.signal?.throwIfAborted();
   return snapshots;
 }
@@ -59,6 +75,13 @@ function batchRequest(batch: Subject[]): Request {
   // GitHub rejects a fragment that is not used.
   const fragment = batch.some(({ prNumber }) => prNumber !== null) ? POLL_FRAGMENT : "";
   return { query: `query Poll(${declared}) {\n${fields.join("\n")}\n}\n${fragment}`, variables: branches };
+}
+
+function outlineRequest(batch: Subject[]): Request {
+  const fields = batch.map(({ prNumber }, index) =>
+    `pull${index}: ${IN_REPOSITORY} { pullRequest(number: ${prNumber}) { ${OUTLINE_FIELDS} } }`
+  );
+  return { query: `query Outline($owner: String!, $name: String!) {\n${fields.join("\n")}\n}` };
 }
 
 async function chooseNumber(

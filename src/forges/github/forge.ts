@@ -1,6 +1,7 @@
 import { attempting } from "../../platform/answer.ts";
 import type { At, Forge } from "../forge.ts";
 import type { PullRequest } from "../pull_request.ts";
+import { findAccessGap } from "./access_gap.ts";
 import { completePullRequest } from "./complete_pull_request.ts";
 import { markDraft, markReady } from "./draft.ts";
 import { fetchFeedback } from "./fetch_feedback.ts";
@@ -11,6 +12,7 @@ import { fetchJobLog } from "./job_log.ts";
 import { parseLink } from "./links.ts";
 import { githubProbe } from "./probe.ts";
 import { POLL_FRAGMENT, PollNode } from "./pull_request_fields.ts";
+import { requestReview } from "./request_review.ts";
 import { rerunChecks } from "./rerun_checks.ts";
 import { resolveRepository } from "./resolve_repository.ts";
 
@@ -27,6 +29,8 @@ export const github: Forge = {
   markReady,
   markDraft,
   rerunChecks,
+  requestReview,
+  findAccessGap,
 };
 
 function fetchPullRequest({ host, repository }: At, number: number): Promise<PullRequest> {

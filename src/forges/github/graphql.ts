@@ -4,9 +4,16 @@ import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Repository } from "../pull_request.ts";
 import { errorFrom, ghApi, ghFailure } from "./gh.ts";
+import { MERGING_FIELD } from "./pull_request_fields.ts";
 
-/** Fields that PABLO can do without, and that older Enterprise servers lack. */
-const OPTIONAL_FIELDS = ["isInMergeQueue", "event"];
+/** What PABLO can do without, and older Enterprise servers lack: the complaint, and what to take out of the query. */
+const OPTIONAL_PARTS: [complaint: RegExp, part: RegExp | string][] = [
+  ...["isInMergeQueue", "event", "mergeStateStatus"].map((field): [RegExp, RegExp] => [
+    new RegExp(`^Field '${field}' doesn't exist`),
+    new RegExp(`\\b${field}\\b`, "g"),
+  ]),
+  [/Field 'isInMergeQueue' doesn't exist|MergeQueueEvent|MERGE_QUEUE_EVENT/, MERGING_FIELD],
+];
 
 export const Reply = z.object({
   data: z.record(z.string(), z.unknown()).nullish(),
@@ -27,14 +34,14 @@ export interface PartialAnswer {
 
 /** GraphQL calls about one repository. It remembers the fields that the server turned out to lack. */
 export class GraphqlClient {
-  readonly #lacking = new Set<string>();
+  readonly #lacking = new Set<RegExp | string>();
 
   constructor(readonly host: Host, readonly repository: Repository) {}
 
   /** Throws unless the server answered at least in part. */
   async askPartial(request: Request): Promise<PartialAnswer> {
     const omitted = [...this.#lacking];
-    const query = omitted.reduce((text, field) => text.replace(new RegExp(`\\b${field}\\b`, "g"), ""), request.query);
+    const query = omitted.reduce<string>((text, part) => text.replaceAll(part, ""), request.query);
     const { owner, name } = this.repository;
     // On stdin, because gh's flags would turn a branch called 2 into a number and expand @file.
     const body = JSON.stringify({ query, variables: { owner, name, ...request.variables } });
@@ -43,11 +50,11 @@ export class GraphqlClient {
     // gh exits 1 on a partial answer, yet prints it.
     const { data, errors = [] } = Reply.safeParse(parseJson(result.stdout)).data ?? {};
     if (data && errors.every((error) => error.path?.length)) return { data, errors };
-    const lacking = OPTIONAL_FIELDS.filter((field) =>
-      !omitted.includes(field) && errors.some(({ message }) => message.startsWith(`Field '${field}' doesn't exist`))
+    const lacking = OPTIONAL_PARTS.filter(([complaint, part]) =>
+      !omitted.includes(part) && errors.some(({ message }) => complaint.test(message))
     );
     if (lacking.length > 0) {
-      lacking.forEach((field) => this.#lacking.add(field));
+      lacking.forEach(([, part]) => this.#lacking.add(part));
       return await this.askPartial(request);
     }
     if (result.code !== 0) throw ghFailure(this.repository, result);

@@ -1,41 +1,91 @@
 import * as z from "zod";
 import { PAGE_INFO, pageOf } from "../../platform/graphql_pages.ts";
 
-/** The lists of a pull request that can run to several pages. `paging` is empty, or `after: $after`. */
-export const LISTS = {
+/** The last time that a merge was queued, set to happen by itself, or given up. */
+export const MERGING_FIELD = `merging: timelineItems(last: 1, itemTypes: [
+    ADDED_TO_MERGE_QUEUE_EVENT, REMOVED_FROM_MERGE_QUEUE_EVENT,
+    AUTO_MERGE_ENABLED_EVENT, AUTO_SQUASH_ENABLED_EVENT, AUTO_REBASE_ENABLED_EVENT, AUTO_MERGE_DISABLED_EVENT
+  ]) { nodes {
+    __typename
+    ... on RemovedFromMergeQueueEvent { createdAt reason actor { login } }
+    ... on AutoMergeDisabledEvent { createdAt reason actor { login } }
+  } }`;
+
+const AUTHOR = "author { __typename login }";
+const REMARK = `${AUTHOR} createdAt isMinimized reactionGroups { viewerHasReacted }`;
+const RUN = "databaseId event workflow { id name }";
+const ofLastCommit = (fields: string): string => `commits(last: 1) { nodes { commit { oid ${fields} } } }`;
+
+/** The lists of a commit. `paging` is empty, or `after: $after`. */
+const COMMIT_LISTS = {
   checks: (paging: string): string =>
-    `commits(last: 1) { nodes { commit { oid statusCheckRollup { contexts(first: 100 ${paging}) { ${PAGE_INFO} nodes {
+    `statusCheckRollup { contexts(first: 100 ${paging}) { ${PAGE_INFO} nodes {
       __typename
-      ... on CheckRun {
-        databaseId name status conclusion detailsUrl
-        checkSuite { app { slug } workflowRun { databaseId event workflow { name } } }
-      }
+      ... on CheckRun { databaseId name status conclusion detailsUrl checkSuite { app { slug } workflowRun { ${RUN} } } }
       ... on StatusContext { context state createdAt targetUrl }
-    } } } } } }`,
+    } } }`,
+  // A run without jobs shows only here.
+  suites: (paging: string): string =>
+    `checkSuites(first: 100 ${paging}) { ${PAGE_INFO} nodes { status conclusion workflowRun { ${RUN} url } } }`,
+};
+
+export function commitList(list: keyof typeof COMMIT_LISTS): string {
+  return ofLastCommit(COMMIT_LISTS[list]("after: $after"));
+}
+
+export function threadComments(paging: string): string {
+  return `comments(first: 50 ${paging}) { ${PAGE_INFO} nodes { ${REMARK} state pullRequestReview { id } } }`;
+}
+
+/** The lists of a pull request that can run to several pages. */
+export const LISTS = {
   reviews: (paging: string): string =>
-    `reviews(first: 100 ${paging}) { ${PAGE_INFO} nodes { id state submittedAt body author { __typename login } } }`,
+    `reviews(first: 100 ${paging}) { ${PAGE_INFO} nodes { id state submittedAt body ${AUTHOR} commit { oid } } }`,
   // Each thread asked for costs quota, whether or not it exists.
-  threads: (paging: string): string =>
-    `reviewThreads(first: 50 ${paging}) {
-      ${PAGE_INFO} nodes { isResolved comments(first: 1) { nodes { pullRequestReview { id } } } }
-    }`,
-  labels: (paging: string): string =>
+  reviewThreads: (paging: string): string =>
+    `reviewThreads(first: 50 ${paging}) { ${PAGE_INFO} nodes { id isResolved ${threadComments("")} } }`,
+  comments: (paging: string): string => `comments(first: 100 ${paging}) { ${PAGE_INFO} nodes { ${REMARK} } }`,
+  labelled: (paging: string): string =>
     `labelled: timelineItems(first: 100, itemTypes: [LABELED_EVENT] ${paging}) {
       ${PAGE_INFO} nodes { ... on LabeledEvent { createdAt label { name } } }
     }`,
 };
 
+export const OUTLINE_FIELDS = `number url title state isDraft createdAt ${AUTHOR}
+  baseRefName headRefName headRefOid isCrossRepository headRepositoryOwner { login }`;
+
 export const POLL_FRAGMENT = `fragment Poll on PullRequest {
-  number url title state isDraft createdAt mergeable isInMergeQueue author { __typename login }
-  baseRefName headRefName headRefOid headRef { target { oid } } isCrossRepository headRepositoryOwner { login }
-  ready: timelineItems(last: 1, itemTypes: [READY_FOR_REVIEW_EVENT]) { nodes { ... on ReadyForReviewEvent { createdAt } } }
+  ${OUTLINE_FIELDS} headRef { target { oid } } labels(first: 100) { nodes { name } }
+  ready: timelineItems(last: 20, itemTypes: [READY_FOR_REVIEW_EVENT]) { nodes { ... on ReadyForReviewEvent { createdAt } } }
+  mergeable isInMergeQueue mergeStateStatus reviewDecision
+  baseRef { refUpdateRule { requiredStatusCheckContexts requiresConversationResolution } }
+  reviewRequests(first: 100) { nodes { asCodeOwner requestedReviewer { ... on User { login } } } }
+  ${MERGING_FIELD}
+  ${ofLastCommit(Object.values(COMMIT_LISTS).map((list) => list("")).join("\n"))}
   ${Object.values(LISTS).map((list) => list("")).join("\n")}
 }`;
+
+/** The fields that a token may be refused, and without which the rest of a pull request is still worth having. */
+export const SPARE_FIELDS = ["commits", "baseRef", "reviewRequests", "merging"];
 
 /** Null for a deleted account. */
 export const Account = z.object({ __typename: z.string().optional(), login: z.string() }).nullable();
 
 export const PullRequestState = z.enum(["OPEN", "MERGED", "CLOSED"]);
+
+const RunNode = z.object({
+  databaseId: z.number(),
+  event: z.string().default(""),
+  workflow: z.object({ id: z.string(), name: z.string() }),
+});
+export type RunNode = z.infer<typeof RunNode>;
+
+const SuiteNode = z.object({
+  status: z.string(),
+  conclusion: z.string().nullable(),
+  workflowRun: RunNode.extend({ url: z.string() }).nullable(),
+});
+export type SuiteNode = z.infer<typeof SuiteNode>;
 
 const CheckNode = z.discriminatedUnion("__typename", [
   z.object({
@@ -47,11 +97,7 @@ const CheckNode = z.discriminatedUnion("__typename", [
     detailsUrl: z.string().nullable(),
     checkSuite: z.object({
       app: z.object({ slug: z.string() }).nullable(),
-      workflowRun: z.object({
-        databaseId: z.number(),
-        event: z.string().default(""),
-        workflow: z.object({ name: z.string() }),
-      }).nullable(),
+      workflowRun: RunNode.nullable(),
     }),
   }),
   z.object({
@@ -70,38 +116,85 @@ const ReviewNode = z.object({
   submittedAt: z.string().nullable(),
   body: z.string(),
   author: Account,
+  commit: z.object({ oid: z.string() }).nullable(),
 });
 export type ReviewNode = z.infer<typeof ReviewNode>;
 
-const ThreadNode = z.object({
-  isResolved: z.boolean(),
-  comments: z.object({ nodes: z.array(z.object({ pullRequestReview: z.object({ id: z.string() }).nullable() })) }),
+const RemarkNode = z.object({
+  author: Account,
+  createdAt: z.string(),
+  isMinimized: z.boolean(),
+  reactionGroups: z.array(z.object({ viewerHasReacted: z.boolean() })).nullable(),
+  state: z.string().optional(),
+  pullRequestReview: z.object({ id: z.string() }).nullish(),
 });
+export type RemarkNode = z.infer<typeof RemarkNode>;
+
+export const ThreadNode = z.object({ id: z.string(), isResolved: z.boolean(), comments: pageOf(RemarkNode) });
 export type ThreadNode = z.infer<typeof ThreadNode>;
 
-const Commit = z.object({ oid: z.string(), statusCheckRollup: z.object({ contexts: pageOf(CheckNode) }).nullable() });
+export const CommitNode = z.object({
+  oid: z.string(),
+  statusCheckRollup: z.object({ contexts: pageOf(CheckNode) }).nullish(),
+  checkSuites: pageOf(SuiteNode).nullish(),
+});
+export type CommitNode = z.infer<typeof CommitNode>;
 
-/** The answer to {@link POLL_FRAGMENT}. */
-export const PollNode = z.object({
+export const LastCommit = nodesOf(z.object({ commit: CommitNode }));
+
+function nodesOf<T>(node: z.ZodType<T>): z.ZodType<{ nodes: T[] }> {
+  return z.object({ nodes: z.array(node) });
+}
+
+/** The answer to {@link OUTLINE_FIELDS}. */
+export const OutlineNode = z.object({
   number: z.number(),
   url: z.string(),
   title: z.string(),
   state: PullRequestState,
   isDraft: z.boolean(),
   createdAt: z.string(),
-  mergeable: z.string(),
-  isInMergeQueue: z.boolean().default(false),
   author: Account,
   baseRefName: z.string(),
   headRefName: z.string(),
   headRefOid: z.string(),
-  headRef: z.object({ target: z.object({ oid: z.string() }).nullable() }).nullable(),
   isCrossRepository: z.boolean(),
   headRepositoryOwner: Account,
-  ready: z.object({ nodes: z.array(z.object({ createdAt: z.string() })) }),
-  commits: z.object({ nodes: z.array(z.object({ commit: Commit })) }),
+});
+export type OutlineNode = z.infer<typeof OutlineNode>;
+
+/** The answer to {@link POLL_FRAGMENT}. */
+export const PollNode = OutlineNode.extend({
+  headRef: z.object({ target: z.object({ oid: z.string() }).nullable() }).nullable(),
+  labels: nodesOf(z.object({ name: z.string() })).nullable(),
+  ready: nodesOf(z.object({ createdAt: z.string() })),
+  mergeable: z.string(),
+  isInMergeQueue: z.boolean().default(false),
+  mergeStateStatus: z.string().default("UNKNOWN"),
+  reviewDecision: z.string().nullable(),
+  baseRef: z.object({
+    refUpdateRule: z.object({
+      requiredStatusCheckContexts: z.array(z.string().nullable()).nullable(),
+      requiresConversationResolution: z.boolean(),
+    }).nullable(),
+  }).nullish(),
+  reviewRequests: nodesOf(
+    z.object({ asCodeOwner: z.boolean(), requestedReviewer: z.object({ login: z.string().optional() }).nullable() }),
+  ).nullish(),
+  merging: nodesOf(
+    z.object({
+      __typename: z.string(),
+      createdAt: z.string().optional(),
+      reason: z.string().nullish(),
+      actor: Account.optional(),
+    }),
+  ).optional(),
+  commits: LastCommit.optional(),
   reviews: pageOf(ReviewNode),
   reviewThreads: pageOf(ThreadNode),
+  comments: pageOf(RemarkNode),
   labelled: pageOf(z.object({ createdAt: z.string(), label: z.object({ name: z.string() }) })),
+  /** Not GitHub's: why each of the {@link SPARE_FIELDS} that is missing could not be read. */
+  unread: z.record(z.string(), z.string()).default({}),
 });
 export type PollNode = z.infer<typeof PollNode>;

@@ -1,12 +1,13 @@
 import { attempting } from "../../platform/answer.ts";
 import { PabloError } from "../../platform/errors.ts";
-import { currentChecks } from "../checks.ts";
+import { currentChecks, runIdOf } from "../checks.ts";
 import type { At } from "../forge.ts";
 import type { Check, PullRequest } from "../pull_request.ts";
 import { ghApi, ghFailure, restPath } from "./gh.ts";
 
 interface WorkflowRun {
   id: number;
+  /** With the run's own result, where no job accounts for it. */
   jobs: Check[];
 }
 
@@ -16,9 +17,9 @@ interface WorkflowRun {
  */
 export function rerunChecks({ host, repository }: At, pullRequest: PullRequest): Promise<number[]> {
   return attempting(`re-run the checks of pull request #${pullRequest.number}`, async () => {
-    const { runs, route } = planReruns(pullRequest.checks);
+    const runs = planReruns(pullRequest);
     const restarted: number[] = [];
-    for (const { id } of runs) {
+    for (const { id, route } of runs) {
       const path = restPath(repository, `actions/runs/${id}/${route}`);
       const result = await ghApi(host, repository, ["--method", "POST", path]);
       if (result.code !== 0) {
@@ -32,7 +33,8 @@ export function rerunChecks({ host, repository }: At, pullRequest: PullRequest):
   });
 }
 
-function planReruns(checks: Check[] | null): { runs: WorkflowRun[]; route: string } {
+function planReruns({ checks, checksError }: PullRequest): { id: number; route: string }[] {
+  if (checksError) throw new PabloError(checksError);
   if (!checks) throw new PabloError("GitHub has not caught up with the last push", { hint: "Try again in a moment." });
   const all = latestRuns(checks);
   if (all.length === 0) {
@@ -40,7 +42,7 @@ function planReruns(checks: Check[] | null): { runs: WorkflowRun[]; route: strin
       hint: "Re-run the checks of other CI services from their own pages.",
     });
   }
-  const broken = all.filter(({ jobs }) => jobs.some((job) => job.outcome === "failed" || job.state === "CANCELLED"));
+  const broken = all.filter(({ jobs }) => jobs.some(isBroken));
   const runs = broken.length > 0 ? broken : all;
   // GitHub would refuse this run, after the ones before it had been restarted.
   const unfinished = runs.find(({ jobs }) => jobs.some((job) => job.outcome === "pending"));
@@ -49,13 +51,24 @@ function planReruns(checks: Check[] | null): { runs: WorkflowRun[]; route: strin
       hint: "Wait for it or cancel it, then try again.",
     });
   }
-  return { runs, route: broken.length > 0 ? "rerun-failed-jobs" : "rerun" };
+  const held = runs.find(({ jobs }) => jobs.every(({ awaits }) => awaits));
+  if (held) {
+    throw new PabloError(`run ${held.id} awaits approval`, {
+      hint: "Ask a maintainer to approve it on the pull request.",
+    });
+  }
+  // A run that never started has no failed job to re-run.
+  return runs.map(({ id, jobs }) => ({
+    id,
+    route: jobs.some((job) => isBroken(job) && !job.isWholeRun) ? "rerun-failed-jobs" : "rerun",
+  }));
+}
+
+function isBroken({ outcome, awaits }: Check): boolean {
+  return outcome === "failed" || (outcome === "blocked" && !awaits);
 }
 
 function latestRuns(checks: Check[]): WorkflowRun[] {
-  const jobs = currentChecks(checks.filter(({ workflowRunId }) => workflowRunId !== null), []);
-  return [...Map.groupBy(jobs, ({ workflow, event }) => JSON.stringify([workflow, event])).values()].map((group) => {
-    const id = Math.max(...group.map(({ workflowRunId }) => workflowRunId ?? 0));
-    return { id, jobs: group.filter(({ workflowRunId }) => workflowRunId === id) };
-  }).sort((a, b) => a.id - b.id);
+  return [...Map.groupBy(currentChecks(checks, []), runIdOf)]
+    .flatMap(([id, jobs]) => id === null ? [] : [{ id, jobs }]).sort((a, b) => a.id - b.id);
 }

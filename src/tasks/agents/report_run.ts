@@ -5,10 +5,10 @@ import { logRunFinished } from "../../runs/run_analytics.ts";
 import { runFile } from "../../runs/run_store.ts";
 import { updateCache } from "../cache.ts";
 import { fireHook } from "../hooks.ts";
+import { makeOwedWrite } from "../owed_write.ts";
 import type { ProjectContext } from "../project_context.ts";
 import { launchesIn, STATES } from "../states.ts";
 import type { Task } from "../task.ts";
-import { draftPullRequest, findPullRequest } from "../task_pull_request.ts";
 import { countAgents, runsOf } from "../task_runs.ts";
 import { saveTask } from "../task_store.ts";
 
@@ -28,8 +28,8 @@ export async function reportRun(context: ProjectContext, task: Task, run: Run): 
 
   const isStillThere = launch.state ? launch.state === task.state : launchesIn(task.state, agent);
   if (status === "succeeded" && launchesIn(task.state, agent) && STATES[task.state].draftsAfterPlan) {
-    const pr = await findPullRequest(context, task);
-    if (pr) await draftPullRequest(context, task, pr);
+    task.owed_write = "draft";
+    await makeOwedWrite(context, task);
   }
   Object.assign(launch, { status, finished_at: finishedAt, reported: true, ade: run.backend });
   if (run.handle) launch.session_id = run.handle;

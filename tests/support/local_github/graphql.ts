@@ -48,7 +48,9 @@ function rejectFields(names) {
 
 /** Pages an array where the schema has a connection. A field that is not modelled is blank: gh asks for dozens. */
 function fieldResolver(source, args, _context, info) {
-  if (source.brokenField === info.fieldName) throw refusal("INTERNAL", `Cannot load ${info.fieldName} right now`);
+  if (source.brokenField === info.fieldName) {
+    throw refusal("INTERNAL", source.brokenMessage ?? `Cannot load ${info.fieldName} right now`);
+  }
   const field = source[info.fieldName];
   const value = typeof field === "function" ? field(args) : field;
   const type = graphql.getNullableType(info.returnType);

@@ -1,3 +1,4 @@
+import { mergeFields } from "./merge_state.ts";
 import { isFinished } from "./pull_request.ts";
 
 /** An error that GitHub itself would give. Any other error in a resolver fails the test. */
@@ -62,6 +63,8 @@ export function pullRequestNode(pull) {
   return {
     ...{ __typename: "PullRequest", id, isDraft, closedAt, mergeable, isInMergeQueue, brokenField },
     ...conversationFields(pull),
+    ...mergeFields(pull),
+    brokenMessage: pull.brokenMessage,
     mergedAt: pull.state === "MERGED" ? closedAt : null,
     baseRefName: pull.base,
     headRefName: pull.branch,
@@ -90,14 +93,26 @@ function reviewNodes({ reviews, url }) {
     .map((review) => ({ ...review, submittedAt: review.state === "PENDING" ? null : review.createdAt }));
 }
 
-function threadNode({ path, line, outdated, isResolved, comments }, url) {
+export function threadNode({ id, path, line, outdated, isResolved, comments }, url) {
   return {
-    ...{ path, isResolved, isOutdated: outdated, line: outdated ? null : line, originalLine: line },
-    comments: commentNodes(comments, url).map((comment) => ({ ...comment, pullRequestReview: comment.review })),
+    ...{
+      __typename: "PullRequestReviewThread",
+      id,
+      path,
+      isResolved,
+      isOutdated: outdated,
+      line: outdated ? null : line,
+      originalLine: line,
+    },
+    comments: commentNodes(comments, url).map((comment) => ({
+      ...comment,
+      state: comment.review.state === "PENDING" ? "PENDING" : "SUBMITTED",
+      pullRequestReview: comment.review,
+    })),
   };
 }
 
-function commitNode({ repository, brokenField }, oid) {
+function commitNode({ repository, brokenField, brokenMessage }, oid) {
   const contexts = repository.checks.filter(({ sha }) => sha === oid).map((check) => checkNode(repository, check));
   const countsOf = (type) =>
     [...Map.groupBy(
@@ -109,15 +124,38 @@ function commitNode({ repository, brokenField }, oid) {
     checkRunCountsByState: countsOf("CheckRun"),
     statusContextCountsByState: countsOf("StatusContext"),
   };
-  return { oid, brokenField, statusCheckRollup: contexts.length > 0 ? { contexts } : null };
+  const checkSuites = () => [
+    ...repository.idleApps.map((slug) => ({ app: { slug }, status: "QUEUED" })),
+    ...repository.runs.filter(({ sha }) => sha === oid).map((run) => suiteNode(repository, run)),
+  ];
+  return { oid, brokenField, brokenMessage, checkSuites, statusCheckRollup: contexts.length > 0 ? { contexts } : null };
+}
+
+function suiteNode(repository, run) {
+  const { id, event, workflow: name, file } = run;
+  const state = repository.stateOf(run);
+  return {
+    app: { slug: "github-actions" },
+    ...isFinished({ state }) ? { status: "COMPLETED", conclusion: state } : { status: state },
+    workflowRun: {
+      databaseId: id,
+      event,
+      url: `${repository.url}/actions/runs/${id}`,
+      workflow: { id: `W_${file}`, name },
+    },
+  };
 }
 
 function checkNode(repository, check) {
   const { id, context, state, createdAt, name, run, app } = check;
   if (context) return { __typename: "StatusContext", context, state, createdAt, targetUrl: "https://ci.example/1" };
-  const workflowRun = run && { databaseId: run.id, event: run.event, workflow: { name: run.workflow } };
   return {
-    ...{ __typename: "CheckRun", databaseId: id, name, checkSuite: { app: { slug: app }, workflowRun } },
+    ...{
+      __typename: "CheckRun",
+      databaseId: id,
+      name,
+      checkSuite: () => run ? suiteNode(repository, run) : { app: { slug: app } },
+    },
     ...isFinished(check) ? { status: "COMPLETED", conclusion: state, completedAt: createdAt } : { status: state },
     startedAt: state === "QUEUED" ? null : createdAt,
     detailsUrl: run ? `${repository.url}/actions/runs/${run.id}/job/${id}` : `https://ci.example/${id}`,

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 
+export const PASSED = ["SUCCESS", "NEUTRAL", "SKIPPED"];
 const UNFINISHED = ["QUEUED", "IN_PROGRESS", "WAITING", "PENDING", "REQUESTED"];
 
 export function isFinished({ state }) {
@@ -14,12 +15,17 @@ export class LocalPullRequest {
   /** MERGEABLE, CONFLICTING or UNKNOWN. */
   mergeable = "MERGEABLE";
   isInMergeQueue = false;
+  /** Replaces the state that follows from the repository's rules: BEHIND, UNKNOWN, … */
+  mergeStateStatus = null;
+  /** The logins whose review is asked for. */
+  requested = [];
   /** Whether the viewer lacks the right to make it a draft. */
   isOffLimits = false;
   /** A commit to show as the head, as GitHub does for a while after a push. */
   staleHead = null;
   /** The name of a field to answer with an error, such as `reviews` or `statusCheckRollup`. */
   brokenField = null;
+  brokenMessage = null;
   labels = [];
   events = [];
   reviews = [];
@@ -51,23 +57,28 @@ export class LocalPullRequest {
 
   /**
    * Sets a check of the head commit to a conclusion or an unfinished status. A finished check of that name stays in the
-   * list, superseded. `app` makes it another service's; `newRun` starts another run of the workflow.
+   * list, as an earlier attempt, unless `twin` makes this a second job of that name. `app` makes it another service's;
+   * `newRun` starts another run of the workflow; `file` tells apart workflows of one name.
    */
   check(name, state, options = {}) {
-    const { log, workflow = "CI", event = "pull_request", app = "github-actions", newRun, sha = this.headSha } =
-      options;
-    const { checks, runs } = this.repository;
+    const { log, app = "github-actions", twin = false, sha = this.headSha } = options;
+    const { checks } = this.repository;
     const createdAt = this.github.time(options.at);
-    let run = newRun
-      ? null
-      : runs.findLast((one) => one.sha === sha && one.workflow === workflow && one.event === event);
-    if (app !== "github-actions") run = null;
-    else if (!run) runs.push(run = { id: this.github.nextId(), sha, workflow, event, branch: this.branch, createdAt });
+    const run = app === "github-actions" ? this.run(null, options) : null;
     let check = checks.find((one) =>
-      one.sha === sha && one.run === run && one.app === app && one.name === name && !isFinished(one)
+      one.sha === sha && one.run === run && one.app === app && one.name === name && one.twin === twin &&
+      !isFinished(one)
     );
-    if (!check) checks.push(check = { id: this.github.nextId(), sha, run, app, name, createdAt });
+    if (!check) checks.push(check = { id: this.github.nextId(), sha, run, app, name, twin, createdAt });
     return Object.assign(check, { state, log });
+  }
+
+  /** Sets a workflow run's own state, as for a run without jobs. With null, its jobs decide. Options as for `check`. */
+  run(state, { workflow = "CI", file = workflow, event = "pull_request", newRun, sha = this.headSha, at } = {}) {
+    const { github, repository: { runs }, branch } = this;
+    let run = !newRun && runs.findLast((one) => one.sha === sha && one.file === file && one.event === event);
+    if (!run) runs.push(run = { id: github.nextId(), sha, workflow, file, event, branch, createdAt: github.time(at) });
+    return Object.assign(run, { state });
   }
 
   /** Sets a commit status: SUCCESS, FAILURE, ERROR, PENDING or EXPECTED. */
@@ -81,12 +92,14 @@ export class LocalPullRequest {
    * `state` is APPROVED, CHANGES_REQUESTED, COMMENTED or PENDING. `name[bot]` is a bot, and null a deleted account.
    * `threads` are `{body, path, line, outdated}`. The result has `dismiss()`, and `threads` with `resolve()` and `reply()`.
    */
-  review(author, state, { body = "", threads = [], at } = {}) {
+  review(author, state, { body = "", threads = [], at, sha = this.headSha } = {}) {
     const createdAt = this.github.time(at);
-    const review = { id: `PRR_${this.github.nextId()}`, author, state, body, createdAt };
+    const review = { id: `PRR_${this.github.nextId()}`, author, state, body, createdAt, commit: { oid: sha } };
+    if (state !== "PENDING") this.requested = this.requested.filter((login) => login !== author);
     review.dismiss = () => review.state = "DISMISSED";
     review.threads = threads.map(({ body = "Why?", path = "README.md", line = 1, outdated = false }) => {
       const thread = { path, line, outdated, isResolved: false, comments: [{ author, body, createdAt, review }] };
+      thread.id = `PRRT_${this.github.nextId()}`;
       thread.resolve = () => thread.isResolved = true;
       // Each reply is a review of its own.
       thread.reply = (author, body, { at } = {}) => {
@@ -100,8 +113,27 @@ export class LocalPullRequest {
     return review;
   }
 
+  /** The result has `react()`, for a reaction by the viewer. */
   comment(author, body, { at } = {}) {
-    this.comments.push({ author, body, createdAt: this.github.time(at) });
+    const comment = { author, body, createdAt: this.github.time(at) };
+    comment.react = () => comment.reactionGroups = [{ content: "THUMBS_UP", viewerHasReacted: true }];
+    this.comments.push(comment);
+    return comment;
+  }
+
+  enqueue({ at } = {}) {
+    this.isInMergeQueue = true;
+    this.#record("AddedToMergeQueueEvent", at);
+  }
+
+  /** `reason` is GitHub's: `failed_checks`, `manual`, … */
+  dequeue(reason, { by = "github-merge-queue", at } = {}) {
+    this.isInMergeQueue = false;
+    this.#record("RemovedFromMergeQueueEvent", at, { reason, actor: { __typename: "User", login: by } });
+  }
+
+  disableAutoMerge(reason, { by = this.author, at } = {}) {
+    this.#record("AutoMergeDisabledEvent", at, { reason, actor: { __typename: "User", login: by } });
   }
 
   /** Adds a label, or takes it off and adds it again. */

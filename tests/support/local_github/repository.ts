@@ -1,10 +1,16 @@
 import { join } from "node:path";
 import { readText } from "../../../src/platform/files.ts";
 import { shellQuote } from "../../../src/platform/shell_quote.ts";
-import { LocalPullRequest } from "./pull_request.ts";
+import { isFinished, LocalPullRequest, PASSED } from "./pull_request.ts";
 
 export class LocalRepository {
   allowsDrafts = true;
+  /** The protection of every base branch. Each of `codeOwners` must approve. */
+  rules = { approvals: 0, codeOwners: [], checks: [], resolvedThreads: false };
+  /** The logins that cannot be asked for a review. */
+  outsiders = [];
+  /** Installed apps that open a check suite for each commit, and never use it. */
+  idleApps = [];
   issues = [];
   pullRequests = [];
   /** Check runs and commit statuses of every commit, superseded ones included. */
@@ -74,6 +80,18 @@ export class LocalRepository {
 
   /** The latest attempt at each of a run's jobs. */
   jobsOf(run) {
-    return [...new Map(this.checks.filter((check) => check.run === run).map((job) => [job.name, job])).values()];
+    return [
+      ...new Map(this.checks.filter((check) => check.run === run).map((job) => [`${job.name} ${job.twin}`, job]))
+        .values(),
+    ];
+  }
+
+  /** A conclusion, or an unfinished status. */
+  stateOf(run) {
+    const jobs = this.jobsOf(run);
+    if (run.state) return run.state;
+    if (!jobs.every(isFinished)) return "IN_PROGRESS";
+    const states = jobs.map(({ state }) => state).filter((state) => !PASSED.includes(state));
+    return states.find((state) => state !== "CANCELLED") ?? states[0] ?? "SUCCESS";
   }
 }

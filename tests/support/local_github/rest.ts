@@ -1,7 +1,5 @@
-import { isFinished } from "./pull_request.ts";
+import { isFinished, PASSED } from "./pull_request.ts";
 import { zip } from "./zip.ts";
-
-const PASSED = ["SUCCESS", "NEUTRAL", "SKIPPED"];
 
 /** Below `/repos/owner/name/`. A handler returns a Response, a value to send as JSON, or undefined for a 404. */
 const ROUTES = {
@@ -25,17 +23,19 @@ const ROUTES = {
     if (job?.log === null) return Response.json({ message: "Gone" }, { status: 410 });
     return job && isFinished(job) ? Response.redirect(`https://${repository.host}/signed/${job.id}`) : undefined;
   },
+  "POST pulls/:id/requested_reviewers": ({ repository, id, body }) =>
+    requestReviewers(repository.pullRequest(id), JSON.parse(body).reviewers),
   "POST actions/runs/:id/rerun": ({ repository, run }) => run && rerun(repository, run, "rerun"),
   "POST actions/runs/:id/rerun-failed-jobs": ({ repository, run }) =>
     run && rerun(repository, run, "rerun-failed-jobs"),
 };
 
-export async function answerRest(github, { host, method, path }, search) {
+export async function answerRest(github, { host, method, path, body }, search) {
   if (path === "/") return Response.json({}, { headers: { "x-oauth-scopes": "repo, read:org, workflow" } });
   if (path === "/user" && method === "GET") return Response.json({ login: github.viewer });
   if (path === "/meta") return Response.json({ installed_version: "3.17.0" });
   const [, slug = "", rest = ""] = path.match(/^\/repos\/([^/]+\/[^/]+)\/(.*)$/) ?? [];
-  const id = Number(path.match(/\/(\d+)(\/[a-z-]+)?$/)?.[1]);
+  const id = Number(path.match(/\/(\d+)(\/[a-z_-]+)?$/)?.[1]);
   const job = github.repositories.flatMap(({ checks }) => checks).find((check) => check.run && check.id === id);
   if (path.startsWith("/signed/")) return new Response(logOf(job));
 
@@ -44,7 +44,7 @@ export async function answerRest(github, { host, method, path }, search) {
   else if (!handler) github.writes.push({ action: `${method} ${path}`, repository: slug, number: null });
   const repository = github.findRepository(host, slug);
   const run = repository?.runs.find((one) => one.id === id);
-  const answer = repository && await handler?.({ repository, id, run, job, search });
+  const answer = repository && await handler?.({ repository, id, run, job, search, body });
   if (answer === undefined) return Response.json({ message: "Not Found" }, { status: 404 });
   return answer instanceof Response ? answer : Response.json(answer);
 }
@@ -58,11 +58,23 @@ function logOf({ log, createdAt }) {
   return `\uFEFF${(log ?? "").replace(/^/gm, `${createdAt.replace("Z", ".0000000Z")} `)}\n`;
 }
 
+function requestReviewers(pull, logins) {
+  const { github, repository, number } = pull;
+  github.writes.push({ action: "request-review", repository: repository.slug, number });
+  if (logins.some((login) => login === pull.author || repository.outsiders.includes(login))) {
+    return Response.json({ message: "Reviews may only be requested from collaborators." }, { status: 422 });
+  }
+  pull.requested = [...new Set([...pull.requested, ...logins])];
+  return Response.json({ number }, { status: 201 });
+}
+
 function rerun(repository, run, action) {
   const { github } = repository;
   github.writes.push({ action, repository: repository.slug, number: run.id });
   const jobs = repository.jobsOf(run);
   if (!jobs.every(isFinished)) return Response.json({ message: "This workflow is already running" }, { status: 403 });
+  if (jobs.length === 0 && action !== "rerun") return Response.json({ message: "No failed jobs" }, { status: 403 });
+  run.state = jobs.length === 0 ? "QUEUED" : null;
   for (const job of jobs.filter(({ state }) => action === "rerun" || !PASSED.includes(state))) {
     repository.checks.push({ ...job, id: github.nextId(), state: "QUEUED", log: "", createdAt: github.time() });
   }
@@ -86,7 +98,7 @@ function runJson(repository, run) {
   return {
     ...{ id, event, name: workflow, display_title: workflow, workflow_id: id, run_attempt: 1 },
     ...{ head_branch: branch, head_sha: sha, created_at: createdAt, updated_at: createdAt, run_started_at: createdAt },
-    ...progressOf(repository.jobsOf(run)),
+    ...progressOf([{ state: repository.stateOf(run) }]),
     html_url: `${repository.url}/actions/runs/${id}`,
     jobs_url: `https://${api}/repos/${repository.slug}/actions/runs/${id}/jobs`,
   };

@@ -1,11 +1,12 @@
-import { actorNode, issueNode, pullRequestNode, refusal, repositoryNode } from "./nodes.ts";
+import { actorNode, issueNode, pullRequestNode, refusal, repositoryNode, threadNode } from "./nodes.ts";
 
 const NO_DRAFTS = "Draft pull requests are not supported in this repository.";
+const NODES = { I: issueNode, PR: pullRequestNode, PRRT: threadNode };
 
 function findById(github, id) {
-  const found = github.repositories.flatMap(({ issues, pullRequests }) => [...issues, ...pullRequests]).find((one) =>
-    one.id === id
-  );
+  const found = github.repositories.flatMap((
+    { issues, pullRequests },
+  ) => [...issues, ...pullRequests, ...pullRequests.flatMap(({ threads }) => threads)]).find((one) => one.id === id);
   if (!found) throw refusal("NOT_FOUND", `Could not resolve to a node with the global id of '${id}'`);
   return found;
 }
@@ -21,7 +22,7 @@ export function queryRoot(github, host) {
     },
     repository: ({ owner, name }) =>
       repositoryNode(github.findRepository(host, `${owner}/${name}`), `${owner}/${name}`),
-    node: ({ id }) => (id.startsWith("I_") ? issueNode : pullRequestNode)(findById(github, id)),
+    node: ({ id }) => NODES[id.split("_")[0]](findById(github, id)),
   };
 }
 
