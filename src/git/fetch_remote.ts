@@ -1,6 +1,7 @@
 import type { Host } from "../platform/host.ts";
+import type { ProgramResult } from "../platform/program.ts";
 import { followBranch, isFollowed, matchesBranch, refspecFor, refspecsOf } from "./followed_branches.ts";
-import { git, GitError, gitLines, runGit, tryGit } from "./git.ts";
+import { git, GitError, gitLines, type GitOptions, runGit, tryGit } from "./git.ts";
 
 export interface FetchOptions {
   /** Fetched, and followed from now on, even if the clone was made to leave them out. */
@@ -8,9 +9,6 @@ export interface FetchOptions {
   /** Git's option for how much more history a shallow clone gets. */
   depth?: string;
 }
-
-/** A `git pull` of the user's may be about to read FETCH_HEAD. The reflogs show later what was force-pushed away. */
-export const QUIET_FETCH = ["-c", "core.logAllRefUpdates=true", "fetch", "--quiet", "--no-write-fetch-head"];
 
 const DEEPER = ["--deepen=100", "--deepen=2000", "--unshallow"];
 
@@ -43,6 +41,15 @@ export async function fetchRemote(
   }
 }
 
+/** Fetches the refspecs among `args` and no others, whatever git's exit code. */
+export function runFetch(host: Host, cwd: string, args: string[], options: GitOptions = {}): Promise<ProgramResult> {
+  // The reflogs show later what was force-pushed away.
+  const settings = [host.env.GIT_CONFIG_PARAMETERS, "'core.logAllRefUpdates'='true'"];
+  const env = { GIT_CONFIG_PARAMETERS: settings.filter(Boolean).join(" ") };
+  // A `git pull` of the user's may be about to read FETCH_HEAD.
+  return runGit(host, cwd, ["fetch", "--quiet", "--no-write-fetch-head", "--refmap=", ...args], { ...options, env });
+}
+
 /** Where a checked-out branch's remote copy was when a fetch found it gone. The prune leaves no other trace of it. */
 export function vanishedCopyOf(host: Host, cwd: string, branch: string): Promise<string | null> {
   return tryGit(host, cwd, ["config", lastPushedKey(branch)]);
@@ -70,8 +77,8 @@ async function fetchRefspecs(
   depth?: string,
 ): Promise<void> {
   if (refspecs.length === 0) return;
-  const options = ["--prune", "--no-prune-tags", "--refmap=", ...(depth ? [depth] : [])];
-  const result = await runGit(host, cwd, [...QUIET_FETCH, ...options, "--", remote, ...refspecs]);
+  const options = ["--prune", "--no-prune-tags", ...(depth ? [depth] : [])];
+  const result = await runFetch(host, cwd, [...options, "--", remote, ...refspecs]);
   if (result.code === 0) return;
   // Git prunes only by patterns. A refspec that names one branch fails the fetch once that branch is gone.
   const missing = result.stderr.match(/couldn't find remote ref (\S+)/)?.[1];

@@ -1,6 +1,5 @@
 import { filesWithAddedMarkers } from "../../git/added_markers.ts";
-import { QUIET_FETCH } from "../../git/fetch_remote.ts";
-import { runGit } from "../../git/git.ts";
+import { runFetch } from "../../git/fetch_remote.ts";
 import { isAncestor } from "../../git/history.ts";
 import { type Commit, nameCommits } from "../../git/left_out.ts";
 import { commitOf } from "../../git/refs.ts";
@@ -54,8 +53,8 @@ export async function isPushed(host: Host, task: Task, { remote }: Rewrite, head
   };
   if (await holdsHead()) return true;
   const refspec = `+refs/heads/${branch}:refs/remotes/${remote}/${branch}`;
-  const fetch = [...QUIET_FETCH, "--no-tags", "--refmap=", "--", remote, refspec];
+  const fetch = ["--no-tags", "--", remote, refspec];
   // Out of reach counts as not pushed. The roll-back that follows is local, and loses nothing either way.
-  await runGit(host, worktree, fetch, { timeoutMs: LOOK_AGAIN_MS }).catch(() => {});
+  await runFetch(host, worktree, fetch, { timeoutMs: LOOK_AGAIN_MS }).catch(() => {});
   return await holdsHead();
 }
