@@ -3,9 +3,11 @@ import type { ForgeName } from "../domain/forge_name.ts";
 import type { StateName } from "../domain/state_name.ts";
 import { sameHost, sameRepository } from "../forges/pull_request.ts";
 import { FORGES } from "../forges/registry.ts";
+import { followBranch } from "../git/followed_branches.ts";
 import { pushRemoteOf } from "../git/refs.ts";
 import { messageOf } from "../platform/errors.ts";
 import { pathExists } from "../platform/files.ts";
+import { baseToShipAgainst } from "./base_to_ship_against.ts";
 import type { ProjectContext } from "./project_context.ts";
 import { STATES } from "./states.ts";
 import type { Task } from "./task.ts";
@@ -40,6 +42,7 @@ export async function precommitCheck(context: ProjectContext, task: Task): Promi
     return null;
   });
   const pushRemote = await pushRemoteOf(host, project.repo.path, task.branch);
+  await followBranch(host, project.repo.path, pushRemote, task.branch);
   const forge = await context.forge();
   const [home, pushedTo] = await Promise.all([
     context.repository().catch(() => null),
@@ -53,7 +56,7 @@ export async function precommitCheck(context: ProjectContext, task: Task): Promi
     allowed: !STATES[task.state].cannotShip,
     pr_description_locale: project.pr_description_locale,
     forge: project.repo.forge,
-    base_branch: pr?.state === "open" ? pr.baseBranch : task.base_branch ?? project.repo.primary_branch,
+    base_branch: pr?.state === "open" ? pr.baseBranch : await baseToShipAgainst(context, task),
     push_remote: pushRemote,
     issue_key: task.issue?.key ?? null,
     repository: home && `${home.host}/${home.owner}/${home.name}`,

@@ -28,7 +28,7 @@ Deno.test("the sync commands report, apply, log and undo, and only a real run co
   await scene.inCheckout("mv ../away.git ../remote.git");
 
   assert.match(
-    await box.pabloOk(["sync:run", "--dry-run"]),
+    await box.pabloOk(["sync:run", "--dry-run", "--task", "work"]),
     /🔄 work {21}would-sync \(behind 1, ahead 1\) — rebase onto/,
   );
   assert.deepEqual([await scene.tip(), failures(), lastSuccess(box.host(), "shop", "sync")], [old, 1, null]);
@@ -155,7 +155,7 @@ Deno.test("a rebase that passes its time limit is rolled back", async () => {
   const [old, stuck] = [await scene.tip(), join(scene.box.root, "stuck")];
   scene.hook("post-commit", `touch "${stuck}"; sleep 600`);
   const limit = captureTimers(15 * MINUTE_MS);
-  const syncing = scene.sync("error");
+  const syncing = scene.sync("error", { host: { sleep: limit.sleep } });
   await eventually("the hook", () => pathExists(stuck));
   limit.fire();
   assert.match((await syncing).detail, /git rebase timed out/);

@@ -74,8 +74,8 @@ export async function openScene({ project = {}, pushed = true, main = "", clone:
       return projectContext(host, config, config.project("shop"));
     },
     /** Syncs in this process, and returns the branch's report, whose action must be the expected one. */
-    async sync(expected, { mode = "apply", branch = "work" } = {}) {
-      const { reports } = await syncProject(await scene.context(), mode);
+    async sync(expected, { mode = "apply", branch = "work", host = {} } = {}) {
+      const { reports } = await syncProject(await scene.context(host), mode);
       const report = reports.find((candidate) => candidate.branch === branch);
       if (expected) assert.equal(report.action, expected, `${report.action}: ${report.detail}`);
       return report;

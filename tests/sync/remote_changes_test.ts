@@ -5,7 +5,8 @@ import { validateConfig } from "../../src/config/validate_config.ts";
 import { readLastSync } from "../../src/sync/sync_log.ts";
 import { syncProject } from "../../src/sync/sync_project.ts";
 import { updateMain } from "../../src/sync/update_main.ts";
-import { baseToShipAgainst } from "../../src/tasks/base_to_ship_against.ts";
+import { closeTask } from "../../src/tasks/close/close_task.ts";
+import { precommitCheck } from "../../src/tasks/precommit_check.ts";
 import { startTask } from "../../src/tasks/start/start_task.ts";
 import { startLocalGitHub } from "../support/local_github.ts";
 import { needs } from "../support/sandbox.ts";
@@ -79,6 +80,8 @@ Deno.test("a start in a narrow clone avoids the remote's names, and a push with 
   assert.equal(branch, "shop-round-totals-2");
   const push = "git push -q --force-with-lease --force-if-includes origin HEAD";
   await scene.inWorktree(`cd "${worktree}"; git fetch -q; save one.txt; ${push}; save two.txt; ${push}`);
+  await closeTask(await scene.context(), scene.task(branch));
+  assert.doesNotMatch(await scene.inCheckout("git config --get-all remote.origin.fetch"), /round-totals/);
 });
 
 for (const clone of ["plain", "narrow"]) {
@@ -110,6 +113,9 @@ Deno.test("work that was squashed into the base is merged, even after its lines 
   await scene.inWorktree("save mine.txt second; publish");
   await scene.onRemote("main", "git merge -q --squash origin/work; git commit -qm Squashed; save mine.txt third");
   assert.match((await scene.sync("skipped")).detail, /already in origin\/main/);
+  await scene.inWorktree("git push -q origin :work");
+  await closeTask(await scene.context(), scene.task());
+  assert.equal((await scene.trashRefs()).length, 1);
 });
 
 Deno.test("a task whose parent is merged ships against the parent's base", needs("gh"), async () => {
@@ -117,7 +123,7 @@ Deno.test("a task whose parent is merged ships against the parent's base", needs
   const shop = (await startLocalGitHub(scene.box)).addRepository("acme/shop", scene.checkout);
   await scene.inRemote("git branch release main");
   const parent = shop.openPullRequest("parent", { base: "release" });
-  const base = async () => await baseToShipAgainst(await scene.context(), scene.task());
+  const base = async () => (await precommitCheck(await scene.context(), scene.task())).base_branch;
   assert.equal(await base(), "parent");
   await scene.onRemote("release", "git merge -q --squash origin/parent; git commit -qm Squashed");
   parent.merge();

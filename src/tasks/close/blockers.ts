@@ -1,6 +1,7 @@
 import { dirname, join, relative } from "node:path";
 import { worktreeRecordOf } from "../../git/forget_worktree.ts";
 import { git, gitLines, runGit } from "../../git/git.ts";
+import { holdsWork } from "../../git/holds_work.ts";
 import { commitOf, findCheckout } from "../../git/refs.ts";
 import { changedFiles, gitDirOf, isWorktreeOf, whyNotOnBranch } from "../../git/worktree_status.ts";
 import { PabloError } from "../../platform/errors.ts";
@@ -106,12 +107,13 @@ async function unsavedCommits(context: ProjectContext, task: Task, tip: string, 
   // After a squash merge and the branch's deletion, the commits live on only in the pull request.
   const pr = knownHead ? null : await findPullRequest(context, task).catch(() => null);
   const mergedHead = knownHead ?? (pr?.state === "merged" ? pr.headSha : task.merged ? task.head_sha : undefined);
-  if (!mergedHead) return commits;
+  if (!mergedHead) return await holdsWork(host, repoPath, `refs/remotes/${remote}/${primary}`, tip) ? [] : commits;
   const number = pr?.number ?? task.pr_number;
   if (number !== null && !await commitOf(host, repoPath, mergedHead)) {
     await runGit(host, repoPath, ["fetch", "--quiet", "--", remote, (await context.forge()).headRef(number)]);
   }
-  return await beyond(mergedHead);
+  // The branch may have been rebased on the forge before its merge.
+  return await holdsWork(host, repoPath, mergedHead, tip) ? [] : await beyond(mergedHead);
 }
 
 /** No flag overrides these: what would be removed is not the task's. */

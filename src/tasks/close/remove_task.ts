@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { logEvent } from "../../analytics/log_event.ts";
 import { forgetWorktree } from "../../git/forget_worktree.ts";
+import { unfollowBranch } from "../../git/followed_branches.ts";
 import { git, runGit, tryGit } from "../../git/git.ts";
 import { commitOf } from "../../git/refs.ts";
 import { backupRef, saveToTrash, type TrashRef } from "../../git/trash_ref.ts";
@@ -134,5 +135,6 @@ async function removeBranch(
     if (deletion.code !== 0) return [`Kept branch "${branch}": ${summaryOf(complaintOf(deletion))}`];
   }
   await git(host, repoPath, ["update-ref", "-d", backupRef(branch)]);
+  if (branch !== project.repo.primary_branch) await unfollowBranch(host, repoPath, branch);
   return [];
 }
