@@ -86,7 +86,11 @@ function pullRequestNode({ branch, sha, createdAt, readyAt, approvedAt, mergedAt
     timelineItems: ({ itemTypes }: { itemTypes: string[] }) =>
       page(itemTypes.includes("READY_FOR_REVIEW_EVENT") ? readyEvents : []),
     commits: page([{ commit: { oid: sha, statusCheckRollup: { contexts: page([check]) }, checkSuites: page([]) } }]),
-    reviews: page(approvedAt ? [{ ...review, author: { __typename: "User", login: "reviewer" } }] : []),
+    reviews: page(
+      approvedAt
+        ? [{ ...review, isMinimized: false, reactionGroups: [], author: { __typename: "User", login: "reviewer" } }]
+        : [],
+    ),
     reviewThreads: page([]),
   };
 }

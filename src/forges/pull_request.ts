@@ -70,6 +70,8 @@ export interface Review extends Speaker {
   /** The commit that was reviewed. Without it, only the time tells which round a review belongs to. */
   commitSha?: string | null;
   hasBody: boolean;
+  /** As for a remark. */
+  isAcknowledged?: boolean;
   /** Whether a thread that this review opened is unresolved. */
   hasOpenThread: boolean;
 }

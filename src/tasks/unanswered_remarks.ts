@@ -9,7 +9,7 @@ import { counts, isFollowedByApproval, isSameLogin } from "./review_verdict.ts";
  */
 export function unansweredRemarks(pr: PullRequest, planned: readonly string[], settings: Project["review"]): Remark[] {
   const bodies = pr.reviews.filter(({ state, hasBody }) => state === "commented" && hasBody)
-    .map(({ id, author, isBot, submittedAt }): Remark => ({ author, isBot, at: submittedAt, reviewId: id }));
+    .map((review): Remark => ({ ...review, at: review.submittedAt, reviewId: review.id }));
   // What bots put in the conversation is reports and summaries, even where their reviews count.
   const conversation = [...bodies, ...pr.conversation ?? []].filter((remark) => !remark.isBot || isAuthors(remark, pr))
     .sort((a, b) => Date.parse(a.at) - Date.parse(b.at));

@@ -48,6 +48,23 @@ Deno.test(
 );
 
 for (const [provider, start] of Object.entries({ jira: startJira, linear: startLinear })) {
+  Deno.test(`an approval and a QA failure in ${provider} between two polls are both seen`, needs("gh"), async () => {
+    await using shop = await openShop({
+      project: {
+        issue_tracker: { provider, project_key: "OPS", repo: "acme/shop" },
+        testing: { failure_signal: "QA failed" },
+      },
+    });
+    const tracker = await start(shop.box);
+    const issue = tracker.addIssue("OPS-1", { title: "Hat", status: "In Review" });
+    const pull = addTask(shop, "ops-1", "waiting-review", { issue: { provider, key: "OPS-1" } });
+    await shop.box.pabloOk(["system:poll"]);
+    pull.review("reviewer", "APPROVED", { at: new Date(Date.now() - 30_000) });
+    issue.moveTo("QA failed");
+    await shop.box.pabloOk(["system:poll"]);
+    assert.deepEqual([shop.record("ops-1").state, shop.launched()], ["testing-failed", ["task-feedback"]]);
+  });
+
   Deno.test(`a poll asks ${provider} once, and keeps the cached status when it fails`, needs("gh"), async () => {
     await using shop = await openShop({
       project: { issue_tracker: { provider, project_key: "OPS", repo: "acme/shop" } },

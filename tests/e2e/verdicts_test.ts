@@ -173,6 +173,7 @@ test("a remark of any round is in the inbox until it is answered", QA, async (sh
     ["a reaction", (pull) => pull.comment("reviewer", "Thanks").react(), quiet],
     ["a bot", say("linter[bot]"), quiet],
     ["a review's text", (pull) => pull.review("reviewer", "COMMENTED", { body: "Why?" }), shown],
+    ["it is hidden", (pull) => pull.review("reviewer", "COMMENTED", { body: "Why?" }).isMinimized = true, quiet],
     ["its writer approves", (pull) => (say("reviewer")(pull), pull.review("reviewer", "APPROVED")), "needs-testing"],
     [
       "another approves",

@@ -46,6 +46,8 @@ const CASES = [
   ["needs-testing", "the status is unknown", { signalKind: "status" }, null],
   ["request-changes", "pr-feedback is running", { reviews: approved, feedbackRun: "running" }, null],
   ["request-changes", "the reviewer approves", { reviews: approved, feedbackRun: "failed" }, "approved"],
+  ["request-changes", "its draft is approved while CI runs", { reviews: approved, pr: { isDraft: true } }, "draft"],
+  ["draft", "it is green, with changes to make", { ci: "green", reviews: changes }, "request-changes"],
   ["request-changes", "the review is gone after a plan", { feedbackRun: "succeeded" }, "ready-to-review"],
   ["request-changes", "the review is gone after a failed run", { feedbackRun: "failed" }, null],
   ["testing-failed", "the user marks it ready", { pr: { readyAt: at(11) } }, "draft"],

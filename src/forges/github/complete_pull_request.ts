@@ -99,8 +99,16 @@ async function readThread(client: GraphqlClient, { id, comments }: ThreadNode): 
 }
 
 function toRemark(node: RemarkNode): Remark {
-  const isAcknowledged = node.isMinimized || node.reactionGroups?.some(({ viewerHasReacted }) => viewerHasReacted);
-  return { ...speakerOf(node), at: node.createdAt, reviewId: node.pullRequestReview?.id, isAcknowledged };
+  return {
+    ...speakerOf(node),
+    at: node.createdAt,
+    reviewId: node.pullRequestReview?.id,
+    isAcknowledged: isAcknowledged(node),
+  };
+}
+
+function isAcknowledged({ isMinimized, reactionGroups }: Pick<RemarkNode, "isMinimized" | "reactionGroups">): boolean {
+  return isMinimized || (reactionGroups ?? []).some(({ viewerHasReacted }) => viewerHasReacted);
 }
 
 function toReviews(nodes: ReviewNode[], openThreads: Remark[][]): Review[] {
@@ -109,7 +117,7 @@ function toReviews(nodes: ReviewNode[], openThreads: Remark[][]): Review[] {
     const state = REVIEW_STATES[node.state];
     if (!state || !submittedAt) return [];
     const content = { commitSha: commit?.oid, hasBody: body.trim() !== "", hasOpenThread: openers.has(id) };
-    return [{ id, ...speakerOf(node), state, submittedAt, ...content }];
+    return [{ id, ...speakerOf(node), state, submittedAt, ...content, isAcknowledged: isAcknowledged(node) }];
   }).sort((a, b) => Date.parse(a.submittedAt) - Date.parse(b.submittedAt));
 }
 

@@ -12,7 +12,8 @@ export const MERGING_FIELD = `merging: timelineItems(last: 1, itemTypes: [
   } }`;
 
 const AUTHOR = "author { __typename login }";
-const REMARK = `${AUTHOR} createdAt isMinimized reactionGroups { viewerHasReacted }`;
+const RECEPTION = "isMinimized reactionGroups { viewerHasReacted }";
+const REMARK = `${AUTHOR} createdAt ${RECEPTION}`;
 const RUN = "databaseId event workflow { id name }";
 const ofLastCommit = (fields: string): string => `commits(last: 1) { nodes { commit { oid ${fields} } } }`;
 
@@ -40,7 +41,9 @@ export function threadComments(paging: string): string {
 /** The lists of a pull request that can run to several pages. */
 export const LISTS = {
   reviews: (paging: string): string =>
-    `reviews(first: 100 ${paging}) { ${PAGE_INFO} nodes { id state submittedAt body ${AUTHOR} commit { oid } } }`,
+    `reviews(first: 100 ${paging}) {
+      ${PAGE_INFO} nodes { id state submittedAt body ${AUTHOR} ${RECEPTION} commit { oid } }
+    }`,
   // Each thread asked for costs quota, whether or not it exists.
   reviewThreads: (paging: string): string =>
     `reviewThreads(first: 50 ${paging}) { ${PAGE_INFO} nodes { id isResolved ${threadComments("")} } }`,
@@ -110,7 +113,12 @@ const CheckNode = z.discriminatedUnion("__typename", [
 ]);
 export type CheckNode = z.infer<typeof CheckNode>;
 
-const ReviewNode = z.object({
+const Reception = z.object({
+  isMinimized: z.boolean(),
+  reactionGroups: z.array(z.object({ viewerHasReacted: z.boolean() })).nullable(),
+});
+
+const ReviewNode = Reception.extend({
   id: z.string(),
   state: z.string(),
   submittedAt: z.string().nullable(),
@@ -120,11 +128,9 @@ const ReviewNode = z.object({
 });
 export type ReviewNode = z.infer<typeof ReviewNode>;
 
-const RemarkNode = z.object({
+const RemarkNode = Reception.extend({
   author: Account,
   createdAt: z.string(),
-  isMinimized: z.boolean(),
-  reactionGroups: z.array(z.object({ viewerHasReacted: z.boolean() })).nullable(),
   state: z.string().optional(),
   pullRequestReview: z.object({ id: z.string() }).nullish(),
 });
