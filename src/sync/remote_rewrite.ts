@@ -6,14 +6,21 @@ import { leasePushArguments } from "../git/push_with_lease.ts";
 import { commitOf } from "../git/refs.ts";
 import type { Host } from "../platform/host.ts";
 import { shellQuote } from "../platform/shell_quote.ts";
+import type { Target } from "../tasks/find_target.ts";
 import type { Task } from "../tasks/task.ts";
-import type { SyncPlan } from "./plan.ts";
+
+interface BranchPosition {
+  tip: string;
+  target: Target;
+  /** Where the branch is pushed. */
+  remote: string;
+}
 
 /** Says which of the branch's commits somebody took out of its remote copy, if a sync would push them back. */
 export async function describeWithdrawal(
   host: Host,
   task: Task,
-  { tip, target, remote }: SyncPlan,
+  { tip, target, remote }: BranchPosition,
   { copy, kind }: { copy: string; kind: "rebase" | "merge" },
 ): Promise<string | null> {
   const { branch, worktree_path: worktree } = task;
@@ -52,7 +59,7 @@ export async function describeWithdrawal(
 export async function describeLostCopy(
   host: Host,
   task: Task,
-  { tip, target, remote }: SyncPlan,
+  { tip, target, remote }: BranchPosition,
 ): Promise<string | null> {
   const { branch, worktree_path: worktree } = task;
   const push = shellQuote("git", "push", "-u", remote, branch);
