@@ -60,7 +60,8 @@ export async function interviewForProject(call: Call, respondent: Respondent): P
     await locateRemote(host, { repoPath: repository.path, remote: repository.remote });
   let forge = FORGE_NAMES.find((name) => name === call.text("forge")) ??
     forgeOfHost(host.env, remote ? remote.hostname : undefined);
-  const trackers = [forge, ...TRACKER_NAMES.filter((name) => name !== forge)] as const;
+  const otherForges = FORGE_NAMES.filter((name) => name !== forge);
+  const trackers = [forge, ...TRACKER_NAMES.filter((name) => !isForgeName(name)), ...otherForges] as const;
   const name = await text("name", "name", "Project name", repository.suggestedName);
   const answers: ProjectAnswers = {
     "name": name,

@@ -37,7 +37,7 @@ Deno.test("generation defaults to the configured runtime and the projects' track
   );
   assert.deepEqual(listFolder(box.data("runtime")).map(({ name }) => name), ["copilot"]);
   const analyst = Deno.readTextFileSync(box.data("runtime/copilot/agents/pablo-task-analyst.agent.md"));
-  assert.deepEqual(analyst.match(/^### .*/gm), ["### Linear"]);
+  assert.deepEqual(analyst.match(/^### .*/gm), ["### Linear", "### GitHub"]);
   assert.match(await box.pabloOk([GENERATE]), /^= \d+ unchanged$/);
 });
 
