@@ -171,7 +171,12 @@ async function live(history, polls) {
 Deno.test("however rarely PABLO polls, no red head is marked ready and nothing that people said is lost", async () => {
   const names = Object.keys(new World(null, {}).events);
   // Single events alone seldom take a task as far as QA, or into a second round.
-  const usual = [["approve", "failQa"], ["pass", "approve"], ["plan", "ship", "pass"], ["requestChanges", "plan"]];
+  const usual = [["approve", "failQa"], ["pass", "approve"], ["plan", "ship", "pass"], ["requestChanges", "plan"], [
+    "requestChanges",
+    "plan",
+    "fail",
+    "approve",
+  ]];
   const events = fc.oneof(
     { arbitrary: fc.constantFrom(...names).map((name) => [name]), weight: 3 },
     fc.constantFrom(...usual),
