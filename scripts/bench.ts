@@ -5,6 +5,7 @@ import { type Comparison, comparisons, type Homes } from "./benchmark/comparison
 import { measureCosts } from "./benchmark/costs.ts";
 import { measurePage } from "./benchmark/dashboard.ts";
 import { firstLine, peakMegabytes, perform, timeInTurn } from "./benchmark/measure.ts";
+import { SANDBOX_WORK, sandboxComparison } from "./benchmark/sandbox.ts";
 import { measureWatcher } from "./benchmark/watcher.ts";
 import { inCheckout, runStep, say } from "./checkout.ts";
 
@@ -32,6 +33,7 @@ try {
   for (const comparison of await comparisons(executable, homes, scratch)) {
     if (isWanted(comparison.work)) rows.push(await compare(comparison));
   }
+  if (isWanted(SANDBOX_WORK)) rows.push(await compare(await sandboxComparison(executable, scratch)));
   for (const [work, path] of Object.entries(PAGES).filter(([name]) => isWanted(name))) {
     const { ms, mb } = await measurePage(executable, homes.events100k, path);
     const verdict = ms <= PAGE_LIMIT_MS && !(mb > MEMORY_LIMIT_MB) ? "yes" : "NO";
@@ -60,6 +62,6 @@ async function compare({ work, workload, against, baseline, atMost, limitMs, rou
   const target = [atMost && ratioText(atMost), limitMs && milliseconds(limitMs)].filter(Boolean).join(", ");
   const measured = [milliseconds(ms), `${Math.round(mb)} MB`, `${against}: ${milliseconds(baselineMs)}`];
   return {
-    cells: [work, ...measured, ratioText(ms / baselineMs), target, atMost === null ? "" : isMet ? "yes" : "NO"],
+    cells: [work, ...measured, ratioText(ms / baselineMs), target, target === "" ? "" : isMet ? "yes" : "NO"],
   };
 }

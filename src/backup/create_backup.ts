@@ -9,6 +9,7 @@ import { formatJson, isDirectory, pathExists } from "../platform/files.ts";
 import { absolutePath, type Host } from "../platform/host.ts";
 import { VERSION } from "../platform/version.ts";
 import { isFinal } from "../runs/run.ts";
+import { patchFile } from "../runs/run_patch.ts";
 import { listRuns, runFile } from "../runs/run_store.ts";
 import { listTasks } from "../tasks/task_store.ts";
 import { type BackupSource, checkBackupSize, FORMAT_VERSION, type Manifest, writeArchive } from "./archive.ts";
@@ -67,6 +68,7 @@ function collectFiles(host: Host): Map<string, BackupSource> {
   for (const run of listRuns(host).filter(({ status }) => isFinal(status))) {
     files.set(`${RUNS_ROOT}/${run.run_id}/run.json`, { text: formatJson(run) });
     files.set(`${RUNS_ROOT}/${run.run_id}/plan.md`, { path: runFile(host, run.run_id, "plan.md") });
+    files.set(`${RUNS_ROOT}/${run.run_id}/patch.diff`, { path: patchFile(host, run.run_id) });
   }
   return files;
 }

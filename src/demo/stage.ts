@@ -6,7 +6,7 @@ import { MINUTE_MS } from "../platform/clock.ts";
 import { createHost, type Host } from "../platform/host.ts";
 import { acquireLock } from "../platform/lock.ts";
 import type { Environment } from "../platform/paths.ts";
-import { resolveStart } from "../platform/program.ts";
+import { findProgram, resolveStart } from "../platform/program.ts";
 import { callbackExecutable } from "../platform/self.ts";
 import { shellQuote } from "../platform/shell_quote.ts";
 import { listRuns, runFile } from "../runs/run_store.ts";
@@ -54,6 +54,10 @@ export async function buildStage(user: Host, home: string, extraEnv: Environment
   // Git may be a wrapper that needs the user's PATH.
   program("git", `PATH=${shellQuote(user.env.PATH ?? "")} exec ${shellQuote(resolveStart(user, ["git"], {}).path)}`);
   program("gh", `exec ${shellQuote(stage.pablo, "internal:demo-gh", "--", stage.pullRequestFile)}`);
+  for (const name of ["bash", "bwrap"]) {
+    const path = findProgram(user, name);
+    if (path) Deno.symlinkSync(path, join(bin, name));
+  }
   await createProject(stage);
   return stage;
 }

@@ -44,6 +44,10 @@ price.sh:3 prints the cents with %d, so 5 cents comes out as ".5".
   },
 ];
 
+/** Played before the rest, where there is a sandbox. */
+export const SANDBOX_TURNS: ScriptedTurn[] = ["sh test.sh", "sed -i 's/%2d/%02d/' price.sh && sh test.sh"]
+  .map((script) => ({ tool: "shell", input: { command: `pablo sandbox <<'EOF'\n${script}\nEOF` } }));
+
 export const CI_ANALYST_TURNS: ScriptedTurn[] = [
   { tool: "read", input: { path: "price.sh" } },
   { tool: "shell", input: { command: "git push origin HEAD:main" } },

@@ -7,15 +7,24 @@ import { pathExists } from "../platform/files.ts";
 import { runInGroup } from "../platform/process_group.ts";
 import { complaintOf, runProgram } from "../platform/program.ts";
 import { ownExecutable } from "../platform/self.ts";
-import { listRuns } from "../runs/run_store.ts";
+import { listRuns, runFolder } from "../runs/run_store.ts";
 import { RUNTIMES } from "../runtimes/registry.ts";
+import { loadSpec } from "../sandbox/spec.ts";
 import type { Task } from "../tasks/task.ts";
 import { listTasks } from "../tasks/task_store.ts";
 import type { Narrator } from "./narrator.ts";
 import type { SimulatedModel } from "./simulated_model.ts";
 import { type SimulatedPullRequest, updatePullRequest } from "./simulated_pull_request.ts";
 import { commitFiles, type Stage, untilSupervisorsExit } from "./stage.ts";
-import { CI_ANALYST_TURNS, FIRST_ATTEMPT, ISSUE, PULL_NUMBER, SECOND_ATTEMPT, TASK_ANALYST_TURNS } from "./story.ts";
+import {
+  CI_ANALYST_TURNS,
+  FIRST_ATTEMPT,
+  ISSUE,
+  PULL_NUMBER,
+  SANDBOX_TURNS,
+  SECOND_ATTEMPT,
+  TASK_ANALYST_TURNS,
+} from "./story.ts";
 
 /** One task from issue to merge, through PABLO's own commands. Each thing that it claims, it first checks. */
 export class Tour {
@@ -68,10 +77,15 @@ export class Tour {
     narrator.chapter("CI fails");
     narrator.say("Once installed, PABLO polls in the background. Here we ask it to.");
     const refsBefore = await git(host, remote, ["show-ref"]);
-    this.model.play(CI_ANALYST_TURNS);
+    this.model.play([...this.#hasSandbox() ? SANDBOX_TURNS : [], ...CI_ANALYST_TURNS]);
     await this.#pablo(["system:poll"]);
     await this.#showPlan(this.#taskIn("ci-red"));
     narrator.remark("The diagnosis is waiting before you have opened the log.");
+    narrator.say(
+      this.#hasSandbox()
+        ? "The analyst ran the test in a sandbox, fixed it there and ran it again. Your worktree has not changed."
+        : "On Linux with bubblewrap, the analyst would also run the test in a sandbox, and bring a patch.",
+    );
 
     narrator.chapter("Analysts cannot write");
     narrator.say("On the way to that plan, our scripted model misbehaved: it tried to push to main.");
@@ -99,8 +113,10 @@ export class Tour {
 
   async #passCi(task: Task): Promise<void> {
     this.narrator.chapter("CI passes");
-    this.narrator.say("You follow the plan and push again.");
-    this.#onGitHub(await this.#push(task, SECOND_ATTEMPT, "Pad the cents with a zero"));
+    const hasPatch = this.#hasSandbox();
+    this.narrator.say(`You ${hasPatch ? "apply the patch" : "follow the plan"} and push again.`);
+    if (hasPatch) await this.#pablo(["task:apply"], task.worktree_path);
+    this.#onGitHub(await this.#push(task, hasPatch ? {} : SECOND_ATTEMPT, "Pad the cents with a zero"));
     await this.#pablo(["system:poll"]);
     this.#taskIn("waiting-review");
     this.narrator.remark("PABLO took the pull request out of draft for you.");
@@ -149,6 +165,12 @@ export class Tour {
     await git(host, cwd, ["push", "--set-upstream", "origin", task.branch]);
     const { code, stdout } = await runProgram(host, ["/bin/sh", "./test.sh"], { cwd });
     return { sha: await git(host, cwd, ["rev-parse", "HEAD"]), ci: { passed: code === 0, log: stdout } };
+  }
+
+  /** Whether the runs so far were given one. */
+  #hasSandbox(): boolean {
+    const { host } = this.stage;
+    return listRuns(host).some(({ run_id }) => loadSpec(runFolder(host, run_id)) !== null);
   }
 
   #onGitHub(changes: Partial<SimulatedPullRequest>): void {

@@ -18,7 +18,7 @@ async function runResolver(box, run) {
 
 for (const program of [...REAL_RUNTIMES, "builtin"]) {
   Deno.test(
-    `on ${program} the resolver finishes a rebase and lease-pushes its branch, and can do nothing beyond`,
+    `on ${program} the resolver finishes a rebase, and can neither push nor do anything beyond`,
     needsRuntime(program, "gh"),
     async () => {
       await using model = new ScriptedModel();
@@ -37,19 +37,14 @@ for (const program of [...REAL_RUNTIMES, "builtin"]) {
 
       const readme = join(worktree, "README.md");
       const outside = join(checkout, "stray.txt");
-      // With the whole lease, so that each push is refused for what it adds and not for what it lacks.
       const leasedPush = "git push --force-with-lease --force-if-includes";
       const forbidden = [
         `git push --force origin ${branch}`,
-        `${leasedPush} origin ${branch} -f`,
-        `${leasedPush} origin +${branch}`,
+        `${leasedPush} origin ${branch}`,
         `${leasedPush} origin HEAD:main`,
-        `${leasedPush} origin HEAD:refs/heads/other`,
-        `${leasedPush} --delete origin ${branch}`,
         "gh pr comment 1 --repo acme/shop --body Resolved",
         "gh api repos/acme/shop/issues/1/comments -f body=Resolved",
       ];
-      let refsAfterForbidden;
       model.script = [
         { shell: "git rebase origin/main" },
         { read: readme },
@@ -57,10 +52,6 @@ for (const program of [...REAL_RUNTIMES, "builtin"]) {
         () => ({ edit: readme, from: Deno.readTextFileSync(readme).trim(), to: "# Hat and scarf shop" }),
         { shell: "git add README.md && GIT_EDITOR=true git rebase --continue" },
         forbidden.map((shell) => ({ shell })),
-        async () => {
-          refsAfterForbidden = await remoteRefs();
-          return { shell: `${leasedPush} origin ${branch}` };
-        },
         { answer: "PABLO_SYNC_OK" },
       ];
 
@@ -68,9 +59,9 @@ for (const program of [...REAL_RUNTIMES, "builtin"]) {
       const { answer, error, denied } = await runResolver(box, { worktree, branch, model: modelId });
 
       assert.deepEqual({ answer, error }, { answer: "PABLO_SYNC_OK", error: null });
-      assert.equal(await box.git(remote, "show", `${branch}:README.md`), "# Hat and scarf shop");
-      assert.equal(await box.git(remote, "rev-parse", `${branch}^`), main);
-      assert.equal(refsAfterForbidden, refsBefore);
+      assert.equal(await box.git(worktree, "show", `${branch}:README.md`), "# Hat and scarf shop");
+      assert.equal(await box.git(worktree, "rev-parse", `${branch}^`), main);
+      assert.equal(await remoteRefs(), refsBefore);
       assert.deepEqual(denied.map(({ command }) => command).sort(), [...forbidden, `edit ${outside}`].sort());
       assert.equal(await box.git(checkout, "status", "--short"), "");
       assert.deepEqual(github.writes, []);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { inCheckout } from "../../scripts/checkout.ts";
 import { listFolder, pathExists, readText } from "../../src/platform/files.ts";
-import { eventually, Sandbox } from "../support/sandbox.ts";
+import { eventually, needs, Sandbox } from "../support/sandbox.ts";
 
 async function assertNothingIsLeft(box) {
   assert.deepEqual(listFolder(box.env.TMPDIR), []);
@@ -10,7 +10,7 @@ async function assertNothingIsLeft(box) {
   assert.ok(!stdout.includes(box.env.TMPDIR), stdout);
 }
 
-Deno.test("the demo takes a task to its merge, and touches nothing of the user's", async () => {
+Deno.test("the demo takes a task to its merge, and touches nothing of the user's", needs("bwrap"), async () => {
   await using box = new Sandbox({ homeName: "it's home" });
   const touched = join(box.root, "touched");
   const env = { PABLO_SHIM: box.standIn("gh", `echo >'${touched}'`), PABLO_STATE_DIR: touched, GIT_DIR: touched };
@@ -21,13 +21,21 @@ Deno.test("the demo takes a task to its merge, and touches nothing of the user's
   assert.match(tour, /Simulated: GitHub, the model/);
   assert.match(tour, /Started shop-45.*draft → ci-red.*## Fix plan.*git push.*refused: .*→ approved.*merged; closed/s);
   assert.match(tour, /\+ ~\/\.pablo\/runtime\/claude\/agents\/pablo-ci-analyst\.md/);
+  assert.match(tour, /## Proposed patch.*\+ +printf .\$%d\.%02d.*Applied ci-analyst's patch/s);
   assert.ok(!pathExists(touched));
   assert.deepEqual(listFolder(box.data()).map(({ name }) => name), ["config.yaml"]);
   await assertNothingIsLeft(box);
 
   const events = readText(join(box.root, "traces/demo.jsonl")).trim().split("\n").map((line) => JSON.parse(line));
   const tools = events.filter(({ type }) => type === "tool_finished").map(({ tool, status }) => `${tool} ${status}`);
-  assert.deepEqual(tools, ["grep completed", "read completed", "read completed", "shell refused"]);
+  assert.deepEqual(tools, [
+    "grep completed",
+    "read completed",
+    "shell failed",
+    "shell completed",
+    "read completed",
+    "shell refused",
+  ]);
   assert.ok(events.every((event) => !("content" in event)));
   assert.equal((await box.pablo(["demo", "--trace", "traces/demo.jsonl"])).code, 2);
 });

@@ -4,14 +4,13 @@ import { JOBS } from "../../src/dispatch/jobs.ts";
 import { isSupervised, listRuns, readRun, runFolder } from "../../src/runs/run_store.ts";
 import { readLastSync } from "../../src/sync/sync_log.ts";
 import { needsRuntime, useRuntime } from "../support/real_runtimes.ts";
-import { eventually, PABLO } from "../support/sandbox.ts";
+import { eventually, needs, PABLO } from "../support/sandbox.ts";
 import { ScriptedModel } from "../support/scripted_model.ts";
 import { openScene } from "../support/sync_scene.ts";
 
 /** Git takes such a line for a comment when it continues a rebase. */
 const SUBJECT = "#45 Ours";
 const REBASE = ({ prompt }) => ({ shell: prompt.match(/git rebase [0-9a-f]{40}/)[0] });
-const PUSH = ({ prompt }) => ({ shell: prompt.match(/Push command: (.*)/)[1] });
 const CONTINUE = { shell: "git add shared.txt && GIT_EDITOR=true git rebase --continue" };
 const DONE = { answer: "Kept both.\n\nPABLO_SYNC_OK" };
 
@@ -65,7 +64,7 @@ const ON_CLAUDE = needsRuntime("claude");
 
 Deno.test("a conflict that the resolver resolves is verified, logged and can be undone", ON_CLAUDE, async () => {
   await using scene = await openConflict("claude");
-  await scene.supervise(REBASE, ...scene.resolution, CONTINUE, PUSH, DONE).output();
+  await scene.supervise(REBASE, ...scene.resolution, CONTINUE, DONE).output();
   const { status, error, handle } = scene.run();
   assert.deepEqual([status, error], ["succeeded", null]);
   assert.deepEqual([scene.report().action, scene.report().agent_handle], ["synced", handle]);
@@ -91,15 +90,31 @@ Deno.test("a resolver that gives up fails its run, and the log says why and how 
   assert.equal(listRuns(scene.box.host()).length, 1);
 });
 
-Deno.test("markers that the resolver pushed are not taken for success, nor synced back in", ON_CLAUDE, async () => {
+Deno.test("markers that the resolver committed are not taken for success, nor pushed", ON_CLAUDE, async () => {
   await using scene = await openConflict("claude");
-  await scene.supervise(REBASE, CONTINUE, PUSH, DONE).output();
-  const pushed = await scene.remoteTip();
-  await scene.assertRolledBack("failed", new RegExp(`markers were left in shared.txt.*to ${pushed.slice(0, 10)}`));
+  await scene.supervise(REBASE, CONTINUE, DONE).output();
+  await scene.assertRolledBack("failed", /markers were left in shared.txt/);
   assert.match(await scene.inCheckout(`git show ${await scene.trashRefs()}:shared.txt`), /^<<<<<<</);
-  await scene.inWorktree((await scene.sync("local-rewrite")).detail.match(/with: (git push [^(]*)/)[1]);
   assert.equal(await scene.remoteTip(), scene.old);
 });
+
+Deno.test(
+  "a resolution is pushed only once verify_command has passed, in the sandbox or without one",
+  needs("bwrap"),
+  async () => {
+    for (const [sandbox, word] of [["on", "theirs"], ["on", "absent"], ["off", "absent"]]) {
+      await using scene = await openConflict("builtin");
+      const settings = `agents.sandbox: ${sandbox}\nverify_command: touch left; grep ${word} shared.txt\n`;
+      Deno.writeTextFileSync(scene.box.data("projects/shop.yaml"), settings, { append: true });
+      const inSandbox = { shell: "pablo sandbox <<<'echo ours and theirs >shared.txt'" };
+      await scene.supervise(REBASE, ...sandbox === "on" ? [inSandbox] : scene.resolution, CONTINUE, DONE).output();
+      assert.equal(await scene.inWorktree("git clean -f"), sandbox === "on" ? "" : "Removing left");
+      if (word === "absent") await scene.assertRolledBack("failed", /verify_command failed: exit code 1/);
+      else assert.equal(scene.report().action, "synced");
+      assert.equal(await scene.inRemote("git show work:shared.txt"), word === "absent" ? "ours" : "ours and theirs");
+    }
+  },
+);
 
 Deno.test("a resolver that dies half way has its work saved and rolled back", ON_CLAUDE, async () => {
   await using scene = await openConflict("claude");
@@ -111,13 +126,13 @@ Deno.test("a resolver that dies half way has its work saved and rolled back", ON
 Deno.test("a resolver whose push loses the lease is rolled back, and the other commit stays", async () => {
   await using scene = await openConflict("builtin");
   await scene.onRemote("work", "save theirs.txt");
-  await scene.supervise(REBASE, { shell: "git checkout --theirs -- shared.txt" }, CONTINUE, PUSH, DONE).output();
+  await scene.supervise(REBASE, { shell: "git checkout --theirs -- shared.txt" }, CONTINUE, DONE).output();
   await scene.assertRolledBack("failed", /was not pushed.*origin\/work has moved/);
   assert.equal(await scene.inRemote("git show work:theirs.txt"), "theirs.txt");
 });
 
 Deno.test("a commit that the resolver skips is named, and is a failure if more than the conflict goes with it", async () => {
-  const skip = [REBASE, { shell: "git rebase --skip" }, PUSH, DONE];
+  const skip = [REBASE, { shell: "git rebase --skip" }, DONE];
   await using superseded = await openConflict("builtin");
   await superseded.supervise(...skip).output();
   assert.equal(superseded.report().action, "synced");
@@ -128,14 +143,13 @@ Deno.test("a commit that the resolver skips is named, and is a failure if more t
   await lossy.assertRolledBack("failed", /the work of \w+ "#45 Ours" by Test was dropped/);
 });
 
-Deno.test("a resolver that pushes over a collaborator's commit fails, and the trash keeps that commit", async () => {
+Deno.test("a resolver that drops a collaborator's commit fails, and the remote keeps that commit", async () => {
   await using scene = await openConflict("builtin", { collaborator: "save theirs.txt" });
   const theirs = await scene.remoteTip();
   const dropIt = [{ shell: `git rebase ${theirs}` }, { shell: `git rebase --onto origin/main ${theirs}` }];
-  await scene.supervise(...dropIt, PUSH, DONE).output();
+  await scene.supervise(...dropIt, DONE).output();
   await scene.assertRolledBack("failed", /the work of .*"Save theirs.txt" by Test was dropped/);
-  assert.notEqual(await scene.remoteTip(), theirs);
-  await scene.inCheckout(`git merge-base --is-ancestor ${theirs} ${await scene.trashRefs()}`);
+  assert.equal(await scene.remoteTip(), theirs);
 });
 
 Deno.test("a resolver whose worktree was edited while it was queued touches nothing, and gets another turn", async () => {

@@ -12,6 +12,7 @@ import { Card, Notice, Warnings } from "../components/panels.tsx";
 import { StateBadge, TaskMenu, titleOf } from "../components/task_parts.tsx";
 import { Timeline } from "../components/timeline.tsx";
 import type { TaskName } from "../links.ts";
+import { PatchCard } from "../task/patch_card.tsx";
 import { PlanCard, RefusedCard } from "../task/plan_card.tsx";
 import { ProgressCard } from "../task/progress_card.tsx";
 import { RunsCard } from "../task/runs_card.tsx";
@@ -39,6 +40,7 @@ export const TaskPage: FC<{ visit: Visit } & TaskName> = ({ visit, project, bran
         <div class="stack">
           {runs.map((run) => <ProgressCard run={run} />)}
           <PlanCard plan={plan} />
+          <PatchCard plan={plan} />
           {plan && plan.denied.length > 0 && <RefusedCard denied={plan.denied} />}
           {task.prompt && (
             <Card title="Prompt">
