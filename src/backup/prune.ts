@@ -4,9 +4,12 @@ import { git, tryGit } from "../git/git.ts";
 import { TRASH_REFS } from "../git/trash_ref.ts";
 import { DAY_MS, isoDay } from "../platform/clock.ts";
 import { readPieces, writeWhole } from "../platform/file_pieces.ts";
-import { listFolder, removePath, unlessAbsent } from "../platform/files.ts";
+import { isInside, listFolder, realPath, removePath, targetExists, unlessAbsent } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { isSupervised, readRun, runFolder } from "../runs/run_store.ts";
+import { removeTrashFolder, trashFolderOf } from "../tasks/close/trash_files.ts";
+import { listClosedTasks, TRASH_DAYS } from "../tasks/closed_tasks.ts";
+import type { Task } from "../tasks/task.ts";
 import { listTasks } from "../tasks/task_store.ts";
 
 /** One thing that a prune does. A dry run lists these without applying them. */
@@ -18,23 +21,29 @@ export interface PruneStep {
   apply(): void | Promise<unknown>;
 }
 
-const TRASH_DAYS = 30;
 const SERVICE_LOG = /^(dispatch|prune|web)(\.err)?\.log$/;
 const TRASH_TIME = /^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)(?:-\d+)?$/;
 
 export async function planPrune(host: Host, config: Config, keepDays: number): Promise<PruneStep[]> {
   const daysAgo = (days: number): number => host.now().getTime() - days * DAY_MS;
+  const open = listTasks(host);
+  const restorable = listClosedTasks(host).filter(({ id }) => trashedAt(id) >= daysAgo(TRASH_DAYS));
+  // An open task's folder is that of a close which was killed half way.
+  const inUse = [
+    ...restorable.map(({ task, id }) => trashFolderOf(host, task, id)),
+    ...open.flatMap((task) => task.closing ? trashFolderOf(host, task, task.closing.id) : []),
+  ];
   return [
-    ...oldRunsAndLogs(host, daysAgo(keepDays)),
+    ...oldRunsAndLogs(host, [...open, ...restorable.map(({ task }) => task)], daysAgo(keepDays)),
     ...serviceLogs(host, daysAgo(keepDays)),
-    ...oldTrashFolders(host.paths.trash, daysAgo(TRASH_DAYS)),
+    ...oldTrashFolders(host.paths.trash, daysAgo(TRASH_DAYS), inUse),
     ...await oldTrashRefs(host, config, daysAgo(TRASH_DAYS)),
   ];
 }
 
-function oldRunsAndLogs(host: Host, cutoff: number): PruneStep[] {
+function oldRunsAndLogs(host: Host, tasks: readonly Task[], cutoff: number): PruneStep[] {
   const latest = new Set(
-    listTasks(host).flatMap((task) => Object.values(task.agent_launches).map(({ run_id }) => run_id)),
+    tasks.flatMap((task) => Object.values(task.agent_launches).map(({ run_id }) => run_id)),
   );
   const steps: PruneStep[] = [];
   const keptLogs = new Set<string>();
@@ -71,15 +80,24 @@ function serviceLogs(host: Host, cutoff: number): PruneStep[] {
   return [...rotations, ...pathsIn(archive).filter(hasExpired).map(removal)];
 }
 
-/** A branch's name may hold slashes, so the dated folders lie at any depth. */
-function oldTrashFolders(folder: string, cutoff: number, depth = 0): PruneStep[] {
-  return listFolder(folder).filter((entry) => entry.isDirectory).flatMap(({ name }) => {
+/** A branch's name may hold slashes, so the dated folders lie at any depth. One on another disk is a link. */
+function oldTrashFolders(folder: string, cutoff: number, inUse: readonly string[], depth = 0): PruneStep[] {
+  return listFolder(folder).flatMap(({ name, isDirectory, isSymlink }): PruneStep[] => {
     const path = join(folder, name);
-    // A project or a branch may itself be named like a time; what lies below tells them apart.
-    const isDated = depth > 0 && TRASH_TIME.test(name) &&
-      !listFolder(path).some((entry) => TRASH_TIME.test(entry.name));
-    if (!isDated) return oldTrashFolders(path, cutoff, depth + 1);
-    return trashedAt(name) < cutoff ? [{ ...removal(path), apply: () => removeWithEmptyParents(path, depth) }] : [];
+    if (depth === 0 || !TRASH_TIME.test(name)) {
+      return isDirectory ? oldTrashFolders(path, cutoff, inUse, depth + 1) : [];
+    }
+    // A branch may be named like a time, and so may a folder of the user's. So it goes whole, once all of them are old.
+    const isOld = trashedAt(name) < cutoff && !listFolder(path).some((entry) => trashedAt(entry.name) >= cutoff);
+    if (!isOld || inUse.some((used) => isInside(used, path))) return [];
+    // A link to a disk that is not mounted waits for it.
+    if (!isDirectory && !(isSymlink && targetExists(path))) return [];
+    return [{
+      verb: "remove",
+      target: path,
+      bytes: sizeOf(realPath(path)),
+      apply: () => removeWithEmptyParents(path, depth),
+    }];
   });
 }
 
@@ -100,7 +118,7 @@ function removal(path: string): PruneStep {
 }
 
 function removeWithEmptyParents(path: string, levels: number): void {
-  removePath(path);
+  removeTrashFolder(path);
   if (levels > 0 && listFolder(dirname(path)).length === 0) removeWithEmptyParents(dirname(path), levels - 1);
 }
 

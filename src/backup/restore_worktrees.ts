@@ -2,6 +2,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { setProjectSetting } from "../config/edit_config.ts";
 import { loadConfig } from "../config/load_config.ts";
 import type { Project } from "../config/project.ts";
+import { addWorktree } from "../git/add_worktree.ts";
 import { fetchRemote } from "../git/fetch_remote.ts";
 import { git, runGit } from "../git/git.ts";
 import { commitOf, findCheckout, listRemotes } from "../git/refs.ts";
@@ -12,7 +13,7 @@ import { isInside, listFolder, pathExists, realPath } from "../platform/files.ts
 import { absolutePath, type Host } from "../platform/host.ts";
 import { collapseHome, homeFolder } from "../platform/paths.ts";
 import type { Task } from "../tasks/task.ts";
-import { listTasks, saveTask, withTask } from "../tasks/task_store.ts";
+import { listTasks, lockTask, readTask, saveTask } from "../tasks/task_store.ts";
 import type { Manifest } from "./archive.ts";
 import { registerWithBackend } from "./backend_repositories.ts";
 
@@ -100,11 +101,13 @@ async function recreateWorktree(host: Host, project: Project, task: Task, { prin
   else if (!await isWorktreeOf(host, path, repoPath)) {
     // Git may still remember a worktree whose folder is gone.
     if (!pathExists(oldPath)) await runGit(host, repoPath, ["worktree", "remove", "--force", "--", oldPath]);
-    const target = isLocal ? ["--", path, branch] : ["--track", "-b", branch, "--", path, upstream];
-    await git(host, repoPath, ["worktree", "add", "--quiet", ...target]);
+    if (!isLocal) await git(host, repoPath, ["branch", "--track", "--", branch, upstream]);
+    await addWorktree(host, repoPath, path, branch);
     await updateSubmodules(host, path);
     print(`Recreated ${path}`);
   }
   // Also for a skipped branch: the old path may be someone else's folder here.
-  await withTask(host, task, (fresh) => saveTask(host, { ...fresh, worktree_path: path }));
+  using _lock = await lockTask(host, task);
+  const fresh = readTask(host, task);
+  if (fresh) saveTask(host, { ...fresh, worktree_path: path });
 }

@@ -4,6 +4,7 @@ import { pathExists } from "../../src/platform/files.ts";
 import { pollProject } from "../../src/poller/poll_project.ts";
 import { inspectForClose } from "../../src/tasks/close/blockers.ts";
 import { closeTask } from "../../src/tasks/close/close_task.ts";
+import { restoreTask } from "../../src/tasks/close/restore_task.ts";
 import { listTasks } from "../../src/tasks/task_store.ts";
 import { startLocalGitHub } from "../support/local_github.ts";
 import { needs } from "../support/sandbox.ts";
@@ -57,6 +58,10 @@ Deno.test("a squash-merged task stays while it holds work, and closes once it ho
   await assertClosed(scene);
   assert.deepEqual(await scene.trashRefs(), []);
   assert.equal(await scene.inCheckout(`cat "${box.data("trash/shop/work")}"/*/.env`), "secret");
+
+  assert.match(await box.pabloOk(["task:restore", "work"]), /^Restored work in .*\nMoved back from the trash: .env$/m);
+  await pollProject(await scene.context());
+  assert.deepEqual([scene.task().close_blocked, await scene.inWorktree("cat .env")], ["you restored it", "secret"]);
 });
 
 Deno.test("--discard-changes saves everything first, and the command that it prints brings it back", async () => {
@@ -92,6 +97,8 @@ Deno.test("a worktree off its branch blocks a close, and discarding keeps the ot
   await close(scene, await blockersOf(scene));
   await assertClosed(scene);
   assert.equal(await scene.inCheckout(`git show ${await scene.trashRefs()}:mine.txt other:mine.txt`), "half\ntheirs");
+  await restoreTask(await scene.context(), "work");
+  assert.equal(await scene.inWorktree("cat mine.txt; git show work:mine.txt"), "half\nmine.txt");
 });
 
 Deno.test("nothing is removed when the save fails, when git refuses, or when the worktree is not the task's", async () => {
@@ -99,7 +106,7 @@ Deno.test("nothing is removed when the save fails, when git refuses, or when the
   await scene.inWorktree("touch notes.txt; git update-ref refs/pablo/trash/work HEAD");
   await assert.rejects(close(scene, await blockersOf(scene)), /could not be saved first/);
   await scene.inWorktree("rm notes.txt; git worktree lock .");
-  await assert.rejects(close(scene), /Cannot remove the worktree.*locked/s);
+  await assert.rejects(close(scene), /its worktree is locked/);
   await scene.inWorktree("git worktree unlock .; git worktree add -q inner.local");
   await assert.rejects(close(scene), /another worktree lies inside it/);
   scene.amendTask({ worktree_path: scene.checkout.path });
@@ -111,7 +118,7 @@ Deno.test("with its folder gone, a task still cannot take unpushed commits with 
   await using scene = await openScene({ pushed: false });
   Deno.removeSync(scene.worktree, { recursive: true });
   await assert.rejects(close(scene), /"Save mine.txt" is not pushed/);
-  await scene.inCheckout("git push -q origin work");
+  await scene.inCheckout("git push -q origin work; git worktree remove ../work");
   await close(scene);
   await assertClosed(scene);
 });
@@ -120,8 +127,9 @@ Deno.test("closing a task whose folder is no longer a worktree forgets no other 
   await using scene = await openScene();
   await scene.inCheckout(`git worktree add -q --detach ../other; (cd ../other; save detached.txt)
     mv ../other ../unplugged; rm ../work/.git`);
-  const { notes } = await close(scene);
-  assert.match(notes.join("\n"), /^Left .* in place: it is no longer a worktree.$/);
+  await assert.rejects(close(scene), /git cannot read .* as its worktree/);
+  const { notes } = await close(scene, await blockersOf(scene));
+  assert.match(notes.join("\n"), /^Left .* in place: it is no longer a worktree.$/m);
   assert.deepEqual([scene.task(), pathExists(join(scene.worktree, "mine.txt"))], [null, true]);
   assert.equal(await scene.inCheckout("git branch --list work"), "");
   const subject = await scene.inCheckout("mv ../unplugged ../other; git -C ../other log -1 --format=%s");
@@ -164,6 +172,8 @@ Deno.test("a submodule's work blocks a close and is saved by a discard; a clean 
   assert.equal(await dirty.inCheckout(`git show ${inner}:lib.txt`), "edit");
   const subjects = await dirty.inCheckout(`git log --format=%s ${inner}`);
   for (const kept of [/Save side.txt/, /: older$/m, /: newer$/m]) assert.match(subjects, kept);
+  await restoreTask(await dirty.context(), "work");
+  assert.equal(await dirty.inWorktree(`cd lib; git diff --name-only; cat lib.txt`), "lib.txt\nedit");
 
   await using clean = await openScene({ main: WITH_SUBMODULE });
   await clean.inWorktree("git submodule -q update --init");

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { listFolder } from "../../src/platform/files.ts";
 import { newTask } from "../../src/tasks/task_codec.ts";
-import { deleteTask, readTask, saveTask, withTask } from "../../src/tasks/task_store.ts";
+import { deleteTask, listTasks, readTask, saveTask, withTask, withTaskIfPresent } from "../../src/tasks/task_store.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const taskOn = (branch) => newTask({ project: "shop", branch, worktree_path: `/w/${branch}` }, new Date());
@@ -34,4 +34,19 @@ Deno.test("changes made at once under the task's lock are all kept", async () =>
     })
   ));
   assert.deepEqual(readTask(host, id).handled_reviews.sort(), ["a", "b", "c"]);
+});
+
+Deno.test("a state or a rewrite note that cannot be read is kept, and its task is left alone", async () => {
+  await using box = new Sandbox();
+  const host = box.host();
+  for (const later of [{ state: "later" }, { state_before_waiting: "later" }, { rewrite: { strategy: "later" } }]) {
+    const [[field, value]] = Object.entries(later);
+    const file = box.write(box.data("state/shop/hat.json"), JSON.stringify({ ...taskOn("hat"), ...later }));
+    const [task] = listTasks(host);
+    assert.match(box.warnings.pop(), new RegExp(`"hat" is left alone: this release cannot read its "${field}"`));
+    assert.equal(await withTaskIfPresent(host, task, assert.fail), null);
+    await assert.rejects(withTask(host, task, assert.fail), /Update PABLO, or correct .*hat.json/);
+    saveTask(host, task);
+    assert.deepEqual(JSON.parse(Deno.readTextFileSync(file))[field], value);
+  }
 });

@@ -1,6 +1,7 @@
 import { AGENT_NAMES } from "../../domain/agent_name.ts";
 import { runAttached } from "../../platform/program.ts";
 import { resumeSession, runToResume } from "../../tasks/agents/open_session.ts";
+import { holdWorkSession } from "../../tasks/agents/work_sessions.ts";
 import { chosenTask } from "../chosen_task.ts";
 import type { Call } from "../command.ts";
 
@@ -10,5 +11,6 @@ export async function run(call: Call): Promise<number> {
     context,
     runToResume(call.host, task, call.choice("agent", AGENT_NAMES)),
   );
+  using _session = await holdWorkSession(call.host, task);
   return await runAttached(call.host, argv, start);
 }

@@ -1,8 +1,12 @@
 import type { FC } from "hono/jsx";
 import { PabloError } from "../../platform/errors.ts";
 import { sha256 } from "../../platform/sha256.ts";
+import { hasBusySession } from "../../tasks/agents/backend_sessions.ts";
 import { inspectForClose } from "../../tasks/close/blockers.ts";
 import { CloseBlockedError, closeTask } from "../../tasks/close/close_task.ts";
+import { nameFiles } from "../../tasks/close/notes.ts";
+import { findUserFiles } from "../../tasks/close/user_files.ts";
+import { TRASH_DAYS } from "../../tasks/closed_tasks.ts";
 import type { Task } from "../../tasks/task.ts";
 import { liveRunsOf } from "../../tasks/task_runs.ts";
 import { Command } from "../components/controls.tsx";
@@ -16,7 +20,9 @@ const LISTED_BLOCKERS = 200;
 export const CLOSE_TASK: Action = {
   async Form({ visit, error }) {
     const { context, task } = targetOf(visit);
-    const { blockers } = await inspectForClose(context, task);
+    const { blockers, worktree } = await inspectForClose(context, task);
+    const files = worktree ? await findUserFiles(context, task, true) : [];
+    const isBusy = await hasBusySession(context, task);
     const live = liveRunsOf(visit.host, task);
     const submit = { action: actionPath("close", task), label: "Close the task", dangerous: true };
     const shownError = error instanceof CloseBlockedError
@@ -25,6 +31,7 @@ export const CLOSE_TASK: Action = {
     return (
       <Dialog title="Close the task" subtitle={subtitleOf(task)} submit={submit} error={shownError}>
         <p>This removes its worktree and its local branch. The remote branch and the task's history stay.</p>
+        {files.length > 0 && <p>These ignored files move to the trash, for {TRASH_DAYS} days: {nameFiles(files)}</p>}
         {hasOpenPullRequest(task) && (
           <Notice tone="warn">
             <p>Pull request #{task.pr_number} stays open.</p>
@@ -44,6 +51,9 @@ export const CLOSE_TASK: Action = {
         )}
         {live.length > 0 && (
           <Tick name="stop" required>Stop {live.map(({ agent, status }) => `${agent} (${status})`).join(" and ")}</Tick>
+        )}
+        {isBusy && live.length === 0 && (
+          <Tick name="stop" required>Close it under the session that is at work there</Tick>
         )}
       </Dialog>
     );

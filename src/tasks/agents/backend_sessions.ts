@@ -7,6 +7,7 @@ import { listSupervisedRuns } from "../../runs/run_store.ts";
 import { NO_AGENTS, updateCache } from "../cache.ts";
 import type { ProjectContext } from "../project_context.ts";
 import type { Task } from "../task.ts";
+import { hasWorkSession } from "./work_sessions.ts";
 
 /** A backend that stays silent is most likely closed, and its sessions must not count as busy for ever. */
 const TRUSTED_SECONDS = 30 * 60;
@@ -55,6 +56,7 @@ export function noteSessions(task: Task, counts: SessionCounts | undefined, now:
 
 /** Whether a session is at work in the worktree now or, if the backend is silent, was at a recent poll. */
 export async function hasBusySession(context: ProjectContext, task: Task): Promise<boolean> {
+  if (hasWorkSession(context.host, task)) return true;
   const counts = (await askForSessions(context, [task])).get(task.branch);
   if (counts) return counts.busy > 0;
   const seenAt = task.session_busy_at;

@@ -84,7 +84,7 @@ async function whyUnseen({ host, repoPath }: ProjectContext, task: Task, record:
     return [`its worktree has moved to "${elsewhere}": move it back with git worktree move`];
   }
   if (!record && pathExists(dirname(path))) return [];
-  return [`its worktree "${path}" cannot be seen: mount its disk or move it back`];
+  return [`its worktree "${path}" cannot be seen: mount its disk or, if you deleted it, run git worktree remove on it`];
 }
 
 function refuseLocked(task: Task, record: string): void {

@@ -43,7 +43,8 @@ export async function restoreTask(context: ProjectContext, branch: string, close
   const closes = listClosedTasks(host, id);
   const wanted = closeId ?? open?.restored?.from;
   const closed = closes.find((close) => wanted === undefined || close.id === wanted);
-  if (open && (!closed || open.restored?.from !== closed.id)) {
+  const hasFilesLeft = closed && open?.restored?.from === closed.id && pathExists(trashFolderOf(host, id, closed.id));
+  if (open && !hasFilesLeft) {
     throw new PabloError(`Cannot restore "${branch}": an open task has that branch`, {
       hint: "Nothing was changed. Close that task first, and then name the earlier close with --from.",
     });

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { PabloError, systemMessageOf } from "../../platform/errors.ts";
-import { isSymlink, listFolder, pathExists, removePath, targetExists, unlessAbsent } from "../../platform/files.ts";
+import { isSymlink, listFolder, removePath, targetExists, unlessAbsent } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import type { TaskId } from "../task_store.ts";
 
@@ -45,17 +45,14 @@ export function moveOutOfTrash(folder: string, worktree: string): string[] {
       return [];
     });
   const left = moveInto("");
-  if (left.length === 0 && !holdsFiles(folder)) removeTrashFolder(folder);
+  if (left.length === 0 && targetExists(folder)) removeTrashFolder(folder);
   return left;
 }
 
-/** Also what it links to on another disk. While that disk cannot be seen, the link stays. */
+/** Also what it links to on another disk. */
 export function removeTrashFolder(folder: string): void {
   const beside = isSymlink(folder) ? dirname(Deno.readLinkSync(folder)) : null;
-  if (beside && basename(beside).startsWith(ON_OWN_DISK)) {
-    if (!pathExists(beside)) return;
-    removeTree(beside);
-  }
+  if (beside && basename(beside).startsWith(ON_OWN_DISK)) removeTree(beside);
   removeTree(folder);
 }
 
@@ -68,10 +65,6 @@ function removeTree(path: string): void {
   };
   if (targetExists(path) && !isSymlink(path)) unlock(path);
   removePath(path);
-}
-
-function holdsFiles(folder: string): boolean {
-  return listFolder(folder).some(({ name, isDirectory }) => !isDirectory || holdsFiles(join(folder, name)));
 }
 
 function move(from: string, to: string): void {
