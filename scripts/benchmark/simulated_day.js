@@ -2,11 +2,13 @@
 // program. After a day it prints what it has used.
 import { setImmediate } from "node:timers";
 
-const [BEAT_MS, TICK_MS, SHORTEST_LIMIT_MS, DAY_MS] = [500, 300_000, 30_000, 86_400_000];
+const [BEAT_MS, SHORTEST_LIMIT_MS, DAY_MS] = [500, 30_000, 86_400_000];
+/** The waits between garbage collections and between ticks. */
+const WAITS_MS = [20_000, 300_000];
 const real = { Date, setTimeout, clearTimeout, now: performance.now.bind(performance) };
 const timeLimits = new Set();
 let skipped = 0;
-let tick = null;
+const waits = new Set();
 let heldBeat = null;
 
 globalThis.Date = class extends real.Date {
@@ -18,7 +20,7 @@ performance.now = () => real.now() + skipped;
 
 globalThis.setTimeout = (act, delay) => {
   if (delay === BEAT_MS) return void setImmediate(() => beat(act));
-  if (delay === TICK_MS) return void (tick = { act, at: skipped + delay });
+  if (WAITS_MS.includes(delay)) return void waits.add({ act, until: skipped + delay });
   const timer = real.setTimeout(act, delay);
   if (delay >= SHORTEST_LIMIT_MS) timeLimits.add(timer);
   return timer;
@@ -36,10 +38,7 @@ function beat(act) {
   if (timeLimits.size > 0) return void (heldBeat = act);
   skipped += BEAT_MS;
   if (skipped >= DAY_MS) return finish();
-  if (tick && skipped >= tick.at) {
-    tick.act();
-    tick = null;
-  }
+  for (const wait of waits) if (skipped >= wait.until && waits.delete(wait)) wait.act();
   act();
 }
 

@@ -21,7 +21,7 @@ export interface PruneStep {
   apply(): void | Promise<unknown>;
 }
 
-const SERVICE_LOG = /^(dispatch|prune|web)(\.err)?\.log$/;
+const SERVICE_LOG = /^(dispatch|prune|watch|web)(\.err)?\.log$/;
 const TRASH_TIME = /^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)(?:-\d+)?$/;
 
 export async function planPrune(host: Host, config: Config, keepDays: number): Promise<PruneStep[]> {

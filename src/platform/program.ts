@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { MINUTE_MS, SECOND_MS } from "./clock.ts";
 import { PabloError } from "./errors.ts";
 import { pathExists } from "./files.ts";
-import { type Host, startTimer } from "./host.ts";
+import { type Host, type SpawnProgram, startTimer } from "./host.ts";
 import type { Environment } from "./paths.ts";
 
 export type Argv = readonly [program: string, ...args: string[]];
@@ -80,12 +80,11 @@ export function resolveStart(host: Host, [program, ...args]: Argv, options: Star
  * passed time limit is thrown. For programs that may ignore signals or leave children behind, see `runInGroup`.
  */
 export async function runProgram(host: Host, argv: Argv, options: ProgramOptions = {}): Promise<ProgramResult> {
-  const { path, args, cwd, env } = resolveStart(host, argv, options);
+  const start = resolveStart(host, argv, options);
   const timeoutMs = options.timeoutMs ?? 2 * MINUTE_MS;
-  const { CommandBuilder } = await import("dax");
+  const spawn = host.spawn ?? await loadDax();
   host.signal?.throwIfAborted();
-  const child = new CommandBuilder().command([path, ...args]).cwd(cwd).clearEnv().env(env)
-    .stdinText(options.stdin ?? "").stdout("piped").stderr("piped").noThrow().spawn();
+  const child = spawn(start, options.stdin ?? "");
 
   const ended = Promise.withResolvers<never>();
   // Rejecting here, rather than waiting for dax, returns even while a grandchild holds the output open.
@@ -102,6 +101,13 @@ export async function runProgram(host: Host, argv: Argv, options: ProgramOptions
   } finally {
     host.signal?.removeEventListener("abort", abort);
   }
+}
+
+async function loadDax(): Promise<SpawnProgram> {
+  const { CommandBuilder } = await import("dax");
+  return ({ path, args, cwd, env }, stdin) =>
+    new CommandBuilder().command([path, ...args]).cwd(cwd).clearEnv().env(env)
+      .stdinText(stdin).stdout("piped").stderr("piped").noThrow().spawn();
 }
 
 export function timeoutError(argv: Argv, timeoutMs: number): ProgramTimeoutError {

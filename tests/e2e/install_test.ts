@@ -112,7 +112,7 @@ Deno.test("installing again changes nothing, and opt-outs hold until they are ta
   const before = snapshot(box.home, { times: true });
   assert.match(await box.pabloOk(["system:install"]), /^= \d+ unchanged\n/);
   assert.deepEqual(snapshot(box.home, { times: true }), before);
-  assert.deepEqual(systemd.active(), ALL_ACTIVE.slice(0, 2));
+  assert.deepEqual(systemd.active(), ALL_ACTIVE.slice(0, 3));
 
   await box.pabloOk(["system:install", "--without-scheduler"]);
   assert.deepEqual([systemd.active(), listFolder(join(box.home, ".config/systemd/user"))], [[], []]);

@@ -27,9 +27,9 @@ function stampJobs({ box }) {
   for (const job of ["poll", "sync", "main"]) box.write(box.data(`stamps/shop.${job}`), stamp);
 }
 
-function startWatcher(shop) {
+function startWatcher(shop, executable = PABLO) {
   stampJobs(shop);
-  return shop.box.spawn([PABLO, "system:dispatch", "--watch"]);
+  return shop.box.spawn([executable, "system:dispatch", "--watch"]);
 }
 
 const looksOf = ({ github }) => github.requests.filter(({ query }) => query?.startsWith("query Glance"));
@@ -144,7 +144,7 @@ const SCENES = {
     await box.succeed([portable, "system:dispatch"]);
     const [build] = Deno.readDirSync(join(box.env.XDG_CACHE_HOME, "pablo"));
     const unpacked = join(box.env.XDG_CACHE_HOME, "pablo", build.name);
-    const ghSeconds = await replayLooks(shop);
+    const ghSeconds = await replayLooks(shop, portable);
 
     stampJobs(shop);
     const flags = ["--allow-all", "--quiet", "--no-config", "--no-lock", "--no-npm", "--no-remote", HEAP_LIMITS];
@@ -170,10 +170,10 @@ const SCENES = {
 };
 
 /** A day's calls of the real gh would take a quarter of an hour, so one answer is replayed. Returns its CPU seconds. */
-async function replayLooks(shop) {
+async function replayLooks(shop, executable) {
   const { box } = shop;
   {
-    await using _watcher = startWatcher(shop);
+    await using _watcher = startWatcher(shop, executable);
     await afterLooks(shop, 2);
   }
   const request = box.write(join(box.root, "request"), JSON.stringify({ query: looksOf(shop)[0].query }));
