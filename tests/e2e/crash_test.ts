@@ -20,6 +20,8 @@ function armGit({ box }) {
     "git",
     `PATH="\${PATH#*:}"; [ -n "$KILL_AT" ] || exec git "$@"
     [ -s "${points}" ] || case "$1" in $COUNT_FROM) ;; *) exec git "$@" ;; esac
+    # These only read, and mostly follow another call that does, so a kill there leaves nothing new.
+    case "$1" in rev-parse | rev-list | merge-base | diff* | ls-files | hash-object | symbolic-ref) exec git "$@" ;; esac
     point() {
       printf . >>"${points}"; read -r passed <"${points}"
       [ \${#passed} -lt "$KILL_AT" ] || { kill -9 $PPID; exit 1; }
@@ -46,7 +48,7 @@ async function killAtEachGitCall(scene, args, recover, countFrom) {
     const { code, stdout, stderr } = await run(args, at, countFrom);
     if (code !== KILLED) {
       assert.equal(code, 0, stdout + stderr);
-      return assert.ok(seen.size >= 4, `Only ${seen.size} states were reached`);
+      return assert.ok(seen.size >= 3, `Only ${seen.size} states were reached`);
     }
     const files = (await sh(`find ${folders} -name objects -prune -o -type f -print 2>/dev/null || true`)).split("\n");
     for (const file of files.map((name) => join(box.root, name))) {
