@@ -69,18 +69,25 @@ export interface Forge {
 export interface At {
   host: Host;
   repository: Repository;
+  /** For a forge that leaves a question to git. */
+  checkout?: { path: string; primary_remote: string };
 }
 
 /** One project's view of its forge. */
 export interface ForgeContext {
   host: Host;
+  project?: { repo: At["checkout"] };
   forge(): Promise<Forge>;
   repository(): Promise<Repository>;
 }
 
 /** The project's forge, and the first argument of its calls. */
 export async function reachForge(context: ForgeContext): Promise<{ forge: Forge; at: At }> {
-  return { forge: await context.forge(), at: { host: context.host, repository: await context.repository() } };
+  const { host, project } = context;
+  return {
+    forge: await context.forge(),
+    at: { host, repository: await context.repository(), checkout: project?.repo },
+  };
 }
 
 export interface RepositorySource {

@@ -10,3 +10,12 @@ export function known<T>(value: T): Known<T> {
 export function unknownBecause(error: unknown): Known<never> {
   return { known: false, error: summaryOf(error), ...error instanceof RateLimitError && { rateLimited: true } };
 }
+
+/** What `find` gives, or the reason that it threw. */
+export async function settle<T>(find: () => T | Promise<T>): Promise<Known<T>> {
+  try {
+    return known(await find());
+  } catch (error) {
+    return unknownBecause(error);
+  }
+}

@@ -1,4 +1,3 @@
-import { PabloError } from "../../platform/errors.ts";
 import type { ForgeInfo } from "../forge.ts";
 
 export const GITEA: ForgeInfo = {
@@ -18,5 +17,5 @@ export const GITEA: ForgeInfo = {
   locationVariables: [],
   serviceVariables: [],
   unattended: {},
-  load: () => Promise.reject(new PabloError("This build of PABLO has no client for Gitea")),
+  load: async () => (await import("./forge.ts")).gitea,
 };

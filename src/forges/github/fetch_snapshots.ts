@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { allNodes, pageOf } from "../../platform/graphql_pages.ts";
-import { type Known, known, unknownBecause } from "../../platform/known.ts";
+import { known, settle } from "../../platform/known.ts";
 import type { At, Snapshot, Subject } from "../forge.ts";
 import { CandidateNode, candidatesField, choosePullRequest } from "./adoption.ts";
 import { BatchClient, FieldError, type FieldReader } from "./batches.ts";
@@ -98,12 +98,4 @@ async function chooseNumber(
     return (await client.ask(request, z.object({ repository: Candidates }))).repository.pullRequests;
   });
   return choosePullRequest(candidates, { ...subject, viewer: read("viewer", z.object({ login: z.string() })).login });
-}
-
-async function settle<T>(find: () => T | Promise<T>): Promise<Known<T>> {
-  try {
-    return known(await find());
-  } catch (error) {
-    return unknownBecause(error);
-  }
 }
