@@ -7,6 +7,8 @@ import { readPieces, writeWhole } from "../platform/file_pieces.ts";
 import { isInside, listFolder, realPath, removePath, targetExists, unlessAbsent } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { isSupervised, readRun, runFolder } from "../runs/run_store.ts";
+import { removeLayers } from "../sandbox/layers.ts";
+import { layersFolder } from "../sandbox/spec.ts";
 import { removeTrashFolder, trashFolderOf } from "../tasks/close/trash_files.ts";
 import { listClosedTasks, TRASH_DAYS } from "../tasks/closed_tasks.ts";
 import type { Task } from "../tasks/task.ts";
@@ -50,7 +52,7 @@ function oldRunsAndLogs(host: Host, tasks: readonly Task[], cutoff: number): Pru
   for (const { name: runId } of listFolder(host.paths.runs).filter((entry) => entry.isDirectory)) {
     const [run, folder] = [readRun(host, runId), runFolder(host, runId)];
     const lastActive = run ? Date.parse(run.finished_at ?? run.started_at ?? run.created_at) : modifiedAt(folder);
-    if (lastActive < cutoff && !latest.has(runId) && !isSupervised(host, runId)) steps.push(removal(folder));
+    if (lastActive < cutoff && !latest.has(runId) && !isSupervised(host, runId)) steps.push(runRemoval(folder));
     else if (run?.log) keptLogs.add(basename(run.log));
   }
   const logs = pathsIn(host.paths.agentLogs).filter((path) =>
@@ -115,6 +117,15 @@ async function oldTrashRefs(host: Host, config: Config, cutoff: number): Promise
 
 function removal(path: string): PruneStep {
   return { verb: "remove", target: path, bytes: sizeOf(path), apply: () => removePath(path) };
+}
+
+/** The sandbox's layers are not measured, since a command may have left folders there that cannot be read. */
+function runRemoval(folder: string): PruneStep {
+  const paths = listFolder(folder).map(({ name }) => join(folder, name)).filter((path) =>
+    path !== layersFolder(folder)
+  );
+  const bytes = paths.reduce((sum, path) => sum + sizeOf(path), 0);
+  return { verb: "remove", target: folder, bytes, apply: () => removeLayers(folder) };
 }
 
 function removeWithEmptyParents(path: string, levels: number): void {
