@@ -8,6 +8,7 @@ import { beginRewrite, forgetRewrite } from "../tasks/rewrite/record_rewrite.ts"
 import { rewriteHost } from "../tasks/rewrite/rewrite_host.ts";
 import { settleRewrite } from "../tasks/rewrite/settle_rewrite.ts";
 import { watchEdits } from "../tasks/rewrite/user_activity.ts";
+import type { Publish } from "../tasks/rewrite/verify_rewrite.ts";
 import type { Rewrite, Task } from "../tasks/task.ts";
 import { withTask } from "../tasks/task_store.ts";
 import { filesAtRisk, sessionObstacle, worktreeObstacle } from "./obstacles.ts";
@@ -35,22 +36,16 @@ export async function superviseResolver(
   const watch = watchEdits(host, run.worktree, rewrite);
   const outcome = await session({ ...context, host: rewriteHost(host, run.branch, rewrite) }, { ...observer, onHandle })
     .catch((error) => noOutcome(summaryOf(error)));
-  await watch.stop();
   await handleLogged;
 
   const isUnresolved = (): boolean => whyUnresolved(outcome, observer.signal) !== null;
   const tested = isUnresolved() ? null : await testResolution(context, run, rewrite, observer);
-  const settlement = await withTask(
-    host,
-    run,
-    (task) =>
-      settleRewrite(
-        context,
-        task,
-        rewrite,
-        isUnresolved() ? undefined : (head) => publishResolution(context, task, rewrite, { head, tested }),
-      ),
-  );
+  // Only now, or what a verify_command without a sandbox leaves behind would be taken for the user's work.
+  await watch.stop();
+  const settlement = await withTask(host, run, (task) => {
+    const publish: Publish = (head) => publishResolution(context, task, rewrite, { head, tested });
+    return settleRewrite(context, task, rewrite, isUnresolved() ? undefined : publish);
+  });
   if (settlement.isSynced) {
     await logSettlement(context, run, settlement);
     return outcome;

@@ -107,7 +107,8 @@ Deno.test(
       const settings = `agents.sandbox: ${sandbox}\nverify_command: touch left; grep ${word} shared.txt\n`;
       Deno.writeTextFileSync(scene.box.data("projects/shop.yaml"), settings, { append: true });
       const inSandbox = { shell: "pablo sandbox <<<'echo ours and theirs >shared.txt'" };
-      await scene.supervise(REBASE, ...sandbox === "on" ? [inSandbox] : scene.resolution, CONTINUE, DONE).output();
+      await scene.supervise(REBASE, sandbox === "on" ? inSandbox : { shell: "echo both >shared.txt" }, CONTINUE, DONE)
+        .output();
       assert.equal(await scene.inWorktree("git clean -f"), sandbox === "on" ? "" : "Removing left");
       if (word === "absent") await scene.assertRolledBack("failed", /verify_command failed: exit code 1/);
       else assert.equal(scene.report().action, "synced");
