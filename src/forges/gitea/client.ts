@@ -73,8 +73,10 @@ export class GiteaClient {
     return parseAnswer("Gitea", shape, jsonIn(body));
   }
 
+  /** `tea api` cannot put a list into JSON, but Gitea also takes a form's fields from the query. */
   async post(path: string): Promise<void> {
-    await this.#send(path, ["--method=POST"]);
+    const flags = ["--method=POST", "--header=Content-Type:application/x-www-form-urlencoded"];
+    await this.#send(path, flags);
   }
 
   /** `onText` gets an error's body too, before the error is thrown. */

@@ -13,11 +13,11 @@ import { glance } from "./glance.ts";
 import { loginFor, webHostOf } from "./logins.ts";
 import { giteaProbe } from "./probe.ts";
 import { headRef, PullReader } from "./pull_reader.ts";
+import { requestReview } from "./request_review.ts";
 import { GiteaPull } from "./shapes.ts";
 import { fetchSnapshots } from "./snapshots.ts";
 import { GiteaRefusal } from "./tea.ts";
 
-/** It has no `requestReview`: that call takes a list, which `tea api` cannot send. */
 export const gitea: Forge = {
   resolveRepository,
   probe: giteaProbe,
@@ -31,6 +31,7 @@ export const gitea: Forge = {
   markReady,
   markDraft,
   rerunChecks,
+  requestReview,
   findAccessGap,
 };
 
