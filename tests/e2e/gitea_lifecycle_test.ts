@@ -3,14 +3,12 @@ import { join } from "node:path";
 import { pathExists, readText, removePath } from "../../src/platform/files.ts";
 import { isSupervised, listRuns } from "../../src/runs/run_store.ts";
 import { readLastSync } from "../../src/sync/sync_log.ts";
-import { giteaStage } from "../support/gitea_stage.ts";
+import { giteaStage, shipCommand } from "../support/gitea_stage.ts";
 import { LocalGitea } from "../support/local_gitea.ts";
 import { eventually, needs, Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel } from "../support/scripted_model.ts";
 
 const SIGNAL = "QA failed";
-const SHIP =
-  readText(new URL("../../templates/forges/gitea.ship.md", import.meta.url).pathname).match(/```sh\n(.*?)```/s)[1];
 
 Deno.test("on a real Gitea, a task goes from its issue to its merge", needs("gitea", "tea"), async () => {
   await using server = await LocalGitea.start();
@@ -51,7 +49,7 @@ Deno.test("on a real Gitea, a task goes from its issue to its merge", needs("git
   const facts = await box.pabloJson(["task:precommit-check"], { cwd });
   assert.deepEqual([facts.forge, facts.repository], ["gitea", `${server.host}/author/shop`]);
   const values = { ...facts, owner: "author", repo: "shop", title: "Keep the hat, always", body: "Closes #1" };
-  await box.succeed(["sh", "-c", SHIP.replace(/<(\w+)>/g, (_, name) => values[name])], { cwd });
+  await box.succeed(shipCommand(values), { cwd });
   const request = stage.request((await api("GET", "pulls"))[0], cwd);
   const pull = () => api("GET", `pulls/${request.number}`);
   await box.pabloOk(["task:state", "draft"], { cwd });
@@ -106,7 +104,7 @@ Deno.test("on a real Gitea, a task goes from its issue to its merge", needs("git
   model.script = [
     ({ prompt }) => ({ shell: prompt.match(/git rebase [0-9a-f]{40}/)[0] }),
     { read: file },
-    { write: file, content: "hat and cap\n" },
+    () => ({ edit: file, from: readText(file), to: "hat and cap\n" }),
     { shell: "git add hat.txt && GIT_EDITOR=true git rebase --continue" },
     { answer: "Kept both.\n\nPABLO_SYNC_OK" },
   ];

@@ -4,7 +4,7 @@ import { findTool } from "../../scripts/testing/tools.ts";
 import { gitea as forge } from "../../src/forges/gitea/forge.ts";
 import { sleep } from "../../src/platform/clock.ts";
 import { readText, removePath } from "../../src/platform/files.ts";
-import { giteaStage } from "../support/gitea_stage.ts";
+import { giteaStage, shipCommand } from "../support/gitea_stage.ts";
 import { LocalGitea } from "../support/local_gitea.ts";
 import { eventually, needs, Sandbox } from "../support/sandbox.ts";
 
@@ -99,6 +99,22 @@ Deno.test("what Gitea and tea answer misleadingly is read rightly", needs("gitea
     assert.equal((await forge.fetchSnapshots(at, [subject("shop-3")])).get("shop-3").pullRequest.value, null);
     const pr = await forge.fetchPullRequest(at, number);
     assert.deepEqual([pr.forkOwner, pr.headBranch], ["reviewer", "shop-3"]);
+  });
+
+  await t.step("a draft that is shipped from the user's own fork is adopted", async () => {
+    await server.api("POST", "user/repos", { name: "upstream", auto_init: true, default_branch: "main" }, "reviewer");
+    await server.api("POST", "repos/reviewer/upstream/forks", {});
+    const cwd = join(box.root, "fork");
+    await box.git(box.root, "clone", "--quiet", `${server.url}/author/upstream.git`, cwd);
+    await box.git(cwd, "switch", "--quiet", "--create", "team/shop-4");
+    await box.commit(cwd, { "x.txt": "x\n" });
+    await box.git(cwd, "push", "--quiet", "origin", "team/shop-4");
+    const target = { owner: "reviewer", repo: "upstream", base_branch: "main", title: "Mine", body: "Why" };
+    await box.succeed(shipCommand({ ...target, push_remote: "origin", head: "author:team/shop-4" }), { cwd });
+    const repository = { host: server.host, owner: "reviewer", name: "upstream" };
+    const found = await forge.fetchSnapshots({ ...at, repository }, [subject("team/shop-4")]);
+    const pr = found.get("team/shop-4").pullRequest.value;
+    assert.deepEqual([pr.forkOwner, pr.isDraft, pr.checks], ["author", true, []]);
   });
 
   await t.step("of many tasks, a poll asks about those that changed or run, and ten more in turn", async () => {

@@ -1,5 +1,12 @@
+import { inCheckout } from "../../scripts/checkout.ts";
 import { WORKFLOW } from "./local_gitea.ts";
 import { eventually } from "./sandbox.ts";
+
+/** The line with which the ship command opens a pull request, with its placeholders filled. */
+export function shipCommand(values) {
+  const [, script] = Deno.readTextFileSync(inCheckout("templates/forges/gitea.ship.md")).match(/```sh\n(.*?)```/s);
+  return ["sh", "-c", script.replace(/<(\w+)>/g, (_, name) => values[name])];
+}
 
 /** A repository on the real Gitea, and what people do in it. It is a stage of `forge_stages.ts`, with a few more methods. */
 export async function giteaStage(gitea, box, { actions = true } = {}) {
