@@ -146,6 +146,19 @@ Deno.test("what Gitea and tea answer misleadingly is read rightly", needs("gitea
     assert.deepEqual(["many-1", "many-2"].map((name) => found.get(name).issueStatus.value), ["Done", "To Do"]);
     await poll();
     assert.ok([...found.values()].every(({ pullRequest }) => pullRequest.value.checks[0].outcome === "failed"));
+
+    // What the watcher saw is read at once, besides the ten.
+    await eventually("a quiet poll", async () => !(await poll()).some((call) => call.includes("timeline")));
+    const { branch, prNumber: number } = subjects.at(-1);
+    const look = async (last) => {
+      const pullRequests = [{ repository: at.repository, number, last }];
+      return (await forge.glance(at.host, { hostname: server.host, pullRequests })).glances[0].value;
+    };
+    const last = await look(null);
+    await setStatus(found.get(branch).pullRequest.value.headSha, "late", "success");
+    await look(last);
+    assert.equal((await poll()).filter((call) => call.includes("/status")).length, 11);
+    assert.equal(found.get(branch).pullRequest.value.checks[0].outcome, "passed");
   });
 
   await t.step(

@@ -5,6 +5,7 @@ import { type Known, settle } from "../../platform/known.ts";
 import { sha256 } from "../../platform/sha256.ts";
 import type { Glance, GlanceAnswer, GlanceRequest, WatchedPullRequest } from "../glance.ts";
 import { GiteaClient, listOf, repoPath } from "./client.ts";
+import { forgetChecks } from "./memory.ts";
 import { GiteaPull, GiteaTime, isSettled, OVERLAP_MS, utcSeconds } from "./shapes.ts";
 import { fetchStatuses, isRunning } from "./statuses.ts";
 import { jsonIn } from "./tea.ts";
@@ -55,12 +56,13 @@ export async function glance(host: Host, { hostname, pullRequests, cursor }: Gla
       const { updated_at, head, user } = await client.get(repoPath(repository, `pulls/${number}`), GiteaPull);
       const isOwn = user.author?.toLowerCase() === (await client.login()).user.toLowerCase();
       const settled = isSettled(updated_at, client.startedAt);
-      seen = { updatedAt: updated_at, settled, headSha: head.sha, isOwn, statuses: "" };
+      seen = { updatedAt: updated_at, settled, headSha: head.sha, isOwn, statuses: seen?.statuses ?? "" };
     } else if (last && !last.isCiRunning && (client.startedAt ?? 0) - Date.parse(seen.updatedAt) > STARTING_MS) {
       return last;
     }
     const checks = await fetchStatuses(client, repository, seen.headSha);
     const statuses = sha256(checks.map(({ id, state }) => `${id} ${state}`).sort().join());
+    if (seen.statuses && seen.statuses !== statuses) forgetChecks({ host, repository }, number);
     return { fingerprint: JSON.stringify({ ...seen, statuses }), isCiRunning: isRunning(checks) };
   }
 

@@ -11,7 +11,7 @@ const KEPT_MS = 7 * DAY_MS;
 const RememberedPull = z.object({
   /** This machine's clock when the checks were read. */
   readAt: z.number(),
-  /** What the listing said then. Null if more may have changed within the same second. */
+  /** What the listing said then. Null when the next poll has to ask again anyway. */
   stamp: z.string().nullable(),
   headSha: z.string(),
   activity: PullActivity,
@@ -61,6 +61,12 @@ export function remember(at: At, learnt: GiteaMemory): void {
   } catch {
     // An analyst's sandbox is read-only. The next poll asks again.
   }
+}
+
+/** Makes the next poll read a pull request's checks, whatever the listing says. */
+export function forgetChecks(at: At, number: number): void {
+  const pull = recall(at).pulls[number];
+  if (pull?.checks) remember(at, { pulls: { [number]: { ...pull, checks: null } }, issues: {} });
 }
 
 function fileOf({ host, repository: { host: server, owner, name } }: At): string {

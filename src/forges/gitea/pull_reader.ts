@@ -74,7 +74,9 @@ export class PullReader {
   async #read(pull: GiteaPull, before?: RememberedPull): Promise<RememberedPull & { checksError?: string }> {
     const { client, at: { host, repository } } = this;
     const readAt = host.now().getTime();
-    const stamp = isSettled(pull.updated_at, client.startedAt) ? stampOf(pull) : null;
+    // CI may not have started yet after a push, so that takes a second look too.
+    const wasPushed = pull.state === "open" && before && before.headSha !== pull.head.sha;
+    const stamp = !wasPushed && isSettled(pull.updated_at, client.startedAt) ? stampOf(pull) : null;
     const headSha = pull.state === "open" ? pull.head.sha : await this.#lastHead(pull.number);
     if (!headSha) throw new PabloError(`Gitea names no last commit for pull request #${pull.number}`);
     const { activity, hasThreads } = before?.stamp === stampOf(pull) && !before.hasThreads
