@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { messageOf } from "../src/platform/errors.ts";
 import { bundle } from "./build/bundle.ts";
 import { compile } from "./build/compile.ts";
-import { packPortable } from "./build/portable.ts";
+import { buildPortable } from "./build/portable.ts";
 import { inCheckout, say } from "./checkout.ts";
 
 const { values: flags } = parseArgs({
@@ -23,7 +23,7 @@ const bundleFolder = await Deno.makeTempDir({ prefix: "pablo-bundle-" });
 try {
   await Deno.mkdir(dirname(output), { recursive: true });
   await bundle(bundleFolder);
-  if (flags.portable) await packPortable(bundleFolder, output);
+  if (flags.portable) await buildPortable(bundleFolder, output);
   else await compileOrFallBack();
   say(`Built ${output}`);
 } catch (error) {
@@ -40,6 +40,6 @@ async function compileOrFallBack(): Promise<void> {
     const downloadFailed = /denort|dl\.deno\.land/.test(messageOf(error));
     if (!downloadFailed || flags.release || flags.target) throw error;
     say("Notice: deno compile could not download its base executable. Building the portable executable instead.");
-    await packPortable(bundleFolder, output);
+    await buildPortable(bundleFolder, output);
   }
 }

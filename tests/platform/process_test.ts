@@ -51,7 +51,8 @@ Deno.test("runInGroup's programs end when their starter is killed", async () => 
   await using box = new Sandbox();
   const lock = join(box.root, "held");
   const script = `import { runInGroup } from "${import.meta.resolve("../../src/platform/process_group.ts")}";
-    await runInGroup({ env: Deno.env.toObject(), cwd: "/" }, ["flock", Deno.args[0], "sleep", "600"], {
+    import { createHost } from "${import.meta.resolve("../../src/platform/host.ts")}";
+    await runInGroup(createHost({ env: Deno.env.toObject(), cwd: "/" }), ["flock", Deno.args[0], "sleep", "600"], {
       onStart: () => Deno.writeTextFileSync("watched", "yes"),
     });`;
   const starter = box.spawn([Deno.execPath(), "run", "-A", box.write(join(box.root, "starter.js"), script), lock]);
