@@ -106,6 +106,8 @@ export interface Subject {
   adopt: boolean;
   createdAt: string;
   issueNumber: number | null;
+  /** The one label whose events matter, or null if none does. A forge may use it to save requests. */
+  watchedLabel?: string | null;
 }
 
 export interface Snapshot {

@@ -27,7 +27,11 @@ export async function observe(context: ProjectContext, tasks: readonly Task[]): 
   // An issue of a tracker that the project no longer uses cannot be asked about.
   const keyOf = ({ issue }: Task): string | null =>
     issue && (!issue.provider || issue.provider === project.issue_tracker.provider) ? issue.key : null;
-  const subjects = tasks.map((task) => subjectOf(task, tracker.keyStyle === "number" && Number(keyOf(task)) || null));
+  const watchedLabel = tracker.qaSignal === "label" ? project.testing.failure_signal : null;
+  const subjects = tasks.map((task) => ({
+    ...subjectOf(task, tracker.keyStyle === "number" && Number(keyOf(task)) || null),
+    watchedLabel,
+  }));
   const keys = [...new Set(tasks.flatMap((task) => keyOf(task) ?? []))];
   const allUnknown = (error: unknown): Map<string, Snapshot> =>
     new Map(tasks.map(({ branch }) => [branch, { pullRequest: unknownBecause(error), issueStatus: null }]));

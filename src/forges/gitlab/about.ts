@@ -1,4 +1,3 @@
-import { PabloError } from "../../platform/errors.ts";
 import type { ForgeInfo } from "../forge.ts";
 
 export const GITLAB: ForgeInfo = {
@@ -17,5 +16,5 @@ export const GITLAB: ForgeInfo = {
   locationVariables: ["GLAB_CONFIG_DIR"],
   serviceVariables: ["GITLAB_HOST"],
   unattended: { GLAB_CHECK_UPDATE: "false" },
-  load: () => Promise.reject(new PabloError("This build of PABLO has no client for GitLab")),
+  load: async () => (await import("./forge.ts")).gitlab,
 };

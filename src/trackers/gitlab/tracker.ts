@@ -1,5 +1,19 @@
 import { GITLAB } from "../../forges/gitlab/about.ts";
-import { PabloError } from "../../platform/errors.ts";
 import { forgeIssues } from "../forge_issues.ts";
 
-export const gitlab = forgeIssues(GITLAB, () => Promise.reject(new PabloError("this build has no client for GitLab")));
+export const gitlab = forgeIssues(GITLAB, async (host, repository, number) => {
+  const { fetchGitLabIssue } = await import("../../forges/gitlab/issues.ts");
+  const { webUrl, title, state, description, labels, notes } = await fetchGitLabIssue(host, repository, number);
+  return {
+    url: webUrl,
+    title,
+    status: state,
+    fields: { Labels: labels.map((label) => label.title).join(", ") },
+    description: description ?? "",
+    comments: notes.map(({ author, createdAt, body }) => ({
+      author: author?.username ?? "ghost",
+      at: createdAt,
+      body,
+    })),
+  };
+});
