@@ -19,6 +19,8 @@ export async function bundle(folder: string): Promise<void> {
       [urlOf(inCheckout("src/compiler/built_in_profiles.ts"))]: urlOf(profiles),
       // The same library as ES modules: a command loads only the parts it uses, and none of Node's `process`.
       yaml: new URL("../browser/index.js", import.meta.resolve("yaml")).href,
+      // Node's own POSIX code as a package. Deno's `node:path` takes 10 ms to load, and every command needs it.
+      "node:path": manifest.imports["path-browserify"],
     };
     await Deno.writeTextFile(importMap, JSON.stringify({ imports: { ...packageImports(), ...swap } }));
     // Never --minify: it inlines a `using` variable that is read once, and the lock or file is then never released.

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { dirname, join, relative } from "node:path";
+import pathPackage from "path-browserify";
 import { inCheckout } from "../../scripts/checkout.ts";
 import { filesUnder } from "../../src/backup/layout.ts";
 import { FORGE_NAMES } from "../../src/domain/forge_name.ts";
@@ -112,6 +113,14 @@ Deno.test("the folder of a runtime, backend, forge or tracker is entered only th
 
 Deno.test("zod is imported as a namespace, or the bundle would keep all of it for every command to load", () => {
   assert.deepEqual(modules.filter((module) => /^import (\{|z ).* from "zod"/m.test(textOf(module))), []);
+});
+
+Deno.test("the package that replaces node:path in the build has all that is imported from it", () => {
+  const imported = modules.flatMap((module) =>
+    /^import \{([^}]*)\} from "node:path"/m.exec(textOf(module))?.[1].match(/\w+/g) ?? []
+  );
+  assert.ok(imported.includes("join"));
+  assert.deepEqual(imported.filter((name) => !(name in pathPackage)), []);
 });
 
 Deno.test("outside a forge's own folders, no code names it or its tool", () => {

@@ -1,4 +1,4 @@
-import { basename, dirname, join, matchesGlob, relative, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import * as z from "zod";
 import { runGit } from "../../git/git.ts";
 import { listFolder, unlessAbsent } from "../../platform/files.ts";
@@ -92,6 +92,8 @@ function locate({ workspace }: ToolContext, path?: string | null): { place: stri
 function isNamedLike(name: string, pattern: string): boolean {
   const undotted = (text: string): string => text.replace(/(^|[/{,])\./g, "$1\u2024");
   const bare = pattern.replace(/^\.\//, "");
+  // The package that the build puts in place of node:path has no globs.
+  const { matchesGlob } = process.getBuiltinModule("node:path");
   return matchesGlob(undotted(bare.includes("/") ? name : basename(name)), undotted(bare));
 }
 
