@@ -19,6 +19,7 @@ async function setUp(box, project = {}, clock = {}) {
   const config = await loadConfig(host);
   const run = {
     run_id: "run",
+    backend: "openchamber",
     agent: "task-analyst",
     branch: "main",
     worktree: checkout.path,
