@@ -185,6 +185,7 @@ const GLOBAL_KEYS = {
   "agents.timeout_minutes": { type: integer(0), default: 60, description: "A run's time limit; 0 for none." },
   "agents.max_concurrent": { type: integer(1), default: 4, description: "Runs at one time; more wait their turn." },
   "dispatch.tick_minutes": { type: DIVISOR_OF_60, default: 5, description: "How often the scheduler wakes PABLO." },
+  "dispatch.poll_concurrency": { type: integer(1), default: 4, description: "Projects whose jobs run at one time." },
   "dashboard_port": { type: integer(1, 65535), default: 8321, description: "The dashboard's port." },
   "dashboard_trusted_hosts": {
     type: listOf(HOST_NAME, "a list of host names or addresses, without scheme, port or wildcard", COMMAS),
@@ -246,6 +247,10 @@ const PROJECT_KEYS = {
     description: "The project's test command, as Bash text. It must pass before a resolver's result is pushed.",
   },
   "startup_script": { type: PATH, description: "Runs in each new worktree. A relative path is looked up there." },
+  "teardown_script": {
+    type: PATH,
+    description: "Runs in a worktree before it is removed. If it fails, the task stays.",
+  },
   "models": { type: MODEL, levels: [AGENT_NAMES], description: "A model per agent." },
 } satisfies Record<string, KeySpec>;
 

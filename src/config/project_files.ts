@@ -40,12 +40,12 @@ export function foldName(name: string): string {
 export function resolveProject(host: Host, global: SettingsFile, own: SettingsFile): ProjectFile {
   const settings = inherit(global, own);
   const errors = [...own.errors];
-  for (const key of ["repo.path", "worktrees_root", "startup_script"]) {
+  for (const key of ["repo.path", "worktrees_root", "startup_script", "teardown_script"]) {
     const setting = settings.get(key);
     if (typeof setting?.value !== "string") continue;
     try {
       const path = expandHome(setting.value, host.env);
-      settings.set(key, { ...setting, value: key === "startup_script" ? path : resolve(dirname(own.file), path) });
+      settings.set(key, { ...setting, value: key.endsWith("_script") ? path : resolve(dirname(own.file), path) });
     } catch (error) {
       errors.push({ file: own.file, line: setting.line, key, message: messageOf(error) });
     }

@@ -30,6 +30,7 @@ export function toProject({ file, settings }: ProjectFile): Project {
     },
     confluence: { space: get("confluence.space") },
     startup_script: get("startup_script"),
+    teardown_script: get("teardown_script"),
     pr_description_locale: get("pr_description_locale"),
     branch_prefix: get("branch_prefix"),
     sync: {

@@ -32,6 +32,7 @@ const PATH_CHECKS: Record<string, PathCheck> = {
     return checkout.root !== realPath(path) && `"${path}" is not a git checkout, but a folder in "${checkout.root}"`;
   },
   "worktrees_root": (_, path) => !targetExists(dirname(path)) && `its parent folder "${dirname(path)}" does not exist`,
+  "teardown_script": (_, path) => isAbsolute(path) && !targetExists(path) && `"${path}" does not exist`,
   "startup_script": (_, path) => isAbsolute(path) && !targetExists(path) && `"${path}" does not exist`,
 };
 

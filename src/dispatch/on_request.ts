@@ -10,7 +10,6 @@ import { isCached } from "../tasks/cache.ts";
 import { type ProjectContext, projectContext } from "../tasks/project_context.ts";
 import { listTasks } from "../tasks/task_store.ts";
 import { type JobResult, JOBS, syncResult } from "./jobs.ts";
-import { CONCURRENT_PROJECTS } from "./run_due_jobs.ts";
 import { runJob } from "./run_job.ts";
 
 /**
@@ -28,7 +27,7 @@ export async function freshenProjects(
     const tasks = listTasks(host, project.name).filter((task) => mode === "all" || !isCached(task));
     const gaps = await refreshCache(projectContext(host, config, project), tasks);
     return gaps.map((gap) => `Cannot fetch everything for ${project.name}: ${gap}`);
-  }, { concurrency: CONCURRENT_PROJECTS });
+  }, { concurrency: config.setting("dispatch.poll_concurrency") });
   return errors.flat();
 }
 

@@ -19,8 +19,6 @@ export interface DispatchRun {
   print(line: string): void;
 }
 
-export const CONCURRENT_PROJECTS = 4;
-
 /** Runs each project's due jobs in order, and returns a line for each job that failed. */
 export async function runDueJobs(host: Host, due: readonly DueWork[], run: DispatchRun): Promise<string[]> {
   const { config, startedAt, print } = run;
@@ -47,7 +45,7 @@ export async function runDueJobs(host: Host, due: readonly DueWork[], run: Dispa
   const repositories = [...Map.groupBy(due, ({ project }) => realPath(project.repo.path)).values()];
   await pMap(repositories, async (sharing) => {
     for (const work of sharing) await runProject(work);
-  }, { concurrency: CONCURRENT_PROJECTS });
+  }, { concurrency: config.setting("dispatch.poll_concurrency") });
   return failures;
 }
 

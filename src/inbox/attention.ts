@@ -7,6 +7,7 @@ import { hasFailed } from "../runs/run.ts";
 import { launchesIn, STATES } from "../tasks/states.ts";
 import type { AgentCounts, Cache, Task } from "../tasks/task.ts";
 import { latestAgentRun, type TaskRun } from "../tasks/task_runs.ts";
+import type { StackPlace } from "./stacks.ts";
 
 export interface Attention {
   reason: string;
@@ -20,6 +21,9 @@ export interface Situation {
   agents: AgentCounts;
   /** Whether another project has a task of the same branch, so that commands need `--project`. */
   isAmbiguous: boolean;
+  stack?: StackPlace | null;
+  /** Whether a work session is open. It costs a look at the disk, so it is asked only of a task with a plan. */
+  isWorkedOn?(): boolean;
 }
 
 /** Why the task needs the user now, and the command to run next. Null while it waits on an agent or someone else. */
@@ -39,6 +43,8 @@ export function attentionOf(situation: Situation): Attention | null {
   if (!error) return need;
   return need ? { ...need, reason: `${need.reason}; ${error}` } : { reason: error, command: "pablo doctor" };
 }
+
+const READY_TO_MERGE = "approved and green: ready to merge";
 
 type CommandFor = (...words: string[]) => string;
 
@@ -70,11 +76,15 @@ function unshippedWork({ task }: Situation, pablo: CommandFor): Attention | null
   return { reason: "pushed, but not shipped", command: pablo("task:state", "draft") };
 }
 
-function readyPlan({ task, runs, agents }: Situation, pablo: CommandFor): Attention | null {
+function readyPlan({ task, runs, agents, isWorkedOn }: Situation, pablo: CommandFor): Attention | null {
   const [agent] = STATES[task.state].launches ?? [];
   const isNoLongerRed = task.state === "ci-red" && (task.cached?.ci === "pending" || task.cached?.ci === "blocked");
   if (!agent || isNoLongerRed) return null;
-  if (runs.findLast((run) => run.agent === agent)?.status === "succeeded") {
+  const latest = runs.findLast((run) => run.agent === agent);
+  if (latest?.status === "succeeded") {
+    if (task.work_session?.plans.includes(latest.run_id)) {
+      return isWorkedOn?.() ? null : { reason: "your work is not shipped yet", command: pablo("task:work") };
+    }
     const choice = latestAgentRun(runs)?.agent === agent ? [] : ["--agent", agent];
     return { reason: `${agent} has a plan`, command: pablo("task:plan", ...choice) };
   }
@@ -88,7 +98,7 @@ function isFollowed({ state }: Task): boolean {
   return state !== "waiting" && state !== "closed";
 }
 
-function pullRequestNeed({ task, project }: Situation, pablo: CommandFor): Attention | null {
+function pullRequestNeed({ task, project, stack }: Situation, pablo: CommandFor): Attention | null {
   const { state, cached } = task;
   if (!cached?.pr || !isFollowed(task)) return null;
   const view = shellQuote(...FORGES[project.repo.forge].openCommand(cached.pr));
@@ -118,6 +128,8 @@ function pullRequestNeed({ task, project }: Situation, pablo: CommandFor): Atten
     return { reason: `the ${wordsOf(project).request} is a draft`, command: pablo("task:state", "draft") };
   }
   const reason = state === "approved" && !project.testing.enabled ? mergeNeed(cached, task.ci_ignored) : null;
+  // Merged now, it would land in its parent's branch.
+  if (reason === READY_TO_MERGE && stack?.waits_on_parent) return null;
   return reason === null ? null : toRead(reason);
 }
 
@@ -130,7 +142,5 @@ function mergeNeed(
   if (ci !== "green" && !(ci === "red" && skipsCi)) return null;
   if (blockers?.length) return `approved, but ${blockers.join(", and ")}`;
   if (ci === "red") return "approved, but CI is red";
-  return blockers
-    ? "approved and green: ready to merge"
-    : "approved and green; the forge has not said if it would merge";
+  return blockers ? READY_TO_MERGE : "approved and green; the forge has not said if it would merge";
 }

@@ -5,12 +5,14 @@ import type { StateName } from "../domain/state_name.ts";
 import { formatAge } from "../platform/clock.ts";
 import type { Host } from "../platform/host.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
+import { hasWorkSession } from "../tasks/agents/work_sessions.ts";
 import { activityCell, isCached, pullRequestCell, trackerCell } from "../tasks/cache.ts";
 import { STATES } from "../tasks/states.ts";
 import type { AgentCounts, Cache, Task } from "../tasks/task.ts";
 import { countAgents, runsOf } from "../tasks/task_runs.ts";
 import { listTasks } from "../tasks/task_store.ts";
 import { type Attention, attentionOf, type Situation } from "./attention.ts";
+import { type StackPlace, stackPlaceOf } from "./stacks.ts";
 
 export interface InboxFilter {
   project?: string;
@@ -32,6 +34,9 @@ export interface InboxEntry {
   ci: { red: boolean; ignored: boolean };
   agents: AgentCounts;
   attention: Attention | null;
+  stack: StackPlace | null;
+  /** The first of its ten ports. */
+  port: number | null;
   close_blocked: string | null;
   worktree_path: string;
   state_entered_at: string;
@@ -77,7 +82,7 @@ export function buildInbox(host: Host, config: Config, filter: InboxFilter = {})
       const project = projects.get(task.project);
       if (!project) return [];
       const situation = situationOf(task, project);
-      const entry = entryOf(task, situation.agents, attentionOf(situation));
+      const entry = entryOf(situation);
       const needKey = entry.attention && needKeyOf(entry.attention, situation);
       return [{ entry, cells: cellsOf(task, entry, now), isCached: isCached(task), needKey }];
     });
@@ -95,6 +100,8 @@ export function situationReader(host: Host, everyTask: readonly Task[]): (task: 
       runs,
       agents: countAgents(task, runs),
       isAmbiguous: byBranch.get(task.branch)?.length !== 1,
+      stack: stackPlaceOf(task, byBranch.get(task.base_branch ?? "")),
+      isWorkedOn: () => hasWorkSession(host, task),
     };
   };
 }
@@ -120,7 +127,9 @@ function listOrder(a: Task, b: Task): number {
   return STATES[a.state].rank - STATES[b.state].rank || Date.parse(a.state_entered_at) - Date.parse(b.state_entered_at);
 }
 
-function entryOf(task: Task, agents: AgentCounts, attention: Attention | null): InboxEntry {
+function entryOf(situation: Situation): InboxEntry {
+  const { task, agents } = situation;
+  const attention = attentionOf(situation);
   const { issue, cached } = task;
   return {
     project: task.project,
@@ -135,6 +144,8 @@ function entryOf(task: Task, agents: AgentCounts, attention: Attention | null): 
     ci: { red: cached?.ci ? cached.ci === "red" : task.state === "ci-red", ignored: task.ci_ignored },
     agents,
     attention,
+    stack: situation.stack ?? null,
+    port: task.port ?? null,
     close_blocked: task.close_blocked ?? null,
     worktree_path: task.worktree_path,
     state_entered_at: task.state_entered_at,

@@ -163,6 +163,11 @@ export const taskSchema = z.looseObject({
   unreadable: z.record(z.string(), z.unknown()).optional().catch(undefined),
   /** When a poll last saw a session at work in the worktree. Absent once the backend shows none. */
   session_busy_at: time.optional().catch(undefined),
+  /** The first of the task's ten ports. */
+  port: z.number().int().optional().catch(undefined),
+  /** The user's last session from task:work, and the runs whose plans such sessions were given. */
+  work_session: z.looseObject({ runtime: z.string(), handle: optionalText, plans: z.array(z.string()) })
+    .optional().catch(undefined),
   included_files: mapOf(z.string()).optional().catch(undefined),
   last_sync: z.looseObject({
     old_sha: z.string(),
