@@ -13,11 +13,13 @@
 import { giteaStage } from "./gitea_stage.ts";
 import { LocalGitea } from "./local_gitea.ts";
 import { startLocalGitHub } from "./local_github.ts";
+import { LocalGitLab } from "./local_gitlab.ts";
 
 const TITLE = "Keep the hat, and the scarf";
 
 export const STAGES = {
   github: { tools: ["gh"], open: openGitHub },
+  gitlab: { tools: ["glab"], open: openGitLab },
   gitea: { tools: ["gitea", "tea"], open: openGitea },
 };
 
@@ -49,6 +51,16 @@ async function openGitHub(box) {
         merge: () => pull.merge(),
       };
     },
+  };
+}
+
+function openGitLab(box) {
+  const gitlab = new LocalGitLab(box);
+  const shop = gitlab.addProject();
+  return {
+    source: { repoPath: box.root, remote: "origin", slug: `${gitlab.host}/${shop.fullPath}` },
+    openIssue: (fields) => shop.openIssue(fields),
+    openRequest: (branch) => shop.openRequest(branch, { title: `Draft: ${TITLE}` }),
   };
 }
 
