@@ -8,12 +8,12 @@ export async function run({ host, terminal, flag }: Call): Promise<number> {
   if (flag("watch")) {
     const { keepDispatching, keepWatching } = await import("../../dispatch/watch/keep_watching.ts");
     const { dispatchInChild, pollInChild } = await import("../../dispatch/watch/child_processes.ts");
-    const resident = (await import("../../platform/resident_host.ts")).residentHost(host);
+    (await import("../../platform/keep_memory_small.ts")).keepMemorySmall(host);
     terminal.note("Watching pull requests, and running the due jobs at every tick. Stop with Ctrl-C.");
     Deno.addSignalListener("SIGINT", () => Deno.exit(EXIT_INTERRUPTED));
     await Promise.all([
-      keepWatching(resident, { poll: pollInChild, print }),
-      keepDispatching(resident, dispatchInChild),
+      keepWatching(host, { poll: pollInChild, print }),
+      keepDispatching(host, dispatchInChild),
     ]);
     return 0;
   }
