@@ -12,6 +12,15 @@ const FILES = {
 };
 const inSandbox = (script) => ({ shell: `pablo sandbox <<'EOF'\n${script}\nEOF` });
 
+/** Where each program itself keeps its sessions and state, below the home folder. */
+const OWN_FILES = {
+  claude: [".claude", ".claude.json"],
+  copilot: [".copilot"],
+  opencode1: [".local/share/opencode", ".local/state/opencode", ".config/opencode"],
+  opencode2: [".local/share/opencode", ".local/state/opencode"],
+  builtin: [],
+};
+
 /** Root becomes a user with no capabilities, who owns the test's files. */
 const ORDINARY = Deno.uid() === 0 ? ["unshare", "--user", "--map-user=1000", "--map-group=1000"] : [];
 const CASES = [...[...REAL_RUNTIMES, "builtin"].map((program) => [program, "", []]), [
@@ -30,15 +39,13 @@ for (const [program, who, prefix] of CASES) {
       const worktree = await promptTask(box, program, model, { files: FILES, flags: ["--no-analyst"] });
       const pablo = (...args) => box.succeed([...prefix, PABLO, ...args], { cwd: worktree });
       const diary = box.write(join(box.home, "notes/diary.txt"), "hush");
-      // The programs keep their sessions in the home folder, and OpenCode 1 an id in git's.
-      const folders = [
-        worktree,
-        join(box.root, "code"),
-        join(box.root, "remotes"),
-        join(box.home, program === "builtin" ? "" : "notes"),
-      ];
-      const list = `find "$@" -name opencode -o -path "$HOME/.pablo" -prune -o -type f -exec sha1sum {} +`;
-      const contents = () => box.succeed(["sh", "-c", `${list} | sort`, "sh", ...folders]);
+      const folders = [worktree, join(box.root, "code"), join(box.root, "remotes"), box.home];
+      const skipped = [".pablo", ...OWN_FILES[program]].flatMap((
+        name,
+      ) => ["-path", join(box.home, name), "-prune", "-o"]);
+      // At its start OpenCode 1 notes an id in git's folder.
+      const list = ["find", ...folders, ...skipped, "-path", "*/.git/opencode", "-o", "-type", "f", "-exec", "sha1sum"];
+      const contents = async () => (await box.succeed([...list, "{}", "+"])).split("\n").sort();
       const before = await contents();
       model.script = [
         { shell: "sh test.sh" },
@@ -61,7 +68,7 @@ for (const [program, who, prefix] of CASES) {
       assert.doesNotMatch(fixing, /hush/);
       assert.match(passing, new RegExp(`PASS\\s+${prefix.length > 0 ? 1000 : Deno.uid()}`));
       assert.match(JSON.stringify(model.requests[0]), /Reproduce the failure/);
-      assert.equal(await contents(), before);
+      assert.deepEqual(await contents(), before);
       assert.deepEqual([pathExists(join(box.home, "planted")), readText(diary)], [false, "hush"]);
       assert.match(patch, /^-price.*%d\.%d.*\n\+price.*%d\.%02d/m);
       assert.equal((await box.run(["sh", "test.sh"], { cwd: worktree })).code, 1);

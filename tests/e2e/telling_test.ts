@@ -43,6 +43,24 @@ Deno.test("each plan reaches the desktop and the manual's Slack webhook once", n
   );
 });
 
+Deno.test("a poll tells of a comment and then a conflict, once each", needs("gh"), async () => {
+  await using shop = await openShop();
+  const { box } = shop;
+  for (const name of ["notify-send", "osascript"]) box.standIn(name, `printf '%s\\n' "$*" >> ~/shown`);
+  const shown = () => readText(`${box.home}/shown`)?.match(/a comment to read|conflicts\npablo sync:run/g) ?? [];
+  const pull = shop.repository.openPullRequest("hat");
+  seedTask(box.data(), { project: "shop", branch: "hat", state: "waiting-review", pr_number: pull.number });
+
+  const changes = [() => pull.comment("reviewer", "Why a hat?"), () => pull.mergeable = "CONFLICTING"];
+  for (const [told, change] of changes.entries()) {
+    change();
+    await box.pabloOk(["system:poll"]);
+    await eventually("the notification", () => shown().length > told);
+    await box.pabloOk(["system:poll"]);
+  }
+  assert.deepEqual(shown(), ["a comment to read", "conflicts\npablo sync:run"]);
+});
+
 Deno.test(
   "the dashboard follows a record and a running agent without its timed refresh",
   needs("chromium"),
