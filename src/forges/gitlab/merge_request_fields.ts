@@ -43,8 +43,8 @@ const Note = z.object({
 });
 export type DiscussionNote = z.infer<typeof Note>;
 
-export const Discussion = z.object({ resolvable: z.boolean(), resolved: z.boolean(), notes: nodesOf(Note) });
-export type Discussion = z.infer<typeof Discussion>;
+export const DiscussionNode = z.object({ resolvable: z.boolean(), resolved: z.boolean(), notes: nodesOf(Note) });
+export type DiscussionNode = z.infer<typeof DiscussionNode>;
 
 export const MergeRequestNode = MergeRequestOutline.extend({
   mergeStatusEnum: z.string().nullable(),
@@ -55,7 +55,7 @@ export const MergeRequestNode = MergeRequestOutline.extend({
   reviewers: nodesOf(
     User.extend({ mergeRequestInteraction: z.object({ reviewState: z.string().nullable() }).nullable() }),
   ),
-  discussions: pageOf(Discussion),
+  discussions: pageOf(DiscussionNode),
 });
 export type MergeRequestNode = z.infer<typeof MergeRequestNode>;
 

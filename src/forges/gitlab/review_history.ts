@@ -1,6 +1,6 @@
 import { isLater, secondsBetween } from "../../platform/clock.ts";
 import type { PullRequest, Remark, Review, Speaker } from "../pull_request.ts";
-import type { Discussion, DiscussionNote, MergeRequestNode } from "./merge_request_fields.ts";
+import type { DiscussionNode, DiscussionNote, MergeRequestNode } from "./merge_request_fields.ts";
 
 /** GitLab's system notes, which are in English whatever the user's language. */
 const DECISIONS: [RegExp, Review["state"]][] = [
@@ -23,7 +23,7 @@ export function decisionIn(systemNote: string): Review["state"] | undefined {
   return DECISIONS.find(([pattern]) => pattern.test(systemNote))?.[1];
 }
 
-export function systemNotesOf(discussions: Discussion[]): DiscussionNote[] {
+export function systemNotesOf(discussions: DiscussionNode[]): DiscussionNote[] {
   return discussions.flatMap(({ notes }) => notes).filter(({ system }) => system)
     .sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
 }
@@ -32,7 +32,7 @@ export function systemNotesOf(discussions: Discussion[]): DiscussionNote[] {
  * GitLab keeps no list of reviews. It says who approves or objects now; the system notes say since when, and each
  * thread stands for a review that commented. `headSince` is a time at which the head was already the present one.
  */
-export function historyOf(node: Standing, discussions: Discussion[], headSince: string | null): History {
+export function historyOf(node: Standing, discussions: DiscussionNode[], headSince: string | null): History {
   const events = systemNotesOf(discussions);
   const readyTimes = events.filter(({ body }) => MARKED_READY.test(body)).map(({ createdAt }) => createdAt);
   const readyAt = readyTimes.pop() ?? null;
