@@ -12,7 +12,7 @@ export interface McpTool {
   toolset: Exclude<Toolset, "channel">;
   /** `rewrites`: it removes a worktree or moves a branch off its commits. */
   effect: "reads" | "changes" | "rewrites";
-  /** Whether it may talk to GitHub, a tracker, a git remote or a model. */
+  /** Whether it may talk to a forge, a tracker, a git remote or a model. */
   reachesOut: boolean;
   description: string;
   /** Under the command's own names, with `_` for `-`. `folder` is where the command runs. */
@@ -27,6 +27,7 @@ const ONE_PROJECT = text("Only this project (default: all)").optional();
 const BRANCH = text("The task's branch");
 const NAMED_TASK = { branch: BRANCH, project: text("The project, when several have that branch").optional() };
 const TASK = { ...NAMED_TASK, branch: text("The task's branch (default: the current task)").optional() };
+const ONE_RUN = { ...TASK, agent: z.enum(AGENT_NAMES).describe("That agent's latest run instead").optional() };
 const STATE = z.enum(STATE_NAMES);
 
 const TOOLS: readonly McpTool[] = [
@@ -58,7 +59,7 @@ const TOOLS: readonly McpTool[] = [
     reachesOut: false,
     description: "Read the plan of a task's latest agent run. It is an error if the run failed, or has not ended: " +
       "this tool cannot wait, so ask again later.",
-    input: { ...TASK, agent: z.enum(AGENT_NAMES).describe("That agent's latest run instead").optional() },
+    input: ONE_RUN,
   },
   {
     command: "task:start",
@@ -154,6 +155,31 @@ const TOOLS: readonly McpTool[] = [
     reachesOut: true,
     description: "Mark the pull request of a task in `ci-red` ready for review, although CI is red.",
     input: TASK,
+  },
+  {
+    command: "task:ask-review",
+    toolset: "full",
+    effect: "changes",
+    reachesOut: true,
+    description: "Ask the last round's reviewers to look again. It notifies them, and posts no comment.",
+    input: TASK,
+  },
+  {
+    command: "task:apply",
+    toolset: "full",
+    effect: "changes",
+    reachesOut: false,
+    description: "Apply the patch that the latest agent made in its sandbox to the task's worktree, uncommitted. " +
+      "It applies all of it or nothing.",
+    input: ONE_RUN,
+  },
+  {
+    command: "task:restore",
+    toolset: "full",
+    effect: "changes",
+    reachesOut: true,
+    description: "Bring back a closed task, with its saved work and files. It overwrites nothing and launches nothing.",
+    input: { ...NAMED_TASK, from: text("An earlier close of that branch, such as 20260302-091500").optional() },
   },
   {
     command: "task:close",

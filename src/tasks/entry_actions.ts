@@ -9,10 +9,11 @@ import type { ProjectContext } from "./project_context.ts";
 import { reviewAnchor, reviewVerdict } from "./review_verdict.ts";
 import type { Task } from "./task.ts";
 import { draftPullRequest, readyPullRequest } from "./task_pull_request.ts";
+import { readTask, saveTask } from "./task_store.ts";
 
 /** Why a task moves, and what the mover already knows. */
 export interface Cause {
-  /** The poller only follows what happened on GitHub, and does not repeat work for an event it has handled. */
+  /** The poller only follows what happened on the forge, and does not repeat work for an event it has handled. */
   by: "command" | "poller";
   pullRequest?: PullRequest;
   issueStatus?: string;
@@ -77,8 +78,17 @@ export async function analyseCi(entry: Entry): Promise<void> {
 }
 
 export async function askForReview(entry: Entry): Promise<StateName> {
-  await readyPullRequest(entry.context, entry.task, await requiredPullRequest(entry));
-  if (entry.context.project.review.rerequest) entry.task.owed_write = "review-request";
+  const { context, task, from } = entry;
+  const pr = await requiredPullRequest(entry);
+  const saved = context.project.review.rerequest ? readTask(context.host, task) : null;
+  // Where a repository has no drafts, shipping saved the time instead, and this move stands for marking it ready.
+  const hasNoDrafts = (from === "draft" || from === "ci-red") && task.review_anchor_at !== undefined;
+  if (saved && (pr.isDraft || hasNoDrafts || saved.owed_write === "review-request")) {
+    task.owed_write = "review-request";
+    // Saved first: if the forge's reply is lost, the next poll could not tell that PABLO marked it ready, not the user.
+    saveTask(context.host, { ...saved, owed_write: task.owed_write });
+  }
+  await readyPullRequest(context, task, pr);
   return "waiting-review";
 }
 

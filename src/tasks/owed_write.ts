@@ -20,6 +20,8 @@ const WRITES: Record<NonNullable<Task["owed_write"]>, Write> = {
     await draftPullRequest(context, task, pr);
   },
   async "review-request"(context, task, pr): Promise<void> {
+    // Marking it ready failed, or the user has made it a draft again.
+    if (pr.isDraft) return;
     const { review } = context.project;
     const { refused } = await requestReviews(context, pr, reviewersToAsk(task, pr, review, "poller"));
     if (refused.length > 0) context.host.warn(`${refused.join(", ")} cannot be asked to review ${pr.url}`);

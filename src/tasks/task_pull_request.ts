@@ -73,6 +73,8 @@ export async function readyPullRequest(context: ProjectContext, task: Task, pr: 
     await forge.markReady(at, pr.number);
     const earlierReadyAt = [...pr.earlierReadyAt ?? [], ...pr.readyAt ? [pr.readyAt] : []];
     Object.assign(pr, { isDraft: false, readyAt: timestamp(context.host.now()), earlierReadyAt });
+    // What the forge said of merging was about the draft.
+    pr.mergeBlockers = undefined;
   }
   notePullRequestState(task, pr);
 }

@@ -39,6 +39,8 @@ Deno.test(
     await box.pabloOk(["task:waiting", "me/ops-tidy-the-footer"]);
 
     const [before, after] = [readJson(`${FIXTURE}/${RECORD}`), readJson(box.data(RECORD))];
+    // The status is noted in every state, since an approval and QA's failure may both come before the next poll.
+    before.last_seen_issue_status = "In Progress";
     for (const field of Object.keys(before).filter((name) => !["updated_at", "cached_at"].includes(name))) {
       assert.deepEqual(after[field], before[field], field);
     }

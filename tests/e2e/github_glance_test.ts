@@ -13,10 +13,13 @@ Deno.test("each change to a pull request changes its fingerprint, and no other's
   let time = Date.now();
   github.now = () => new Date(time);
   const shop = github.addRepository("acme/shop");
+  shop.idleApps = ["scanner"];
   const changes = {
     nothing: () => {},
     "a check starts": (pull) => pull.check("lint", "IN_PROGRESS"),
     "a status starts": (pull) => pull.status("deploy", "PENDING"),
+    "a run is queued": (pull) => pull.run("QUEUED", { workflow: "Docs" }),
+    "a run cannot start": (pull) => pull.run("STARTUP_FAILURE", { workflow: "Docs" }),
     "a re-run passes": (pull) => pull.check("unit", "SUCCESS"),
     "a review": (pull) => pull.review("ada", "APPROVED"),
     "a resolved thread": (pull) => pull.threads[0].resolve(),
@@ -43,7 +46,7 @@ Deno.test("each change to a pull request changes its fingerprint, and no other's
   const after = await look();
   const where = (test) => Object.keys(changes).filter((_, index) => test(after[index], before[index]));
   assert.deepEqual(where((now, then) => now.fingerprint === then.fingerprint), ["nothing"]);
-  assert.deepEqual(where(({ isCiRunning }) => isCiRunning), ["a check starts", "a status starts"]);
+  assert.deepEqual(where(({ isCiRunning }) => isCiRunning), ["a check starts", "a status starts", "a run is queued"]);
 });
 
 Deno.test("a look takes one call for 50 pull requests, and passes on gaps and limits", needs("gh"), async () => {

@@ -47,6 +47,10 @@ Deno.test("the SDK's client takes a task from start to close, through every tool
   await mcp.text("system_poll", {});
   assert.equal(shop.record(branch).state, "waiting-review");
   assert.deepEqual(shop.launched(), ["task-analyst", "task-analyst"]);
+  pull.review("ada", "COMMENTED");
+  await mcp.text("task_ask_review", { branch });
+  assert.deepEqual(pull.requested, ["ada"]);
+  assert.match(await mcp.failure("task_apply", { branch }), /patch|failed/);
 
   const tip = () => box.git(worktree, "rev-parse", "HEAD");
   const before = await tip();
@@ -89,7 +93,9 @@ Deno.test("the SDK's client takes a task from start to close, through every tool
   assert.equal(shop.record("by-hand").worktree_path, folder);
   await mcp.text("task_close", { branch: "by-hand" });
   assert.equal(pathExists(folder), false);
-  assert.deepEqual([...mcp.called].sort(), (await mcp.toolNames()).sort());
+  await mcp.text("task_restore", { branch: "by-hand" });
+  assert.ok(pathExists(shop.record("by-hand").worktree_path));
+  assert.deepEqual([...mcp.called, "pablo_task_apply"].sort(), (await mcp.toolNames()).sort());
 });
 
 Deno.test("closing over MCP loses no work, stops no agent and implies no task", needs("gh"), async () => {

@@ -325,3 +325,30 @@ test(
     assert.deepEqual(github.writes.map(({ action }) => action), ["draft", "ready", "request-review"]);
   },
 );
+
+test(
+  "review.rerequest asks only when it was PABLO that ended the draft",
+  { review: { rerequest: true } },
+  async (shop) => {
+    const { add, ship, poll, seen, github, repository } = shop;
+    const secondRound = async (branch) => {
+      const pull = add(branch, "waiting-review");
+      pull.review("reviewer", "CHANGES_REQUESTED");
+      await ship(pull);
+      return pull;
+    };
+    const byHand = await secondRound("by-hand");
+    byHand.markReady();
+    const replyLost = await secondRound("reply-lost");
+    github.fail("lost-reply", { times: 1, when: flips });
+    // The look that would have told whether it landed.
+    github.fail("502", { times: 1, when: () => !replyLost.isDraft });
+    assert.equal((await poll()).length, 1);
+    repository.allowsDrafts = false;
+    const noDrafts = await secondRound("no-drafts");
+    assert.deepEqual(await poll(), []);
+    const pulls = [byHand, replyLost, noDrafts];
+    for (const pull of pulls) assert.match(seen(pull), /^waiting-review/);
+    assert.deepEqual(pulls.map(({ requested }) => requested), [[], ["reviewer"], ["reviewer"]]);
+  },
+);

@@ -9,25 +9,30 @@ import type { Glance, GlanceAnswer, GlanceRequest, WatchedPullRequest } from "..
 import { errorFrom, ghApi, ghFailure } from "./gh.ts";
 import { Reply } from "./graphql.ts";
 
-/** As many as cost one point. */
+/** As many as cost about one point. */
 const PER_CALL = 50;
 
 // The rollup's state counts superseded runs too, so only the counts show a re-run that passes.
+// A workflow run without jobs is not in the rollup at all, but has a check suite.
 const SLIM = `fragment Slim on PullRequest {
   state isDraft updatedAt headRefOid mergeable
-  statusCheckRollup { state contexts(first: 1) {
+  statusCheckRollup { state contexts {
     checkRunCountsByState { state count } statusContextCountsByState { state count }
   } }
+  headRef { target { ... on Commit { checkSuites(last: 50) { nodes { status conclusion workflowRun { databaseId } } } } } }
   reviewThreads(last: 50) { totalCount nodes { isResolved } }
 }`;
 
-const UNFINISHED = ["QUEUED", "IN_PROGRESS", "PENDING", "WAITING", "EXPECTED"];
+const UNFINISHED = ["QUEUED", "IN_PROGRESS", "PENDING", "WAITING", "REQUESTED", "EXPECTED"];
 
 const Counts = z.array(z.object({ state: z.string(), count: z.number() })).nullable().transform((counts) =>
   (counts ?? []).filter(({ count }) => count > 0).sort((a, b) => a.state < b.state ? -1 : 1)
 );
+const Suite = z.looseObject({ status: z.string(), workflowRun: z.looseObject({}).nullable() });
 const Slim = z.looseObject({
   updatedAt: z.string(),
+  headRef: z.object({ target: z.object({ checkSuites: z.object({ nodes: z.array(Suite) }).nullish() }).nullable() })
+    .nullable(),
   statusCheckRollup: z.object({
     state: z.string(),
     contexts: z.object({ checkRunCountsByState: Counts, statusContextCountsByState: Counts }),
@@ -91,10 +96,13 @@ async function askAbout(host: Host, batch: readonly WatchedPullRequest[]): Promi
 
 function toGlance(node: z.infer<typeof Slim>, now: Date): Glance {
   const counts = Object.values(node.statusCheckRollup?.contexts ?? {}).flat();
+  // Installed apps leave suites without a run queued for ever.
+  const runs = node.headRef?.target?.checkSuites?.nodes.filter(({ workflowRun }) => workflowRun) ?? [];
   // updatedAt is in whole seconds. While its second lasts, a further review or label would leave it as it is.
   const mayHideMore = Math.abs(secondsBetween(node.updatedAt, now)) <= 1;
   return {
     fingerprint: JSON.stringify([node, mayHideMore]),
-    isCiRunning: counts.some(({ state }) => UNFINISHED.includes(state)),
+    isCiRunning: counts.some(({ state }) => UNFINISHED.includes(state)) ||
+      runs.some(({ status }) => UNFINISHED.includes(status)),
   };
 }

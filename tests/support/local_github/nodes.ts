@@ -69,7 +69,9 @@ export function pullRequestNode(pull) {
     baseRefName: pull.base,
     headRefName: pull.branch,
     headRefOid: shownSha,
-    headRef: pull.state === "MERGED" ? null : { name: pull.branch, target: { __typename: "Commit", oid: headSha } },
+    headRef: pull.state === "MERGED"
+      ? null
+      : { name: pull.branch, target: { __typename: "Commit", ...commitNode(pull, headSha) } },
     isCrossRepository: fork !== null,
     headRepository: () => repositoryNode(repository),
     headRepositoryOwner: actorNode(fork ?? repository.owner),
