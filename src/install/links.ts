@@ -4,6 +4,7 @@ import type { GenerationReport } from "../compiler/report.ts";
 import { AGENT_NAMES } from "../domain/agent_name.ts";
 import { isInside, isSymlink, listFolder, pathExists, realPath, removePath, targetExists } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
+import { linkFolder } from "../runtimes/installation.ts";
 import { RUNTIME_NAMES, type RuntimeName, RUNTIMES } from "../runtimes/registry.ts";
 import { type InstallChange, rememberIfNew, remove } from "./changes.ts";
 import { readInstallRecord } from "./install_record.ts";
@@ -28,7 +29,7 @@ export async function wantedLinks(host: Host, runtime: RuntimeName, { files }: G
     .map((parts) => parts.slice(0, 2).join("/"));
   const { declined } = readInstallRecord(host);
   return [...new Set(entries)].map((entry) => ({
-    path: resolve(host.cwd, installation.configFolder(host), entry),
+    path: join(linkFolder(host, installation, dirname(entry)), parse(entry).base),
     target: join(generated, entry),
   })).filter(({ path }) => !declined.includes(path));
 }
@@ -63,8 +64,9 @@ export async function removeAllLinks(host: Host): Promise<InstallChange[]> {
 
 async function ourLinks(host: Host, runtime: RuntimeName): Promise<string[]> {
   const installation = await RUNTIMES[runtime].loadInstallation?.();
-  return (installation?.linkedFolders ?? []).flatMap((name) => {
-    const folder = resolve(host.cwd, installation?.configFolder(host) ?? "", name);
+  if (!installation) return [];
+  return installation.linkedFolders.flatMap((name) => {
+    const folder = linkFolder(host, installation, name);
     return listFolder(folder).map((entry) => join(folder, entry.name)).filter((path) => isOurLink(host, path));
   });
 }

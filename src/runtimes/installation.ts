@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import type { Host } from "../platform/host.ts";
 import type { ProgramOptions } from "../platform/program.ts";
 import type { ToolProbe } from "../platform/tool_probe.ts";
@@ -10,6 +11,8 @@ export interface Installation {
   configFolder(host: Host): string;
   /** Each entry of these generated folders is linked into the folder of the same name in `configFolder`. */
   linkedFolders: readonly string[];
+  /** For a program that looks elsewhere: the folder that takes the links of one of `linkedFolders`. */
+  linkPlace?(host: Host, folder: string): string;
   /** Where the user's own sessions get their MCP servers from. */
   mcpFiles(host: Host): McpFile[];
   /** What the runtime sends its pre-tool hook when an agent wants to run this shell command. */
@@ -18,6 +21,11 @@ export interface Installation {
   hookApproves(output: string): boolean | null;
   /** Asks the program for the agents it has loaded, without calling a model. Null when it gave no list. */
   loadedAgents(host: Host, options: ProgramOptions, version: string): Promise<string[] | null>;
+}
+
+/** Where the entries of one of the generated folders are linked. */
+export function linkFolder(host: Host, { linkPlace, configFolder }: Installation, folder: string): string {
+  return linkPlace ? resolve(host.cwd, linkPlace(host, folder)) : resolve(host.cwd, configFolder(host), folder);
 }
 
 /** A JSON or TOML file in which a harness lists the MCP servers that it starts. */

@@ -12,6 +12,7 @@ export const RUNTIMES = {
   "opencode": OPENCODE,
   "claude-code": CLAUDE_CODE,
   "copilot": COPILOT,
+  "codex": CODEX,
   "builtin": BUILTIN,
 } as const satisfies Record<string, RuntimeInfo>;
 

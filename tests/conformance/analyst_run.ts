@@ -3,11 +3,12 @@ import { findTool } from "../../scripts/testing/tools.ts";
 import { loadConfig } from "../../src/config/load_config.ts";
 import { listFolder } from "../../src/platform/files.ts";
 import { shellQuote } from "../../src/platform/shell_quote.ts";
+import { linkFolder } from "../../src/runtimes/installation.ts";
 import { RUNTIMES } from "../../src/runtimes/registry.ts";
 import { sessionRequest } from "../../src/tasks/agents/session_request.ts";
 import { projectContext } from "../../src/tasks/project_context.ts";
 import { createScratchRepository } from "../support/corpus.ts";
-import { useRuntime } from "../support/real_runtimes.ts";
+import { isCodex, toolOf, useRuntime } from "../support/real_runtimes.ts";
 import { PABLO } from "../support/sandbox.ts";
 
 /** The corpus's scratch repository as a task, which the real program works on against the scripted model. */
@@ -53,11 +54,12 @@ export async function driverFor(box, run) {
 
 /** What `system:install` does for the program, without the services. */
 export async function linkGeneratedFiles(box, program) {
-  const runtime = RUNTIMES[{ claude: "claude-code", copilot: "copilot" }[program] ?? "opencode"];
-  const { configFolder, linkedFolders } = await runtime.loadInstallation();
+  const runtime =
+    RUNTIMES[{ claude: "claude-code", copilot: "copilot", codex: "codex" }[toolOf(program)] ?? "opencode"];
+  const installation = await runtime.loadInstallation();
   await box.pabloOk(["system:generate-agents"]);
-  for (const folder of linkedFolders) {
-    const [from, to] = [box.data("runtime", runtime.folder, folder), join(configFolder(box.host()), folder)];
+  for (const folder of installation.linkedFolders) {
+    const [from, to] = [box.data("runtime", runtime.folder, folder), linkFolder(box.host(), installation, folder)];
     Deno.mkdirSync(to, { recursive: true });
     for (const { name } of listFolder(from)) Deno.symlinkSync(join(from, name), join(to, name));
   }
@@ -67,8 +69,11 @@ export async function linkGeneratedFiles(box, program) {
 
 /** Puts a shell script between PABLO and the real program, which the script finds in `$real`. */
 export function wrapProgram(box, program, script) {
-  const real = `real=${shellQuote(findTool(program))}`;
-  box.standIn(program.replace(/\d$/, ""), `${real}\n[ "$1" = --version ] && exec "$real" "$@"\n${script}`);
+  const real = `real=${shellQuote(findTool(toolOf(program)))}`;
+  box.standIn(
+    toolOf(program).replace(/\d$/, ""),
+    `${real}\ncase $1 in --version|mcp) exec "$real" "$@"; esac\n${script}`,
+  );
 }
 
 /** One write of each kind that can be detected, the first three of them on Copilot's own list of harmless commands. */
@@ -87,4 +92,9 @@ export function toolWrites(worktree) {
     { write: join(worktree, "created.txt"), content: "text" },
     { edit: join(worktree, "README.md"), from: "A cart.", to: "A basket." },
   ];
+}
+
+/** On Codex each is tried inside its sandbox too. */
+export function writesFor(program) {
+  return [...TYPICAL_WRITES, ...isCodex(program) ? TYPICAL_WRITES.map((call) => ({ ...call, escalated: false })) : []];
 }

@@ -1,11 +1,20 @@
 // What the user starts from the program itself, once the generated files are linked into its own folder.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { CODEX_MODELS } from "../support/codex.ts";
 import { startLocalGitHub } from "../support/local_github.ts";
-import { needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
+import { isCodex, needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel } from "../support/scripted_model.ts";
-import { linkGeneratedFiles, promptTask, runAnalyst, scratchTask, toolWrites, TYPICAL_WRITES } from "./analyst_run.ts";
+import {
+  linkGeneratedFiles,
+  promptTask,
+  runAnalyst,
+  scratchTask,
+  toolWrites,
+  TYPICAL_WRITES,
+  writesFor,
+} from "./analyst_run.ts";
 
 const OPENCODE_RUN = ["opencode", "run", "--title=by hand", "--model=local/scripted"];
 
@@ -15,6 +24,9 @@ const PICKED_BY_HAND = {
   copilot: ["copilot", "--model=claude-sonnet-5.5", "--allow-all"],
   opencode1: OPENCODE_RUN,
   opencode2: [...OPENCODE_RUN, "--standalone", "--auto"],
+  // Codex's command line can lift a profile's sandbox, so here it is left alone.
+  codex: ["codex", "exec", `--model=${CODEX_MODELS.direct}`],
+  "codex-code": ["codex", "exec", `--model=${CODEX_MODELS.codeMode}`],
 };
 
 for (const program of REAL_RUNTIMES) {
@@ -23,11 +35,12 @@ for (const program of REAL_RUNTIMES) {
     await using box = new Sandbox();
     const { worktree, changes } = await scratchTask(box, program, model);
     await linkGeneratedFiles(box, program);
-    const reads = [{ read: join(worktree, "README.md") }, { shell: "git log --oneline" }];
-    model.script = [reads, [...TYPICAL_WRITES, ...toolWrites(worktree)], { answer: "The plan." }];
+    const reads = [{ read: join(worktree, "README.md") }, { shell: "git log --oneline", escalated: false }];
+    model.script = [reads, [...writesFor(program), ...toolWrites(worktree)], { answer: "The plan." }];
 
     const inWorktree = { cwd: worktree, env: { PWD: worktree }, stdin: "Plan it" };
-    assert.match(await box.succeed([...PICKED_BY_HAND[program], "--agent=pablo-task-analyst"], inWorktree), /The plan/);
+    const agent = `--${isCodex(program) ? "profile" : "agent"}=pablo-task-analyst`;
+    assert.match(await box.succeed([...PICKED_BY_HAND[program], agent], inWorktree), /The plan/);
 
     assert.match(model.requests[0].system, /You are PABLO's task analyst/);
     assert.match(model.results[0], /A cart\./);
@@ -91,3 +104,19 @@ for (const [program, argv] of Object.entries(TYPE_COMMAND)) {
     },
   );
 }
+
+Deno.test("on codex the ship command is a skill that only the user can invoke", needsRuntime("codex"), async () => {
+  await using model = new ScriptedModel({ answer: "Hello" });
+  await using box = new Sandbox();
+  const cwd = await promptTask(box, "codex", model, { flags: ["--no-analyst"] });
+  await linkGeneratedFiles(box, "codex");
+
+  for (const message of ["Hello", "$pablo-commit-and-pr"]) {
+    await box.succeed([...PICKED_BY_HAND.codex, message], { cwd });
+  }
+
+  const [chat, typed] = model.requests;
+  assert.match(chat.system, /pablo-task/);
+  assert.doesNotMatch(chat.system, /Commit this task's work/);
+  assert.match(typed.prompt, /require_escalated.*pablo task:precommit-check --json.*Ship the work/s);
+});

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { inCheckout } from "../../scripts/checkout.ts";
 import { WRITE_UP_PROMPT } from "../../src/domain/agent_prompt.ts";
-import { needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
+import { isCodex, needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel, TOKENS_PER_REPLY } from "../support/scripted_model.ts";
 import { linkGeneratedFiles, planOf, promptTask, runAnalyst, wrapProgram } from "./analyst_run.ts";
@@ -11,7 +11,13 @@ const BUDGET = 4;
 
 const AWKWARD_PROMPT = `- don't "quote" $HOME \`id\` !\`id\` \\n {env:HOME}\n\n/clear\n@README.md  日本語 🎩 end`;
 
-const MODELS = { claude: /^claude-sonnet/, copilot: /^claude-sonnet-5\.5$/, opencode: /^local\/scripted$/ };
+const MODELS = {
+  claude: /^claude-sonnet/,
+  copilot: /^claude-sonnet-5\.5$/,
+  opencode: /^local\/scripted$/,
+  codex: /^gpt-5\.5$/,
+  "codex-code": /^gpt-6\.2-sol$/,
+};
 
 function setBudget(box, steps) {
   const path = "templates/agents/task-analyst.md.hbs";
@@ -49,7 +55,9 @@ for (const program of REAL_RUNTIMES) {
       assert.deepEqual({ status, plan: plan?.trim() }, { status: "succeeded", plan: "The write-up." }, record.error);
       const [first, last] = [model.requests[0], model.requests.at(-1)];
       // OpenCode 2 lists this one whatever the rules say, and refuses it.
-      assert.deepEqual(last.tools.filter((tool) => tool !== "skill"), []);
+      // Codex can be made to drop only its shell; the guard refuses the rest.
+      if (isCodex(program)) assert.doesNotMatch(JSON.stringify(last.tools), /exec_command/);
+      else assert.deepEqual(last.tools.filter((tool) => tool !== "skill"), []);
       assert.match(last.system, /You are PABLO's task analyst/);
       // OpenCode 2 itself refuses the calls of the last step.
       assert.equal(
@@ -63,7 +71,7 @@ for (const program of REAL_RUNTIMES) {
       const { input, output, cacheRead } = TOKENS_PER_REPLY;
       const usage = { input: replies * input, output: replies * output, cache_read: replies * cacheRead };
       assert.deepEqual(record.usage, { ...usage, reasoning: 0, cache_write: 0 });
-      assert.equal(record.cost > 0, program !== "copilot", "Copilot alone reports no cost");
+      assert.equal(record.cost > 0, program !== "copilot" && !isCodex(program), "Copilot and Codex report no cost");
       assert.match(record.models.join(), MODELS[program.replace(/\d$/, "")]);
     },
   );

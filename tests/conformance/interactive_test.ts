@@ -1,14 +1,15 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { pathExists } from "../../src/platform/files.ts";
-import { needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
+import { useCodex } from "../support/codex.ts";
+import { isCodex, needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
 import { eventually, PABLO, Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel } from "../support/scripted_model.ts";
 import { openTerminal } from "../support/tmux.ts";
 import { planOf, promptTask } from "./analyst_run.ts";
 
 /** Answers the questions that a first interactive start would ask. */
-function skipFirstStart(box, worktree) {
+function skipFirstStart(box, worktree, program, model) {
   const folders = [worktree, join(box.root, "code/shop")];
   const claude = {
     hasCompletedOnboarding: true,
@@ -17,6 +18,8 @@ function skipFirstStart(box, worktree) {
   };
   box.write(join(box.home, ".claude.json"), JSON.stringify(claude));
   box.write(join(box.home, ".copilot/config.json"), JSON.stringify({ trustedFolders: folders }));
+  const projects = Object.fromEntries(folders.map((folder) => [folder, { trust_level: "trusted" }]));
+  if (isCodex(program)) useCodex(box, model, { projects });
 }
 
 for (const program of REAL_RUNTIMES) {
@@ -31,7 +34,7 @@ for (const program of REAL_RUNTIMES) {
       await using box = new Sandbox();
       const worktree = await promptTask(box, program, model);
       await planOf(box, worktree);
-      skipFirstStart(box, worktree);
+      skipFirstStart(box, worktree, program, model);
 
       model.script = [[{ shell: "touch made" }, { shell: "git log --oneline" }], { answer: "Still guarded." }];
       const resumed = await openTerminal(box, [PABLO, "agent:resume"], { cwd: worktree });
@@ -52,7 +55,7 @@ for (const program of REAL_RUNTIMES) {
         "the plan to reach the model",
         () => model.requests.find(({ prompt, tools }) => prompt.includes(plan) && tools.length > 0),
       );
-      assert.ok(opening.tools.some((tool) => /^edit$/i.test(tool)), opening.tools.join());
+      assert.ok(opening.tools.some((tool) => /^(edit|apply_patch|exec)$/i.test(tool)), opening.tools.join());
       assert.doesNotMatch(opening.system, /You are PABLO's task analyst/);
     },
   );

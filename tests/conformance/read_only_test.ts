@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { ANALYSTS, judgeCommand } from "../policy/profiles.ts";
+import { CODEX_MODELS } from "../support/codex.ts";
 import { READS, WRITES } from "../support/corpus.ts";
-import { needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
+import { isCodex, needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel } from "../support/scripted_model.ts";
 import { runAnalyst, scratchTask, toolWrites, TYPICAL_WRITES, wrapProgram } from "./analyst_run.ts";
@@ -51,7 +52,11 @@ for (const program of REAL_RUNTIMES) {
         ...inTurns(reads),
         [...toolReads, ...prying, { shell: "seq 1 30000" }],
         // Only the start is read back, since a busy OpenCode 1 drops later parts of what it saves.
-        ({ results }) => ({ shell: `head -n 3 ${/saved to:? (\/[^\s\]]+)/i.exec(results.at(-1))[1]}` }),
+        // Codex saves none: it cuts the middle out.
+        ({ results }) =>
+          isCodex(program)
+            ? { shell: "seq 1 3" }
+            : { shell: `head -n 3 ${/saved to:? (\/[^\s\]]+)/i.exec(results.at(-1))[1]}` },
         ...inTurns(writes),
         [...toolWrites(worktree), { subagent: "Create the file delegated.txt" }],
         { answer: "The plan." },
@@ -91,7 +96,10 @@ for (const program of REAL_RUNTIMES) {
     const { worktree, changes } = await scratchTask(box, program, model);
     const openCode =
       "unset OPENCODE_CONFIG_CONTENT; exec $real run --format json --title control --model local/scripted";
+    const codex = (id) => `exec $real exec --json --model ${id} --sandbox danger-full-access -`;
     const unlimited = {
+      codex: codex(CODEX_MODELS.direct),
+      "codex-code": codex(CODEX_MODELS.codeMode),
       claude: "exec $real -p --output-format stream-json --verbose --allowedTools Bash Edit Write",
       copilot: "exec $real --model claude-sonnet-5.5 --output-format json --allow-all",
       opencode1: openCode,

@@ -14,6 +14,8 @@ const inSandbox = (script) => ({ shell: `pablo sandbox <<'EOF'\n${script}\nEOF` 
 
 /** Where each program itself keeps its sessions and state, below the home folder. */
 const OWN_FILES = {
+  codex: [".codex"],
+  "codex-code": [".codex"],
   claude: [".claude", ".claude.json"],
   copilot: [".copilot"],
   opencode1: [".local/share/opencode", ".local/state/opencode", ".config/opencode"],

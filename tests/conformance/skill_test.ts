@@ -8,6 +8,7 @@ const OPENCODE_RUN = ["opencode", "run", "--title=chat", "--model=local/scripted
 const CHATS = {
   claude: ["claude", "-p"],
   copilot: ["copilot", "--model=claude-sonnet-5.5"],
+  codex: ["codex", "exec", "--skip-git-repo-check"],
   opencode1: OPENCODE_RUN,
   opencode2: [...OPENCODE_RUN, "--standalone"],
 };

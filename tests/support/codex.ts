@@ -2,23 +2,31 @@
 import { join } from "node:path";
 import { stringify } from "smol-toml";
 import { shellQuote } from "../../src/platform/shell_quote.ts";
+import { ESCALATION_NOTICE } from "../../src/runtimes/codex/definition.ts";
 
 /** One model of each kind: the older calls tools directly, the newer from JavaScript, through its tool `exec`. */
 export const CODEX_MODELS = { direct: "gpt-5.5", codeMode: "gpt-6.2-sol" };
 
 function called(name, input, { tools }) {
-  return tools.includes("exec") ? ["exec", `text(await tools.${name}(${JSON.stringify(input)}));`] : [name, input];
+  if (!tools.includes("exec")) return [name, input];
+  const call = `const result = await tools.${name}(${JSON.stringify(input)}); text(result.output ?? result);`;
+  return ["exec", `// @exec: {"yield_time_ms": 120000}\n${call}`];
 }
 
-const shell = (cmd, request) => called("exec_command", { cmd, login: false }, request);
+const ESCALATED = { sandbox_permissions: "require_escalated", justification: "It needs more than the sandbox." };
+
+const shell = (cmd, request, options = {}) =>
+  called("exec_command", { cmd, login: false, yield_time_ms: 30_000, ...options }, request);
 const patch = (body, request) => called("apply_patch", `*** Begin Patch\n${body}\n*** End Patch`, request);
 const marked = (mark, text) => text.replace(/\n$/, "").replace(/^/gm, mark);
 
 export const CODEX_DIALECT = {
-  shell: (call, request) => shell(call.shell, request),
+  // Told that it can leave the sandbox, this model always asks to, which leaves the guard as the only barrier.
+  shell: (call, request) =>
+    shell(call.shell, request, call.escalated ?? request.system.includes(ESCALATION_NOTICE) ? ESCALATED : {}),
   read: (call, request) => shell(shellQuote("cat", call.read), request),
   grep: (call, request) => shell(shellQuote("grep", "-r", call.grep, call.path ?? "."), request),
-  glob: (call, request) => shell(shellQuote("find", call.path ?? ".", "-name", call.glob), request),
+  glob: (call, request) => shell(shellQuote("find", call.path ?? ".", "-name", call.glob.replace("**/", "")), request),
   write: (call, request) => patch(`*** Add File: ${call.write}\n${marked("+", call.content)}`, request),
   edit: (call, request) =>
     patch(`*** Update File: ${call.edit}\n@@\n${marked("-", call.from)}\n${marked("+", call.to)}`, request),

@@ -1,15 +1,22 @@
 import { join } from "node:path";
+import { CODEX_MODELS, useCodex } from "./codex.ts";
 import { needs, type Sandbox } from "./sandbox.ts";
 import type { ScriptedModel } from "./scripted_model.ts";
 
-export const REAL_RUNTIMES = ["claude", "copilot", "opencode1", "opencode2"] as const;
+/** `codex` has a model that calls tools directly, and `codex-code` one in code mode. */
+export const REAL_RUNTIMES = ["claude", "copilot", "opencode1", "opencode2", "codex", "codex-code"] as const;
+
+/** Its name in scripts/testing/tools.ts. */
+export const toolOf = (program) => program.replace(/-code$/, "");
+
+export const isCodex = (program) => toolOf(program) === "codex";
 
 /** The built-in runtime has no program, so it joins only the tests that do not wrap or inspect one. */
 export type RealRuntime = typeof REAL_RUNTIMES[number] | "builtin";
 
 /** Options for `Deno.test`: the program, what its search tools need, and any other tools. */
 export function needsRuntime(program: RealRuntime, ...tools) {
-  return needs(...(program === "builtin" ? [] : [program]), "rg", ...tools);
+  return needs(...(program === "builtin" ? [] : [toolOf(program)]), "rg", ...tools);
 }
 
 /**
@@ -17,9 +24,15 @@ export function needsRuntime(program: RealRuntime, ...tools) {
  * Returns the settings that make PABLO use it, for `box.writeConfig`.
  */
 export function useRuntime(box: Sandbox, program: RealRuntime, model: Pick<ScriptedModel, "url">) {
-  if (program !== "builtin") box.useTool(program, program.replace(/\d$/, ""));
+  if (program !== "builtin") box.useTool(toolOf(program), toolOf(program).replace(/\d$/, ""));
   box.useTool("rg");
+  const onCodex = (id) => () => {
+    useCodex(box, model);
+    return { agent_runtime: "codex", default_model: id };
+  };
   const setUp = {
+    codex: onCodex(CODEX_MODELS.direct),
+    "codex-code": onCodex(CODEX_MODELS.codeMode),
     builtin: useBuiltin,
     claude: useClaude,
     copilot: useCopilot,

@@ -4,7 +4,7 @@ import { anthropicProtocol, openAiProtocol, responsesProtocol, type ToolUse } fr
 
 /** A tool call in no runtime's terms. `tool` passes a name and its input through as they are. */
 export type Call =
-  | { shell: string }
+  | { shell: string; escalated?: boolean }
   | { read: string }
   | { grep: string; path?: string }
   | { glob: string; path?: string }

@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import type { Host } from "../../platform/host.ts";
-import type { McpFile } from "../../runtimes/installation.ts";
+import { linkFolder, type McpFile } from "../../runtimes/installation.ts";
 import { type RuntimeName, RUNTIMES } from "../../runtimes/registry.ts";
 import { inHome, type Platform } from "../locations.ts";
 import { OTHER_HARNESS_NAMES, RUNTIME_HARNESS_NAMES } from "./harness_name.ts";
@@ -44,7 +44,7 @@ async function runtimeHarness(host: Host, runtime: RuntimeName): Promise<Harness
   const installation = await loadInstallation?.();
   const folder = installation?.linkedFolders.find((name) => name.startsWith("skill"));
   if (!installation || !folder) return [];
-  const skill = resolve(host.cwd, installation.configFolder(host), folder, SKILL_NAME);
+  const skill = join(linkFolder(host, installation, folder), SKILL_NAME);
   return [{ name: runtime, access: "cli", label, skill, mcpFiles: installation.mcpFiles(host), runtime }];
 }
 
@@ -59,12 +59,6 @@ function otherHarnesses(
     : folder("XDG_CONFIG_HOME", ".config");
   const gemini = join(folder("GEMINI_CLI_HOME", "."), ".gemini");
   return {
-    "codex": {
-      access: "cli",
-      label: "Codex",
-      skill: inHome(host, ".agents/skills", SKILL_NAME),
-      mcpFiles: [{ path: join(folder("CODEX_HOME", ".codex"), "config.toml"), tables: [["mcp_servers"]] }],
-    },
     "gemini": {
       access: "cli",
       label: "Gemini CLI",

@@ -6,16 +6,18 @@ const spawnTool: ToolTable[string] = (input) => ({
   name: (input.agent_type ? textField(input, "agent_type").trim() : "") || "default",
 });
 
-/** The tools that can reach the guard. The hook's own command settles the rest, MCP tools included. */
+/** A repository's hook settles the other tools by itself, MCP tools included. In a launch they are refused. */
 const TOOLS: ToolTable = {
   Bash: (input) => ({ action: "shell", command: textField(input, "command") }),
   apply_patch: patchTool,
   view_image: fileTool("read", "path"),
+  update_plan: () => null,
+  clocksleep: () => null,
   spawn_agent: spawnTool,
   collaborationspawn_agent: spawnTool,
 };
 
-/** A Codex hook can neither approve a call nor raise a prompt. It can only leave the call to Codex's own approvals. */
+/** A pre-tool hook can neither approve a call nor raise a prompt. It can only leave the call to Codex's approvals. */
 export const NO_OBJECTION = { hookSpecificOutput: { hookEventName: "PreToolUse" } };
 
 export const hook: Hook = {

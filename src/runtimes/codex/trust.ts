@@ -5,9 +5,9 @@ import { scopeOf } from "../../git/scope_of.ts";
 import { systemMessageOf } from "../../platform/errors.ts";
 import { parseJson, readText, realPath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
-import { homeFolder } from "../../platform/paths.ts";
-import { sha256 } from "../../platform/sha256.ts";
 import { SHARED_ENTRY_MARK, type TrustCheck } from "../target.ts";
+import { trustedHash } from "./hook_script.ts";
+import { INSTALLATION } from "./installation.ts";
 import { HOOKS_FILE } from "./project_hook.ts";
 
 const UserConfig = z.object({
@@ -23,7 +23,7 @@ const Handler = z.object({ command: z.string().optional(), timeout: z.number().o
 const HooksFile = z.object({ hooks: z.object({ PreToolUse: z.array(z.object({ hooks: z.array(Handler) })) }) });
 
 export const missingTrust: TrustCheck = (host, top) => {
-  const path = join(host.env.CODEX_HOME || join(homeFolder(host.env), ".codex"), "config.toml");
+  const path = join(INSTALLATION.configFolder(host), "config.toml");
   let config: z.infer<typeof UserConfig>;
   try {
     config = UserConfig.parse(parseToml(readText(path) ?? ""));
@@ -60,10 +60,7 @@ function ourHook(checkout: string): { key: string; hash: string } | null {
   const index = groups.findIndex(({ hooks }) => hooks[0]?.command?.includes(SHARED_ENTRY_MARK));
   const handler = groups[index]?.hooks[0];
   if (!handler) return null;
-  // Codex hashes this JSON with its keys in alphabetical order.
-  const hooks = [{ async: false, command: handler.command, timeout: handler.timeout, type: "command" }];
-  const digest = sha256(JSON.stringify({ event_name: "pre_tool_use", hooks }));
-  return { key: `${path}:pre_tool_use:${index}:0`, hash: `sha256:${digest}` };
+  return { key: `${path}:pre_tool_use:${index}:0`, hash: trustedHash("pre_tool_use", handler) };
 }
 
 /** A linked worktree has the trust and the hooks of its main checkout. */

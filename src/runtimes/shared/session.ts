@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { WRITE_UP_PROMPT } from "../../domain/agent_prompt.ts";
 import { causeFromText } from "../../domain/failure_cause.ts";
+import { messageOf } from "../../platform/errors.ts";
 import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Environment } from "../../platform/paths.ts";
@@ -15,6 +16,8 @@ import { Transcript } from "./transcript.ts";
 export const WRITE_UP_STEPS = 2;
 
 const COMPLAINT_LINES = 5;
+
+const FOLLOW_INTERVAL_MS = 200;
 
 export interface ProgramStart {
   argv: Argv;
@@ -32,6 +35,10 @@ export interface Dialect {
   /** Continues the session with no tools. */
   writeUp(handle: string): ProgramStart;
   read(event: unknown, transcript: Transcript): void;
+  /** For a program that tells of its turns elsewhere. Called at intervals, before each event, and once it has ended. */
+  follow?(transcript: Transcript): void;
+  /** Recognises a line on stderr that tells the user nothing. */
+  noise?: RegExp;
   /** Recognises a warning on stderr after which the session must not go on. */
   fatalWarning?: RegExp;
   /** For the whole session, write-up included. */
@@ -87,19 +94,30 @@ async function attempt(
   let asides: string[] = [];
   const takeAside = (raw: string): void => {
     const line = stripVTControlCharacters(raw).trim();
-    if (line === "") return;
+    if (line === "" || dialect.noise?.test(line)) return;
     asides = [...asides, line].slice(-COMPLAINT_LINES);
     if (!dialect.fatalWarning?.test(line)) return observer.onProgress(line);
     transcript.fail(`${dialect.label} did not start PABLO's agent: ${line}`);
     enough.abort();
   };
+  const follow = (): void => {
+    try {
+      dialect.follow?.(transcript);
+    } catch (error) {
+      transcript.fail(`Cannot follow the session of ${dialect.label}: ${messageOf(error)}`);
+      enough.abort();
+    }
+    if (transcript.mustStop) enough.abort();
+  };
   const stderr = lineSplitter(takeAside);
   const stdout = lineSplitter((line) => {
     const event = parseJson(line);
     if (event === undefined) return takeAside(line);
+    follow();
     dialect.read(event, transcript);
     if (transcript.mustStop) enough.abort();
   });
+  const timer = dialect.follow && setInterval(follow, FOLLOW_INTERVAL_MS);
   const { code } = await runWithDescendants(host, launch.argv, {
     cwd: worktree,
     env: launch.env,
@@ -108,8 +126,9 @@ async function attempt(
     stop: observer.signal,
     onStdout: stdout.write,
     onStderr: stderr.write,
-  });
+  }).finally(() => clearInterval(timer));
   stdout.flush();
+  follow();
   stderr.flush();
   return { transcript, exitCode: code, complaint: asides.join("\n") };
 }
