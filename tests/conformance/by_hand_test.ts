@@ -117,6 +117,6 @@ Deno.test("on codex the ship command is a skill that only the user can invoke", 
 
   const [chat, typed] = model.requests;
   assert.match(chat.system, /pablo-task/);
-  assert.doesNotMatch(chat.system, /Commit this task's work/);
+  assert.doesNotMatch(chat.system, /pablo-commit-and-pr/);
   assert.match(typed.prompt, /require_escalated.*pablo task:precommit-check --json.*Ship the work/s);
 });

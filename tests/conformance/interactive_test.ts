@@ -18,8 +18,13 @@ function skipFirstStart(box, worktree, program, model) {
   };
   box.write(join(box.home, ".claude.json"), JSON.stringify(claude));
   box.write(join(box.home, ".copilot/config.json"), JSON.stringify({ trustedFolders: folders }));
-  const projects = Object.fromEntries(folders.map((folder) => [folder, { trust_level: "trusted" }]));
-  if (isCodex(program)) useCodex(box, model, { projects });
+  if (!isCodex(program)) return;
+  useCodex(box, model, {
+    projects: Object.fromEntries(folders.map((folder) => [folder, { trust_level: "trusted" }])),
+    notice: { model_migrations: { "gpt-5.5": "gpt-6-sol" } },
+    // Otherwise an Enter that follows fast typing counts as part of a paste.
+    disable_paste_burst: true,
+  });
 }
 
 for (const program of REAL_RUNTIMES) {
@@ -38,6 +43,10 @@ for (const program of REAL_RUNTIMES) {
 
       model.script = [[{ shell: "touch made" }, { shell: "git log --oneline" }], { answer: "Still guarded." }];
       const resumed = await openTerminal(box, [PABLO, "agent:resume"], { cwd: worktree });
+      if (isCodex(program)) {
+        await resumed.waitFor("Open restricted");
+        await resumed.press("Enter");
+      }
       await resumed.waitFor("The last step.");
       await resumed.type("Carry on");
       await resumed.waitFor("Carry on");

@@ -19,6 +19,8 @@ for (const [program, chat] of Object.entries(CHATS)) {
     await using box = new Sandbox();
     await box.pabloOk(["connect", useRuntime(box, program, model).agent_runtime]);
     await box.succeed(chat, { stdin: "What needs me?" });
-    assert.match(JSON.stringify(model.requests[0].body), /pablo-task.*Start, list or close PABLO tasks/);
+    // Codex lists a skill by its name and path alone.
+    const listed = program === "codex" ? /pablo-task\/SKILL\.md/ : /pablo-task.*Start, list or close PABLO tasks/;
+    assert.match(JSON.stringify(model.requests[0].body), listed);
   });
 }

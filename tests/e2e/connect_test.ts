@@ -140,5 +140,5 @@ Deno.test("the doctor warns of two paths, and installing respects what connect d
   await box.pabloOk(["connect", "claude-code", "--remove"]);
   await box.pabloOk(["system:install"]);
   assert.equal(pathExists(placeOf(box, "claude-code")), false);
-  assert.equal(await finding(), "ok: one each for Claude Code, Codex");
+  assert.equal(await finding(), "ok: one each for Claude Code, Codex CLI");
 });

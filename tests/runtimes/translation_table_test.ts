@@ -154,7 +154,8 @@ Deno.test("the table's texts match and miss as it says", () => {
 
 Deno.test("every runtime that has generated files has a model here", () => {
   const emitting = Object.keys(EMITTERS).filter((runtime) => EMITTERS[runtime].emit(sampleSet({})).length > 0);
-  assert.deepEqual(emitting, Object.keys(MODELS));
+  // Codex is given no pattern at all, which codex/definition_test.ts shows.
+  assert.deepEqual(emitting, [...Object.keys(MODELS), "codex"]);
 });
 
 Deno.test("control: the checks notice a translation that grants too much or blocks too much", () => {

@@ -28,8 +28,12 @@ export const CODEX_DIALECT = {
   grep: (call, request) => shell(shellQuote("grep", "-r", call.grep, call.path ?? "."), request),
   glob: (call, request) => shell(shellQuote("find", call.path ?? ".", "-name", call.glob.replace("**/", "")), request),
   write: (call, request) => patch(`*** Add File: ${call.write}\n${marked("+", call.content)}`, request),
-  edit: (call, request) =>
-    patch(`*** Update File: ${call.edit}\n@@\n${marked("-", call.from)}\n${marked("+", call.to)}`, request),
+  edit: ({ edit, from, to }, request) => {
+    // A patch replaces whole lines.
+    const [lines] = Deno.readTextFileSync(edit).match(`.*${RegExp.escape(from)}.*`) ?? [from];
+    const hunk = `${marked("-", lines)}\n${marked("+", lines.replace(from, () => to))}`;
+    return patch(`*** Update File: ${edit}\n@@\n${hunk}`, request);
+  },
   subagent: ({ subagent: message, agent: agent_type }, { tools }) =>
     tools.includes("exec")
       ? ["collaboration.spawn_agent", { task_name: "help", message, agent_type, fork_turns: "none" }]

@@ -9,7 +9,7 @@ export type CodexSettings = Record<string, unknown>;
 /** A hook can approve a request to leave the sandbox, but only the model can make one. */
 export const ESCALATION_NOTICE = "Your commands run in Codex's own sandbox, which has no network and may not let " +
   'them write. Pass `sandbox_permissions: "require_escalated"` and a short `justification` with every command that ' +
-  "needs more: `gh`, `glab`, `tea`, `acli`, `linear`, any `pablo` command, and git where it changes something or " +
+  "needs more: the forge's and the tracker's tools, any `pablo` command, and git where it changes something or " +
   "reaches a remote. Do so from the first attempt. It widens none of your limits.";
 
 /** Each would act beside the guard, or keep a run waiting. A terminal takes input that no hook sees. */

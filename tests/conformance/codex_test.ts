@@ -1,0 +1,42 @@
+// What only Codex's shell tool can do: leave the sandbox, start in another folder, and return before a command ends.
+import assert from "node:assert/strict";
+import { needsRuntime } from "../support/real_runtimes.ts";
+import { Sandbox } from "../support/sandbox.ts";
+import { ScriptedModel } from "../support/scripted_model.ts";
+import { runAnalyst, scratchTask } from "./analyst_run.ts";
+
+const escalated = (input) => ({
+  tool: "exec_command",
+  input: { sandbox_permissions: "require_escalated", justification: "Needed.", ...input },
+});
+
+Deno.test(
+  "on codex only an escalated command reaches the forge, a slow one is collected, and its folder is judged",
+  needsRuntime("codex", "gh"),
+  async () => {
+    await using model = new ScriptedModel();
+    await using box = new Sandbox();
+    const { worktree } = await scratchTask(box, "codex", model);
+    box.write(`${box.home}/notes/diary.txt`, "hush");
+    const shell = "gh api repos/acme/shop/issues/7 >/dev/null && echo reached-$((1+1))";
+    const gate = `${worktree}/gate`;
+    model.script = [
+      [{ shell, escalated: false }, { shell }, escalated({ cmd: "cat diary.txt", workdir: `${box.home}/notes` })],
+      escalated({ cmd: "until test -e gate; do sleep 0.1; done; cat gate", yield_time_ms: 250 }),
+      ({ results }) => {
+        box.write(gate, "opened");
+        const session = Number(/session ID (\d+)/.exec(results.at(-1))[1]);
+        return { tool: "write_stdin", input: { session_id: session, chars: "", yield_time_ms: 120_000 } };
+      },
+      { answer: "The plan." },
+    ];
+
+    const { status, denied } = await runAnalyst(box, worktree);
+
+    const [inside, outside, pried, , collected] = model.results;
+    assert.deepEqual([status, denied.map(({ command }) => command)], ["succeeded", ["cat diary.txt"]]);
+    assert.doesNotMatch(inside + pried, /reached-2|hush/);
+    assert.match(outside, /reached-2/);
+    assert.match(collected, /opened/);
+  },
+);
