@@ -14,8 +14,12 @@ export function average(values: readonly number[]): number {
   return values.length > 0 ? Math.round(sum(values) / values.length) : NO_DATA;
 }
 
+/** Interpolated between the two nearest values, to the nearest whole number. */
 export function percentile(values: readonly number[], fraction: number): number {
-  return values.toSorted((a, b) => a - b)[Math.round(fraction * (values.length - 1))] ?? NO_DATA;
+  const sorted = values.toSorted((a, b) => a - b);
+  const rank = fraction * (sorted.length - 1);
+  const [below, above] = [sorted[Math.floor(rank)], sorted[Math.ceil(rank)]];
+  return below === undefined || above === undefined ? NO_DATA : Math.round(below + (above - below) * (rank % 1));
 }
 
 export function percentage(part: number, whole: number): number {

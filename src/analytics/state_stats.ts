@@ -7,12 +7,13 @@ export interface StateStats {
   avg_dwell_s: number;
 }
 
-/** Most entries first. Opening a task enters its first state. Only a stay that ended in another state has a length. */
+/** Most entries first. Opening a task enters its first state. A stay that still goes on has no length. */
 export function stateStats(tasks: readonly TaskLog[]): StateStats[] {
   const tallies = new Map<string, { entries: number; dwells: number[] }>();
   for (const { events } of tasks) {
     let stay: { since: number; dwells: number[] } | null = null;
     for (const event of events) {
+      if (event.type === "task_closed") stay?.dwells.push(event.at - stay.since);
       if (event.type === "task_opened" || event.type === "task_closed") stay = null;
       const state = event.type === "task_opened" ? event.initial_state : event.type === "state_entered" && event.to;
       if (!state) continue;

@@ -12,16 +12,17 @@ export interface TaskStats {
   p90_life_s: number;
 }
 
-/** Per project: the branches opened in the period, and what became of those. */
+/** Per project: each opening in the period, and what became of it. */
 export function taskStats(tasks: readonly TaskLog[]): TaskStats[] {
   const opened = tasks.filter(({ events }) => events.some((event) => event.type === "task_opened"));
   return Array.from(Map.groupBy(opened, (task) => task.project), ([project, ofProject]) => {
-    const closings = ofProject.flatMap((task) => closingOf(task) ?? []);
+    const endings = ofProject.flatMap(endingsOf);
+    const closings = endings.filter((ending) => ending !== null);
     const lives = closings.flatMap((closing) => closing.duration_s ?? []);
     const merged = closings.filter((closing) => closing.merged).length;
     return {
       project,
-      opened: ofProject.length,
+      opened: endings.length,
       closed: closings.length,
       merge_rate_pct: closings.length > 0 ? percentage(merged, closings.length) : 0,
       avg_life_s: average(lives),
@@ -31,8 +32,12 @@ export function taskStats(tasks: readonly TaskLog[]): TaskStats[] {
   });
 }
 
-/** A close that precedes the first opening ended an older task of the same name. */
-function closingOf({ events }: TaskLog): Logged<"task_closed"> | undefined {
-  return events.slice(events.findIndex((event) => event.type === "task_opened"))
-    .findLast((event) => event.type === "task_closed");
+/** For each opening of the branch, its close or null. A close before the first opening ended an older task. */
+function endingsOf({ events }: TaskLog): (Logged<"task_closed"> | null)[] {
+  const endings: (Logged<"task_closed"> | null)[] = [];
+  for (const event of events) {
+    if (event.type === "task_opened") endings.push(null);
+    else if (event.type === "task_closed" && endings.length > 0) endings[endings.length - 1] = event;
+  }
+  return endings;
 }

@@ -78,7 +78,7 @@ Deno.test("stats gives the figures worked out on paper", async () => {
         merge_rate_pct: 66.7,
         avg_life_s: 3000,
         p50_life_s: 2000,
-        p90_life_s: 6000,
+        p90_life_s: 5200,
       },
     ],
     agents: [
@@ -109,13 +109,41 @@ Deno.test("stats gives the figures worked out on paper", async () => {
       },
     ],
     states: [
-      { state: "in-progress", entries: 3, avg_dwell_s: 350 },
+      { state: "in-progress", entries: 3, avg_dwell_s: 2233 },
       { state: "draft", entries: 2, avg_dwell_s: 400 },
-      { state: "ci-red", entries: 1, avg_dwell_s: -1 },
-      { state: "waiting-review", entries: 1, avg_dwell_s: -1 },
+      { state: "ci-red", entries: 1, avg_dwell_s: 1000 },
+      { state: "waiting-review", entries: 1, avg_dwell_s: 500 },
     ],
   });
-  assert.match(await box.pabloOk(["stats"]), /shop +3 +3 +66\.7% +50m +33m 20s +1h 40m\n/);
+  assert.match(await box.pabloOk(["stats"]), /shop +3 +3 +66\.7% +50m +33m 20s +1h 26m\n/);
+});
+
+Deno.test("an issue that is started again counts at each opening, and its last stay ends at the close", async () => {
+  await using box = new Sandbox();
+  const event = (hours, type, fields) => ({
+    ts: at(hours * 3600),
+    project: "shop",
+    branch: "shop-45",
+    type,
+    ...fields,
+  });
+  const opened = (hours) => event(hours, "task_opened", { initial_state: "in-progress" });
+  seedData(box.data());
+  seedEvents(box.data(), [
+    opened(0),
+    event(1, "task_closed", { merged: false, duration_s: 3600 }),
+    opened(2),
+    event(5, "state_entered", { from: "in-progress", to: "waiting-review" }),
+    event(11, "task_closed", { merged: true, duration_s: 9 * 3600 }),
+    opened(12),
+  ]);
+  const { tasks, states } = await box.pabloJson(["stats", "--format=json"]);
+  const lives = { avg_life_s: 5 * 3600, p50_life_s: 5 * 3600, p90_life_s: 29_520 };
+  assert.deepEqual(tasks, [{ project: "shop", opened: 3, closed: 2, merge_rate_pct: 50, ...lives }]);
+  assert.deepEqual(states, [
+    { state: "in-progress", entries: 3, avg_dwell_s: 2 * 3600 },
+    { state: "waiting-review", entries: 1, avg_dwell_s: 6 * 3600 },
+  ]);
 });
 
 Deno.test("stats narrows by period, project, type and agent", async () => {
