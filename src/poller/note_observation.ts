@@ -45,9 +45,17 @@ export function noteObservation(
   }
   notePullRequest(task, pr, host.now());
   cacheReviews(task, pr, project.review);
-  const held = currentChecks(pr.checks ?? [], project.ci.ignore_checks).find(({ awaits }) => awaits);
+  const checks = currentChecks(pr.checks ?? [], project.ci.ignore_checks);
+  const held = checks.find(({ awaits }) => awaits);
+  const failing = checks.filter(({ outcome }) => outcome === "failed" || outcome === "blocked")
+    .map(({ workflow, name, state, url }) => ({
+      name: workflow && workflow !== name ? `${workflow} / ${name}` : name,
+      state,
+      url,
+    }));
   updateCache(task, {
     ci: verdictsOf(context, task, pr).ci,
+    failing_checks: failing.length > 0 ? failing : undefined,
     ci_awaits: held && `${held.name} awaits ${held.awaits}`,
     conflicting: pr.mergeable === "conflicting",
     // The error of a write that is still owed stays until that write is tried again.

@@ -2,16 +2,25 @@ import type { Project } from "../config/project.ts";
 import type { PullRequest } from "../forges/pull_request.ts";
 import { isLater } from "../platform/clock.ts";
 import { updateCache } from "./cache.ts";
-import { countedReviews, isAskedAgain, lastDecisions, reviewAnchor, reviewVerdict } from "./review_verdict.ts";
+import {
+  countedReviews,
+  isAskedAgain,
+  isInRound,
+  lastDecisions,
+  reviewAnchor,
+  reviewVerdict,
+} from "./review_verdict.ts";
 import type { Task } from "./task.ts";
 import { unansweredRemarks } from "./unanswered_remarks.ts";
 
 /** Notes for the inbox what people still ask of the author, and what stands between the pull request and its merge. */
 export function cacheReviews(task: Task, pr: PullRequest, settings: Project["review"]): void {
   const planned = task.handled_reviews ?? [];
-  const { verdict, standing } = reviewVerdict(pr, reviewAnchor(task, pr), settings);
+  const anchor = reviewAnchor(task, pr);
+  const { verdict, standing } = reviewVerdict(pr, anchor, settings);
   const reviews = countedReviews(pr, settings);
-  const requests = lastDecisions(reviews).filter(({ state }) => state === "changes-requested");
+  const decisions = lastDecisions(reviews);
+  const requests = decisions.filter(({ state }) => state === "changes-requested");
   // Shipping answers a request that had its plan. It matters again once others have approved around it.
   const isPastReview = task.state === "approved" || task.state === "needs-testing";
   const earlier = requests.filter((request) =>
@@ -22,8 +31,16 @@ export function cacheReviews(task: Task, pr: PullRequest, settings: Project["rev
     ? ["a request for changes stands"]
     : pr.mergeBlockers;
   const isNewRound = pr.undoneMerge && pr.readyAt && isLater(pr.readyAt, pr.undoneMerge.at);
+  const shown = reviews.filter((review) => decisions.includes(review) || standing.includes(review.id))
+    .map((review) => ({
+      author: review.author,
+      state: review.state,
+      at: review.submittedAt,
+      is_earlier: !isInRound(review, pr, anchor),
+    }));
   updateCache(task, {
     review: verdict,
+    standing_reviews: shown.length > 0 ? shown : undefined,
     commented: unansweredRemarks(pr, planned, settings).length > 0,
     asked_again: verdict === "changes" &&
         reviews.every((review) =>

@@ -51,6 +51,11 @@ const cacheSchema = z.looseObject({
   /** What the backend showed in the worktree, beside PABLO's own running runs. Absent when it showed nothing. */
   sessions: z.looseObject({ busy: count, waiting: count, seen_at: time }).optional().catch(undefined),
   ci: z.enum(["red", "green", "pending", "blocked"]).optional().catch(undefined),
+  /** The current checks that failed or are blocked, with the forge's word for each. */
+  failing_checks: z.array(z.object({ name: z.string(), state: z.string(), url: text })).optional().catch(undefined),
+  /** Each reviewer's last decision, and the comments that ask for changes. */
+  standing_reviews: z.array(z.object({ author: text, state: z.string(), at: z.string(), is_earlier: flag }))
+    .optional().catch(undefined),
   conflicting: z.boolean().optional().catch(undefined),
   review: z.enum(["changes", "approved", "none"]).optional().catch(undefined),
   /** Someone's remark has had neither an answer nor a plan. */
