@@ -4,6 +4,7 @@ import { HTTPException } from "hono/http-exception";
 import { secureHeaders } from "hono/secure-headers";
 import type { Config } from "../config/config.ts";
 import { loadConfig } from "../config/load_config.ts";
+import { pathExists } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { ACTIONS } from "./actions/registry.ts";
 import { ASSETS } from "./assets.ts";
@@ -11,8 +12,10 @@ import { Dialog } from "./components/dialog.tsx";
 import { dataVersion } from "./live.ts";
 import { AnalyticsPage } from "./pages/analytics_page.tsx";
 import { BoardPage } from "./pages/board_page.tsx";
+import { ClosedPage } from "./pages/closed_page.tsx";
 import { ErrorPage } from "./pages/error_page.tsx";
 import { HistoryPage } from "./pages/history_page.tsx";
+import { requireRun, RunPage } from "./pages/run_page.tsx";
 import { TaskPage } from "./pages/task_page.tsx";
 import { isSameOriginPost, isTrustedHost } from "./request_guard.ts";
 import { NotFoundError, type Visit } from "./visit.ts";
@@ -69,6 +72,15 @@ export function createApp(host: Host): App {
 
   app.get("/", async (c) => c.html(<BoardPage visit={await visitOf(c)} />));
   app.get("/task/:project/:branch{.+}", async (c) => c.html(<TaskPage visit={await visitOf(c)} {...c.req.param()} />));
+  app.get("/closed", async (c) => c.html(<ClosedPage visit={await visitOf(c)} />));
+  app.get("/run/:runId", async (c) => c.html(<RunPage visit={await visitOf(c)} {...c.req.param()} />));
+  app.get("/run/:runId/log", (c) => {
+    const { log } = requireRun(host, c.req.param("runId"));
+    if (!log || !pathExists(log)) throw new NotFoundError("This run has no log");
+    const headers = { "Content-Type": "text/plain; charset=utf-8" };
+    // Nobody would read the answer to a HEAD, and so nobody would close the file.
+    return c.req.method === "HEAD" ? c.body(null, 200, headers) : c.body(Deno.openSync(log).readable, 200, headers);
+  });
   app.get("/version", (c) => c.text(dataVersion(host)));
   app.get("/analytics", async (c) => c.html(<AnalyticsPage visit={await visitOf(c)} />));
   app.get(

@@ -5,7 +5,9 @@ import boardCss from "./assets/board.css" with { type: "text" };
 import charts from "./assets/charts.js" with { type: "text" };
 import controlsCss from "./assets/controls.css" with { type: "text" };
 import dialogs from "./assets/dialogs.js" with { type: "text" };
+import filter from "./assets/filter.js" with { type: "text" };
 import logo from "./assets/logo.svg" with { type: "text" };
+import menus from "./assets/menus.js" with { type: "text" };
 import page from "./assets/page.js" with { type: "text" };
 import refresh from "./assets/refresh.js" with { type: "text" };
 import reportsCss from "./assets/reports.css" with { type: "text" };
@@ -25,7 +27,9 @@ export const ASSETS: ReadonlyMap<string, Asset> = new Map(Object.entries({
   "charts.js": script(charts),
   "dialogs.js": script(dialogs),
   "echarts.js": script(echarts),
+  "filter.js": script(filter),
   "idiomorph.js": script(idiomorph),
+  "menus.js": script(menus),
   "page.js": script(page),
   "refresh.js": script(refresh),
   "theme.js": script(theme),

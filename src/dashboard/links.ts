@@ -12,16 +12,42 @@ export function historyPath(task: string): string {
   return `/analytics/task/${encodePath(task)}`;
 }
 
-export type ActionName = "new-task" | "force-state" | "skip-ci" | "close" | "slack";
+/** One close of a task, which stays readable when its branch is used again. */
+export function closedTaskPath(task: TaskName, closeId: string | undefined): string {
+  return withQuery(taskPath(task), { close: closeId });
+}
+
+export function runPath(runId: string): string {
+  return `/run/${encodeURIComponent(runId)}`;
+}
+
+export type ActionName =
+  | "new-task"
+  | "force-state"
+  | "skip-ci"
+  | "close"
+  | "slack"
+  | "relaunch"
+  | "stop"
+  | "rerun-ci"
+  | "ask-review"
+  | "pause"
+  | "resume"
+  | "sync"
+  | "apply"
+  | "restore";
+
+/** What an action is told besides its task. */
+export type ActionOptions = Record<string, string | undefined>;
 
 /** Answers with the action's form. */
-export function dialogPath(name: ActionName, task?: TaskName): string {
-  return withQuery(`/dialogs/${name}`, { project: task?.project, branch: task?.branch });
+export function dialogPath(name: ActionName, task?: TaskName, options: ActionOptions = {}): string {
+  return withQuery(`/dialogs/${name}`, { project: task?.project, branch: task?.branch, ...options });
 }
 
 /** Performs the action. */
-export function actionPath(name: ActionName, task?: TaskName): string {
-  return withQuery(`/actions/${name}`, { project: task?.project, branch: task?.branch });
+export function actionPath(name: ActionName, task?: TaskName, options: ActionOptions = {}): string {
+  return withQuery(`/actions/${name}`, { project: task?.project, branch: task?.branch, ...options });
 }
 
 export function withQuery(path: string, query: Record<string, string | undefined>): string {

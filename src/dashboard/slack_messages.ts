@@ -9,6 +9,7 @@ import { type ProjectContext, projectContext } from "../tasks/project_context.ts
 import type { Task } from "../tasks/task.ts";
 import { fetchSnapshots, subjectOf } from "../tasks/task_pull_request.ts";
 import { listTasks } from "../tasks/task_store.ts";
+import { issueReference } from "./issue_reference.ts";
 
 export interface SlackMessage {
   title: string;
@@ -26,7 +27,7 @@ const LISTS: readonly { title: string; state: StateName }[] = [
 ];
 const PROJECTS_AT_ONCE = 4;
 
-/** Asks GitHub once per project. Nothing is saved or sent. */
+/** Asks the forge once per project. Nothing is saved or sent. */
 export async function slackMessages(host: Host, config: Config): Promise<SlackMessage[]> {
   const findings = await pMap(
     config.projects,
@@ -38,7 +39,8 @@ export async function slackMessages(host: Host, config: Config): Promise<SlackMe
     const byProject = Map.groupBy(listed.filter((finding) => "pullRequest" in finding), ({ task }) => task.project);
     const blocks = Array.from(byProject, ([project, found]) => [`*${project}*`, ...found.map(lineOf)].join("\n"));
     const failures = listed.filter((finding) => "error" in finding)
-      .map(({ task, error }) => `${task.project}/${task.branch} is left out: ${error}`);
+      .map(({ task, error }) => `${task.project}/${task.branch} is left out: ${error}`)
+      .concat(config.broken.map(({ error }) => `A project is left out: ${error}`));
     return { title, text: blocks.join("\n\n"), failures };
   });
 }
@@ -63,6 +65,6 @@ async function findPullRequests(context: ProjectContext): Promise<Finding[]> {
 
 function lineOf({ task: { issue }, pullRequest }: { task: Task; pullRequest: PullRequest }): string {
   const number = wordsOfLink(pullRequest.url).reference(pullRequest.number);
-  const subject = issue ? `${issue.key} ${issue.title}` : `${number} ${pullRequest.title}`;
+  const subject = issue ? `${issueReference(issue)} ${issue.title}` : `${number} ${pullRequest.title}`;
   return `• ${pullRequest.url} ${subject}`;
 }

@@ -1,6 +1,7 @@
 import type { Config } from "../config/config.ts";
+import { ConfigError } from "../config/problem.ts";
 import type { Project } from "../config/project.ts";
-import { PabloError } from "../platform/errors.ts";
+import { hintOf, PabloError } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
 import type { Task } from "../tasks/task.ts";
 import { listTasks } from "../tasks/task_store.ts";
@@ -20,9 +21,12 @@ export class NotFoundError extends PabloError {}
 
 /** Turns a name from an address into a project, before it gets anywhere near a path. */
 export function requireProject({ config }: Visit, name: string): Project {
-  const isKnown = [...config.projects, ...config.broken].some((project) => project.name === name);
-  if (!isKnown) throw new NotFoundError(`There is no project "${name}"`);
-  return config.project(name);
+  try {
+    return config.project(name);
+  } catch (error) {
+    if (error instanceof ConfigError) throw error;
+    throw new NotFoundError(`There is no project "${name}"`, { hint: hintOf(error) });
+  }
 }
 
 export function findTask({ host }: Visit, project: Project, branch: string): Task | undefined {

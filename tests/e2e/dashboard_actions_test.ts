@@ -5,7 +5,7 @@ import { useBrowser } from "../support/browser.ts";
 import { startLocalGitHub } from "../support/local_github.ts";
 import { needs, Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel } from "../support/scripted_model.ts";
-import { seedTask } from "../support/seed_data.ts";
+import { seedRun, seedTask } from "../support/seed_data.ts";
 
 const openDashboard = useBrowser();
 const WITH_GITHUB = needs("chromium", "gh");
@@ -33,7 +33,14 @@ function recordOf(box, branch) {
 
 async function choose(page, branch, item) {
   await page.getByRole("button", { name: `Actions for ${branch}` }).click();
-  await page.getByRole("button", { name: item }).click();
+  await page.locator(":popover-open").getByRole("button", { name: item }).click();
+}
+
+/** Says yes to the open dialog, and waits for it to tell the outcome. */
+async function confirm(dialog, outcome) {
+  await dialog.locator("[type=submit]").click();
+  await dialog.getByText(outcome).waitFor();
+  await dialog.getByRole("button", { name: "Dismiss" }).click();
 }
 
 Deno.test(
@@ -108,7 +115,7 @@ Deno.test(
     await dialog.getByRole("button", { name: "Skip CI" }).click();
     await dialog.getByRole("button", { name: "OK" }).click();
     assert.deepEqual([(await recordOf(box, branch)).ci_ignored, pull.isDraft], [true, false]);
-    assert.equal(await page.locator(".tasks .badge").textContent(), "👀 waiting-review");
+    assert.equal(await page.locator(".tasks td:has(.badge)").textContent(), "👀 waiting-reviewCI skipped");
 
     await choose(page, branch, "Force state");
     await dialog.getByRole("combobox").selectOption("draft");
@@ -196,5 +203,92 @@ Deno.test(
     await box.succeed(["sh", "-c", await dashboard.clipboard()]);
     assert.equal(Deno.readTextFileSync(`${worktree}-recovered/later.txt`), "unseen");
     await page.getByText("No active tasks").waitFor();
+
+    await page.goto("/closed");
+    await page.locator(".title").click();
+    await page.getByRole("region", { name: "Saved work" }).getByText(/^Saved .* as refs/).waitFor();
+    assert.match(await page.locator(".timeline strong").last().textContent(), /^closed/);
+    await page.getByRole("button", { name: "Restore" }).click();
+    await confirm(dialog, "is back on the board");
+    assert.equal(Deno.readTextFileSync(join(worktree, "later.txt")), "unseen");
+    await page.getByRole("link", { name: "Go to the open task" }).waitFor();
+  },
+);
+
+Deno.test(
+  "buttons relaunch, stop, apply a patch, pause, sync, re-run CI and ask for a review",
+  WITH_GITHUB,
+  async () => {
+    await using box = new Sandbox();
+    // A model that never answers keeps the run alive until it is stopped.
+    const released = Promise.withResolvers();
+    await using model = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => released.promise);
+    using _release = { [Symbol.dispose]: () => released.resolve(new Response(null, { status: 400 })) };
+    box.writeConfig({ agent_runtime: "builtin", agent_backend: "headless" });
+    box.env.PABLO_BASE_URL = `http://127.0.0.1:${model.addr.port}/v1`;
+    const { github, shop, checkout } = await addShop(box);
+    const { branch, worktree_path: worktree } = await startPushedTask(box, "hats");
+    const now = new Date().toISOString();
+    const log = box.data("first.log");
+    box.write(log, "read <hats.txt>\n");
+    const run = { project: "shop", branch, agent: "task-analyst", started_at: now, finished_at: now, log };
+    const launches = seedRun(box.data(), { ...run, run_id: "0000000000000001", plan: "Add a cap." });
+    const patch =
+      "diff --git a/cap.txt b/cap.txt\nnew file mode 100644\n--- /dev/null\n+++ b/cap.txt\n@@ -0,0 +1 @@\n+<cap>\n";
+    box.write(box.data("agents/runs/0000000000000001/patch.diff"), patch);
+    seedTask(box.data(), { ...await recordOf(box, branch), agent_launches: launches });
+    await using dashboard = await openDashboard(box);
+    const { page, dialog } = dashboard;
+    const press = (name) => page.locator("main").getByRole("button", { name, exact: true }).click();
+    const region = (name) => page.getByRole("region", { name });
+    dashboard.expectFailure(REFUSED);
+
+    await page.goto("/");
+    await press("Apply the patch");
+    await confirm(dialog, "cap.txt");
+    assert.equal(Deno.readTextFileSync(join(worktree, "cap.txt")), "<cap>\n");
+    await page.goto(`/task/shop/${branch}`);
+    assert.equal(await region("Proposed patch").locator(".diff-added").textContent(), "+<cap>\n");
+    await press("Apply the patch");
+    await confirm(dialog, "Nothing was changed");
+    Deno.removeSync(join(worktree, "cap.txt"));
+
+    await choose(page, branch, "Force state");
+    await dialog.locator("[type=submit]").click();
+    await dialog.getByText("task-analyst was not launched").waitFor();
+    await dialog.getByRole("button", { name: "Relaunch" }).click();
+    await confirm(dialog, "Launched task-analyst");
+    await choose(page, branch, "Stop");
+    await confirm(dialog, "task-analyst stopped");
+    assert.equal((await recordOf(box, branch)).agent_launches["task-analyst"].status, "stopped");
+    await page.getByRole("link", { name: "Plan and log" }).click();
+    assert.equal(await page.locator(".plan").innerText(), "Add a cap.");
+    const whole = await page.getByRole("link", { name: "The whole log" }).getAttribute("href");
+    assert.equal(await (await fetch(dashboard.url + whole)).text(), "read <hats.txt>\n");
+    await page.getByRole("link", { name: "Open the task" }).click();
+
+    await choose(page, branch, "Pause");
+    await confirm(dialog, "now in waiting");
+    await choose(page, branch, "Resume");
+    await confirm(dialog, "now in in-progress");
+
+    await box.commit(checkout.path, { "news.txt": "news" });
+    await box.git(checkout.path, "push", "--quiet", "origin", "main");
+    await choose(page, branch, "Sync this task");
+    await confirm(dialog, "The task is up to date");
+    assert.ok(pathExists(join(worktree, "news.txt")));
+
+    const pull = shop.openPullRequest(branch);
+    pull.check("unit", "CANCELLED");
+    pull.review("reviewer", "CHANGES_REQUESTED");
+    await box.pabloOk(["task:list", "--live"]);
+    await region("Failing checks").getByText("CI / unit").waitFor();
+    assert.match(await region("Reviews").textContent(), /reviewerchanges requested/);
+    await choose(page, branch, "Ask for a review");
+    await confirm(dialog, "Asked reviewer");
+    await choose(page, branch, "Re-run CI");
+    await confirm(dialog, "Restarted 1 run");
+    assert.deepEqual(github.writes.map(({ action }) => action), ["request-review", "rerun-failed-jobs", "draft"]);
+    assert.equal(await region("Failing checks").count(), 0);
   },
 );

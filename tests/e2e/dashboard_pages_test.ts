@@ -37,7 +37,7 @@ Deno.test("the board splits and orders tasks as task:list does, and filters them
   await page.goto("/");
 
   assert.equal(await page.locator("h1").textContent(), `${listed(true).length} tasks need you`);
-  assert.deepEqual(await branchesIn(region(page, "Waiting for feedback")), [
+  assert.deepEqual(await branchesIn(region(page, "Needs you")), [
     "broken",
     ...listed(true).filter((branch) => branch !== "broken"),
   ]);
@@ -129,6 +129,14 @@ Deno.test(
     await refreshWith("first");
     assert.deepEqual([await page.evaluate(() => scrollY), await focused()], [scrolled, "Force state"]);
 
+    // The task itself moves to the other card, far up the page.
+    seedTask(box.data(), { project: "shop", branch: "shop-29", state: "ci-red", summary: "moved" });
+    await region(page, "Needs you").getByText("moved").waitFor({ state: "attached" });
+    const menu = await page.locator(":popover-open").boundingBox();
+    const button = await page.getByRole("button", { name: "Actions for shop-29" }).boundingBox();
+    assert.ok(Math.abs(menu.x + menu.width - button.x - button.width) < 2);
+    assert.equal(await focused(), "Force state");
+
     await page.keyboard.press("Enter");
     await dialog.getByRole("combobox").selectOption("approved");
     await refreshWith("second");
@@ -136,8 +144,34 @@ Deno.test(
     await page.keyboard.press("Escape");
     assert.equal(await page.evaluate(() => document.activeElement.ariaLabel), "Actions for shop-29");
 
+    const typeTask = async (text) => {
+      await page.getByRole("button", { name: "New task" }).click();
+      await dialog.getByLabel("Link or key").fill(text);
+    };
+    const held = Promise.withResolvers();
+    await page.route("**/actions/new-task", (route) => held.promise.then(() => route.continue()), { times: 1 });
+    dashboard.expectFailure(/status of 422/);
+    await typeTask("no key");
+    await page.keyboard.press("Enter");
+    await dialog.getByRole("button", { name: "Cancel" }).click();
+    await typeTask("second");
+    await dialog.getByLabel("Project").selectOption("parser");
+    await dialog.getByText("From a prompt", { exact: true }).click();
+    assert.equal(await dialog.getByLabel("Project").inputValue(), "parser");
+    const answered = page.waitForResponse("**/actions/new-task");
+    held.resolve();
+    await answered;
+    await refreshWith("third");
+    assert.equal(await dialog.getByLabel("Link or key").inputValue(), "second");
+    await page.keyboard.press("Escape");
+    await dialog.getByText("Choose one under Project.").waitFor();
+
     dashboard.expectFailure(/ERR_CONNECTION_|ERR_EMPTY_RESPONSE/);
     await dashboard.stop();
+    await dialog.getByRole("button", { name: "Start task" }).click();
+    await dialog.getByText("did not get through").waitFor();
+    assert.equal(await dialog.getByLabel("Link or key").inputValue(), "no key");
+    await page.keyboard.press("Escape");
     await page.clock.fastForward(REFRESH_MS);
     await page.getByText("This page is out of date").waitFor();
     await page.getByRole("button", { name: "New task" }).click();
@@ -218,7 +252,7 @@ Deno.test(
     seedAnalysedTask(box, branch, { plan: `\`\`\`\n${"wide ".repeat(60)}\n\`\`\`` });
     await using dashboard = await openDashboard(box, { viewport: { width: 360, height: 700 }, colorScheme: "dark" });
     const { page, dialog } = dashboard;
-    for (const path of [`/task/shop/${branch}`, `/analytics/task/shop/${branch}`, "/analytics", "/"]) {
+    for (const path of [`/task/shop/${branch}`, `/analytics/task/shop/${branch}`, "/analytics", "/closed", "/"]) {
       await page.goto(path);
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, path);
     }
@@ -272,6 +306,15 @@ Deno.test("banners appear only while something is wrong, and the poller counts d
   assert.match(broken, /parser\.yaml/);
   assert.match(stopped, /tool check.*gh is logged out/);
   assert.match(failing, /sync of shop has failed 3 times since 2 Mar 2026.*fetch timed out/);
+
+  await page.goto("/task/shop/shop-1");
+  await page.getByText("fetch timed out").waitFor();
+  box.write(box.data("projects/parser.yaml"), "name: [");
+  await page.getByRole("button", { name: "Slack messages" }).click();
+  assert.match(await dashboard.dialog.getByRole("alert").first().textContent(), /left out: .*parser\.yaml/);
+  dashboard.expectFailure(/status of 500/);
+  await page.goto("/task/parser/any");
+  assert.match(await page.getByRole("alert").textContent(), /parser\.yaml/);
 });
 
 Deno.test(
@@ -316,5 +359,38 @@ Deno.test(
     await page.clock.fastForward(REFRESH_MS);
     await card.getByText("💚 synced").waitFor();
     assert.ok(await card.locator("details").getByText("🚫 conflict").isVisible());
+  },
+);
+
+Deno.test(
+  "among 60 tasks any one is a few keys away, the filters stay in the address, and stacks are drawn",
+  BROWSER,
+  async () => {
+    await using box = new Sandbox();
+    seedData(box.data(), { tasks: 60 });
+    const child = "long".repeat(30);
+    seedTask(box.data(), { project: "shop", branch: child, summary: "Café", state: "approved", base_branch: "shop-1" });
+    await using dashboard = await openDashboard(box, { viewport: { width: 800, height: 700 } });
+    const { page } = dashboard;
+    await page.goto("/");
+    const branches = await branchesIn(page);
+    assert.equal(branches[branches.indexOf("shop-1") + 1], child);
+    assert.match(await page.locator("[data-depth]").textContent(), /waits on its parent shop-1/);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 800);
+
+    await page.keyboard.type("/CAFE shop\n");
+    await page.waitForURL(`**/task/shop/${child}`);
+    await page.goto("/");
+    await page.getByLabel("Filter by project").selectOption("blog");
+    await page.getByLabel("Filter by state").selectOption("draft");
+    await page.getByText("2 shown").waitFor();
+    await page.reload();
+    assert.deepEqual([new URL(page.url()).search, (await branchesIn(page)).sort()], ["?project=blog&state=draft", [
+      "blog-16",
+      "blog-44",
+    ]]);
+    await page.keyboard.type("/nothing");
+    await page.getByText("No open task matches").waitFor();
+    assert.equal(await page.getByRole("searchbox").inputValue(), "nothing");
   },
 );

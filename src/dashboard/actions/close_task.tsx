@@ -1,4 +1,4 @@
-import type { FC } from "hono/jsx";
+import { wordsOf } from "../../forges/words.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { sha256 } from "../../platform/sha256.ts";
 import { hasBusySession } from "../../tasks/agents/backend_sessions.ts";
@@ -9,11 +9,10 @@ import { findUserFiles } from "../../tasks/close/user_files.ts";
 import { TRASH_DAYS } from "../../tasks/closed_tasks.ts";
 import type { Task } from "../../tasks/task.ts";
 import { liveRunsOf } from "../../tasks/task_runs.ts";
-import { Command } from "../components/controls.tsx";
 import { Dialog, Tick } from "../components/dialog.tsx";
 import { Notice, Warnings } from "../components/panels.tsx";
 import { actionPath } from "../links.ts";
-import { type Action, subtitleOf, targetOf } from "./action.tsx";
+import { type Action, Note, subtitleOf, targetOf } from "./action.tsx";
 
 const LISTED_BLOCKERS = 200;
 
@@ -34,7 +33,7 @@ export const CLOSE_TASK: Action = {
         {files.length > 0 && <p>These ignored files move to the trash, for {TRASH_DAYS} days: {nameFiles(files)}</p>}
         {hasOpenPullRequest(task) && (
           <Notice tone="warn">
-            <p>Pull request #{task.pr_number} stays open.</p>
+            <p>{wordsOf(context.project).Numbered(task.pr_number)} stays open.</p>
           </Notice>
         )}
         {blockers.length > 0 && (
@@ -70,7 +69,7 @@ export const CLOSE_TASK: Action = {
         <Notice tone="good">
           <p>{task.branch} has left the board.</p>
         </Notice>
-        {notes.map((note) => <ClosingNote note={note} />)}
+        {notes.map((note) => <Note note={note} />)}
         <Warnings messages={visit.warnings} />
       </Dialog>
     );
@@ -86,14 +85,3 @@ function fingerprintOf(blockers: readonly string[]): string {
 function hasOpenPullRequest({ pr_number, merged, cached }: Task): boolean {
   return pr_number !== null && !merged && cached?.pr?.state !== "merged" && cached?.pr?.state !== "closed";
 }
-
-/** A note's second line is a command to run. */
-const ClosingNote: FC<{ note: string }> = ({ note }) => {
-  const [sentence, ...rest] = note.split("\n");
-  return (
-    <>
-      <p>{sentence}</p>
-      {rest.length > 0 && <Command text={rest.join("\n").trim()} />}
-    </>
-  );
-};

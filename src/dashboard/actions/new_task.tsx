@@ -1,4 +1,3 @@
-import type { FC } from "hono/jsx";
 import { PabloError } from "../../platform/errors.ts";
 import { resolveInput } from "../../tasks/start/resolve_input.ts";
 import { type StartRequest, startTask } from "../../tasks/start/start_task.ts";
@@ -41,21 +40,15 @@ export const NEW_TASK: Action = {
             autofocus={!isPrompt}
           />
         </label>
-        <label class="field for-issue">
-          <span>Project</span>
-          <select name="issue_project">
-            <option value="">Detect automatically</option>
-            <Options names={names} chosen={query.issue_project} />
-          </select>
-        </label>
         <label class="field for-prompt">
           <span>What should be done?</span>
           <textarea name="prompt" rows={5} autofocus={isPrompt}>{query.prompt}</textarea>
         </label>
-        <label class="field for-prompt">
+        <label class="field">
           <span>Project</span>
-          <select name="prompt_project">
-            <Options names={names} chosen={query.prompt_project} />
+          <select name="project">
+            {names.length > 1 && <option value="">Detect from the issue</option>}
+            {names.map((name) => <option value={name} selected={name === projectOf(query)}>{name}</option>)}
           </select>
         </label>
       </Dialog>
@@ -79,13 +72,14 @@ export const NEW_TASK: Action = {
   },
 };
 
-const Options: FC<{ names: string[]; chosen: string | undefined }> = ({ names, chosen }) => (
-  <>{names.map((name) => <option value={name} selected={name === chosen}>{name}</option>)}</>
-);
+/** A form may also name the project for one of the two modes. */
+function projectOf(query: Visit["query"]): string | undefined {
+  return (query.project ?? (query.mode === "prompt" ? query.prompt_project : query.issue_project)) || undefined;
+}
 
 async function requestOf({ host, config, query }: Visit): Promise<StartRequest> {
-  if (query.mode === "prompt") return { input: query.prompt ?? "", project: query.prompt_project };
-  const request = { input: query.issue ?? "", project: query.issue_project || undefined };
+  if (query.mode === "prompt") return { input: query.prompt ?? "", project: projectOf(query) };
+  const request = { input: query.issue ?? "", project: projectOf(query) };
   // The command line would take a mistyped key for a prompt.
   const { origin } = await resolveInput(host, config, request.input, request.project);
   if (origin.kind !== "prompt") return request;

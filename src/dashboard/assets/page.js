@@ -1,4 +1,5 @@
 import { openDialog } from "./dialogs.js";
+import "./filter.js";
 import { followChanges, refresh } from "./refresh.js";
 
 const REFRESH_MS = 30_000;
@@ -10,25 +11,12 @@ addEventListener("click", ({ target }) => {
   else if (button?.dataset.copy) copy(button);
 });
 
-// A menu opens before `toggle` fires, so it is placed in the frame in between.
-addEventListener("beforetoggle", ({ target, newState }) => {
-  if (target.popover && newState === "open") requestAnimationFrame(() => placeMenu(target));
-}, { capture: true });
-addEventListener("scroll", () => document.querySelectorAll(":popover-open").forEach(placeMenu), { passive: true });
-
 // A hidden tab refreshes too, since its title counts the tasks that need the user.
 followChanges();
 // Ages and overdue jobs change with the time alone.
 setInterval(refresh, REFRESH_MS);
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 setInterval(countDown, 1000);
-
-function placeMenu(menu) {
-  const button = document.querySelector(`[popovertarget="${menu.id}"]`).getBoundingClientRect();
-  const fitsBelow = button.bottom + menu.offsetHeight < innerHeight;
-  menu.style.top = `${fitsBelow ? button.bottom + 4 : button.top - menu.offsetHeight - 4}px`;
-  menu.style.left = `${Math.max(8, button.right - menu.offsetWidth)}px`;
-}
 
 function countDown() {
   for (const element of document.querySelectorAll("time[data-countdown]")) {

@@ -1,3 +1,5 @@
+import { keepingMenu } from "./menus.js";
+
 const TIME_LIMIT_MS = 20_000;
 const CHECK_MS = 500;
 
@@ -5,6 +7,7 @@ const CHECK_MS = 500;
 const KEPT_ATTRIBUTES = ["open", "style", "data-outcome"];
 
 let latestRequest = 0;
+let latestRefresh;
 
 /**
  * Refreshes whenever the server's data has changed. It asks rather than listens: a browser allows six connections to
@@ -21,22 +24,29 @@ export async function followChanges() {
 }
 
 /** Brings the page up to date in place, so that scroll, focus and whatever is open stay as they are. */
-export async function refresh() {
+export function refresh() {
+  return latestRefresh = fetchAndMorph();
+}
+
+async function fetchAndMorph() {
   const main = document.querySelector("main[data-live]");
   if (!main) return;
   const request = ++latestRequest;
   const fresh = await fetchMain();
-  if (request !== latestRequest) return;
+  if (request !== latestRequest) return latestRefresh;
   document.getElementById("stale").hidden = fresh !== null;
   if (!fresh) return;
   const focused = document.activeElement;
-  // The page of a task that has been closed is not asked for again.
+  // A page that is not found is not asked for again.
   main.toggleAttribute("data-live", fresh.hasAttribute("data-live"));
   document.title = fresh.ownerDocument.title;
-  globalThis.Idiomorph.morph(main, [...fresh.childNodes], {
-    morphStyle: "innerHTML",
-    callbacks: { beforeAttributeUpdated: (name) => !KEPT_ATTRIBUTES.includes(name) },
-  });
+  keepingMenu(() =>
+    globalThis.Idiomorph.morph(main, [...fresh.childNodes], {
+      morphStyle: "innerHTML",
+      ignoreActiveValue: focused.id === "search",
+      callbacks: { beforeAttributeUpdated: (name) => !KEPT_ATTRIBUTES.includes(name) },
+    })
+  );
   // A row that moves to another place is taken out of the page for a moment.
   if (focused !== document.activeElement && focused.isConnected) focused.focus({ preventScroll: true });
 }

@@ -9,11 +9,13 @@ import type { Visit } from "../visit.ts";
 
 const JOB_TITLES: Record<JobName, string> = { poll: "poll", sync: "sync", main: "primary checkout update" };
 
-/** Shows nothing while all is well. */
-export const Banners: FC<{ visit: Visit; hasTasks: boolean }> = ({ visit: { host, config, warnings }, hasTasks }) => {
+/** Shows nothing while all is well. With `only`, it leaves out the failing jobs of other projects. */
+export const Banners: FC<{ visit: Visit; hasTasks: boolean; only?: string }> = (
+  { visit: { host, config, warnings }, hasTasks, only },
+) => {
   const dispatcher = readDispatchHealth(host);
   const watcher = watcherStatus(host, config.projects);
-  const failing = config.projects.flatMap((project) =>
+  const failing = config.projects.filter(({ name }) => name === (only ?? name)).flatMap((project) =>
     // A job that was switched off can never clear its failures.
     JOB_NAMES.filter((job) => dueAt(host, project, job) !== null)
       .map((job) => ({ project: project.name, job, health: readJobHealth(host, project.name, job) }))

@@ -1,6 +1,7 @@
 import type { FC } from "hono/jsx";
 import { isLater } from "../../platform/clock.ts";
 import type { Host } from "../../platform/host.ts";
+import { plural } from "../../platform/wording.ts";
 import { SYNC_ICONS, type SyncAction, type SyncReport } from "../../sync/report.ts";
 import { resumeCommands } from "../../sync/resume_commands.ts";
 import { readLastSync, readSyncHistory } from "../../sync/sync_log.ts";
@@ -17,6 +18,8 @@ export const SyncCard: FC<{ host: Host; project: string }> = ({ host, project })
   const last = readLastSync(host, project);
   if (!last) return null;
   const now = host.now();
+  const changed = last.reports.filter(({ action }) => action !== "up-to-date");
+  const current = last.reports.length - changed.length;
   const earlier = readSyncHistory(host, project, { only: TROUBLE })
     .filter(({ timestamp }) => isLater(last.timestamp, timestamp))
     .flatMap(({ timestamp, reports }) => reports.map((report) => ({ timestamp, report }))).slice(0, EARLIER_SHOWN);
@@ -32,9 +35,10 @@ export const SyncCard: FC<{ host: Host; project: string }> = ({ host, project })
     >
       <ul class="list">
         {last.reports.length === 0 && <li class="muted">There was no worktree to sync.</li>}
-        {last.reports.map((report) => (
+        {current > 0 && <li class="muted">{plural(current, "task")} up to date</li>}
+        {changed.map((report) => (
           <li>
-            <Result report={report} />
+            <SyncResult report={report} />
             {resumeCommands(project, report).map((command) => <Command text={command} />)}
           </li>
         ))}
@@ -45,7 +49,7 @@ export const SyncCard: FC<{ host: Host; project: string }> = ({ host, project })
           <ul class="list">
             {earlier.map(({ timestamp, report }) => (
               <li>
-                <Result report={report} />
+                <SyncResult report={report} />
                 <p class="detail">
                   <Age of={timestamp} now={now} />
                 </p>
@@ -58,7 +62,7 @@ export const SyncCard: FC<{ host: Host; project: string }> = ({ host, project })
   );
 };
 
-const Result: FC<{ report: SyncReport }> = (
+export const SyncResult: FC<{ report: SyncReport }> = (
   { report: { branch, action, behind, ahead, detail, conflict_files: files } },
 ) => (
   <>

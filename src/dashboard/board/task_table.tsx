@@ -1,14 +1,27 @@
 import type { FC } from "hono/jsx";
 import type { InboxRow } from "../../inbox/inbox.ts";
+import { describeStack, inStackOrder } from "../../inbox/stacks.ts";
 import type { Run } from "../../runs/run.ts";
-import { Command, OutsideLink } from "../components/controls.tsx";
+import type { AgentPlan } from "../../tasks/agents/plan.ts";
+import { ActionButton } from "../components/action_button.tsx";
+import { OutsideLink } from "../components/controls.tsx";
+import { NextStep } from "../components/next_step.tsx";
 import { elementIdOf, StateBadge, TaskMenu, titleOf } from "../components/task_parts.tsx";
+import { issueReference } from "../issue_reference.ts";
 import { taskPath } from "../links.ts";
 import { progressOf } from "../live.ts";
+import { ApplyButton } from "../task/patch_card.tsx";
 
 const COLUMNS = ["Task", "State", "PR", "Tracker", "Agents", "Since"];
 
-export const TaskTable: FC<{ rows: readonly InboxRow[]; runs: readonly Run[] }> = ({ rows, runs }) => (
+const DEEPEST_INDENT = 3;
+
+interface RowFacts {
+  runs: readonly Run[];
+  planOf(row: InboxRow): AgentPlan | null;
+}
+
+export const TaskTable: FC<{ rows: readonly InboxRow[] } & RowFacts> = ({ rows, ...facts }) => (
   <table class="tasks">
     <thead>
       <tr>
@@ -18,11 +31,11 @@ export const TaskTable: FC<{ rows: readonly InboxRow[]; runs: readonly Run[] }> 
         </th>
       </tr>
     </thead>
-    {rows.map((row) => <TaskRows row={row} runs={runs} />)}
+    {inStackOrder(rows).map((placed) => <TaskRows {...placed} {...facts} />)}
   </table>
 );
 
-const TaskRows: FC<{ row: InboxRow; runs: readonly Run[] }> = ({ row, runs }) => {
+const TaskRows: FC<{ row: InboxRow; depth: number } & RowFacts> = ({ row, depth, runs, planOf }) => {
   const { entry, cells } = row;
   const { attention, agents } = entry;
   const run = runs.findLast(({ project, branch }) => project === entry.project && branch === entry.branch);
@@ -30,11 +43,12 @@ const TaskRows: FC<{ row: InboxRow; runs: readonly Run[] }> = ({ row, runs }) =>
   // On a narrow screen such a cell is left out.
   const noneIf = (isEmpty: boolean): string | undefined => isEmpty ? "none" : undefined;
   return (
-    <tbody id={elementIdOf(entry)}>
+    <tbody id={elementIdOf(entry)} data-depth={depth > 0 ? Math.min(depth, DEEPEST_INDENT) : undefined}>
       <tr>
         <th scope="row">
           <a class="title" href={taskPath(entry)}>{titleOf(row)}</a>
           <p class="detail">{cells.Project} · {cells.Task}</p>
+          {entry.stack && <p class="stacked">{describeStack(entry.stack)}</p>}
           {entry.close_blocked && !attention && <p class="detail">Not closed yet: {entry.close_blocked}</p>}
           {progress && <p class="latest-step">{run.agent}: {progress}</p>}
         </th>
@@ -45,9 +59,18 @@ const TaskRows: FC<{ row: InboxRow; runs: readonly Run[] }> = ({ row, runs }) =>
           <OutsideLink url={entry.pr?.url}>{cells.PR}</OutsideLink>
         </td>
         <td class={noneIf(!entry.issue)}>
-          <OutsideLink url={entry.issue?.url}>{cells.Tracker}</OutsideLink>
+          <OutsideLink url={entry.issue?.url}>
+            {entry.issue ? entry.tracker_status ?? issueReference(entry.issue) : cells.Tracker}
+          </OutsideLink>
         </td>
-        <td class={noneIf(agents.total === 0)} title={describeAgents(row)}>{cells.Activity}</td>
+        <td class={noneIf(agents.total === 0)} title={describeAgents(row)}>
+          {cells.Activity}
+          {run && (
+            <>
+              <ActionButton name="stop" task={entry} />
+            </>
+          )}
+        </td>
         <td class="since">
           <time datetime={entry.state_entered_at}>{cells.Since}</time>
         </td>
@@ -62,7 +85,8 @@ const TaskRows: FC<{ row: InboxRow; runs: readonly Run[] }> = ({ row, runs }) =>
               <a class={`reason ${agents.failed > 0 ? "bad" : "accent"}`} href={taskPath(entry)}>
                 {attention.reason} →
               </a>
-              <Command text={attention.command} />
+              {attention.command.startsWith("pablo task:plan ") && <ApplyButton plan={planOf(row)} />}
+              <NextStep entry={entry} command={attention.command} />
             </div>
           </td>
         </tr>

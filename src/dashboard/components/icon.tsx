@@ -16,6 +16,13 @@ import skip from "@primer/octicons/build/svg/skip-16.svg" with { type: "text" };
 import sun from "@primer/octicons/build/svg/sun-16.svg" with { type: "text" };
 import swap from "@primer/octicons/build/svg/arrow-switch-16.svg" with { type: "text" };
 import trash from "@primer/octicons/build/svg/trash-16.svg" with { type: "text" };
+import diff from "@primer/octicons/build/svg/diff-16.svg" with { type: "text" };
+import pause from "@primer/octicons/build/svg/clock-16.svg" with { type: "text" };
+import play from "@primer/octicons/build/svg/play-16.svg" with { type: "text" };
+import rerun from "@primer/octicons/build/svg/sync-16.svg" with { type: "text" };
+import review from "@primer/octicons/build/svg/eye-16.svg" with { type: "text" };
+import stop from "@primer/octicons/build/svg/stop-16.svg" with { type: "text" };
+import sync from "@primer/octicons/build/svg/git-branch-16.svg" with { type: "text" };
 import { raw } from "hono/html";
 import type { FC } from "hono/jsx";
 
@@ -38,6 +45,13 @@ const ICONS = {
   sun,
   swap,
   trash,
+  diff,
+  pause,
+  play,
+  rerun,
+  review,
+  stop,
+  sync,
 };
 
 export type IconName = keyof typeof ICONS;

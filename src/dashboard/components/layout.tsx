@@ -8,7 +8,7 @@ import { Notice } from "./panels.tsx";
 
 type LayoutProps = PropsWithChildren<{
   title: string;
-  section?: "board" | "analytics";
+  section?: "board" | "closed" | "analytics";
   /** The page refreshes itself. */
   live?: boolean;
   hasCharts?: boolean;
@@ -49,6 +49,7 @@ const TopBar: FC<Pick<LayoutProps, "section">> = ({ section }) => (
       </a>
       <nav aria-label="Pages">
         <a href="/" aria-current={section === "board" ? "page" : undefined}>Board</a>
+        <a href="/closed" aria-current={section === "closed" ? "page" : undefined}>Closed</a>
         <a href="/analytics" aria-current={section === "analytics" ? "page" : undefined}>Analytics</a>
       </nav>
       <Menu id="themes" label="Theme" icon="sun" class="button quiet">
@@ -96,7 +97,7 @@ const ScriptedParts: FC = () => (
         <Notice tone="bad">
           <p>
             The request was refused or did not get through. Check that <code>pablo web</code>{" "}
-            is running, and reload the page to see what is true now.
+            is running. The page then shows what is true now.
           </p>
         </Notice>
       </Dialog>

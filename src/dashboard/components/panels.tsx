@@ -1,5 +1,6 @@
 import type { Child, FC, PropsWithChildren } from "hono/jsx";
 import { hintOf, messageOf } from "../../platform/errors.ts";
+import { dialogHint } from "../dialog_hint.ts";
 import { Icon, type IconName } from "./icon.tsx";
 import type { Tone } from "./tone.ts";
 
@@ -27,7 +28,7 @@ export const Notice: FC<PropsWithChildren<{ tone: Tone }>> = ({ tone, children }
 export const ErrorNotice: FC<{ error: unknown }> = ({ error }) => (
   <Notice tone="bad">
     <p>{messageOf(error)}</p>
-    {hintOf(error) && <p class="muted">{hintOf(error)}</p>}
+    {hintOf(error) && <p class="muted">{dialogHint(hintOf(error) ?? "")}</p>}
   </Notice>
 );
 

@@ -1,7 +1,9 @@
 import type { FC } from "hono/jsx";
 import type { InboxEntry, InboxRow } from "../../inbox/inbox.ts";
 import { sha256 } from "../../platform/sha256.ts";
-import { dialogPath, historyPath, type TaskName } from "../links.ts";
+import { STATES } from "../../tasks/states.ts";
+import { historyPath, type TaskName } from "../links.ts";
+import { ActionButton, type ButtonName } from "./action_button.tsx";
 import { Menu } from "./controls.tsx";
 import { Icon } from "./icon.tsx";
 import { toneOf } from "./tone.ts";
@@ -16,7 +18,10 @@ export function titleOf({ cells }: InboxRow): string {
 }
 
 export const StateBadge: FC<{ entry: InboxEntry }> = ({ entry }) => (
-  <span class={`badge ${toneOf(entry.state)}`}>{entry.state_label}</span>
+  <>
+    <span class={`badge ${toneOf(entry.state)}`}>{entry.state_label}</span>
+    {entry.ci.ignored && <span class="badge warn">CI skipped</span>}
+  </>
 );
 
 export const TaskMenu: FC<{ entry: InboxEntry; class: string }> = ({ entry, class: buttonClass }) => (
@@ -24,16 +29,25 @@ export const TaskMenu: FC<{ entry: InboxEntry; class: string }> = ({ entry, clas
     <a href={historyPath(`${entry.project}/${entry.branch}`)}>
       <Icon name="history" />Task history
     </a>
-    <button type="button" data-dialog={dialogPath("force-state", entry)}>
-      <Icon name="swap" />Force state
-    </button>
-    {entry.state === "ci-red" && (
-      <button type="button" data-dialog={dialogPath("skip-ci", entry)}>
-        <Icon name="skip" />Skip CI
-      </button>
-    )}
-    <button type="button" class={entry.state === "closed" ? "bad" : undefined} data-dialog={dialogPath("close", entry)}>
-      <Icon name="trash" />Close the task
-    </button>
+    {actionsFor(entry).map((name) => (
+      <ActionButton name={name} task={entry} class={name === "close" && entry.state === "closed" ? "bad" : ""} />
+    ))}
   </Menu>
 );
+
+function actionsFor({ state, agents, pr }: InboxEntry): ButtonName[] {
+  const isBusy = agents.running + agents.queued > 0;
+  const isOpen = pr !== null && pr.state !== "merged" && pr.state !== "closed";
+  const offers: [ButtonName, boolean][] = [
+    ["force-state", true],
+    ["relaunch", !isBusy && STATES[state].launches !== undefined],
+    ["stop", isBusy],
+    ["rerun-ci", isOpen],
+    ["skip-ci", state === "ci-red"],
+    ["ask-review", isOpen],
+    ["sync", state !== "closed" && pr?.state !== "merged"],
+    [state === "waiting" ? "resume" : "pause", !STATES[state].cannotPause],
+    ["close", true],
+  ];
+  return offers.filter(([, isOffered]) => isOffered).map(([name]) => name);
+}

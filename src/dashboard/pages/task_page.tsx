@@ -2,53 +2,49 @@ import type { FC } from "hono/jsx";
 import { describeSkipped, readLog } from "../../analytics/read_log.ts";
 import { taskHistory } from "../../analytics/task_history.ts";
 import { buildInbox, type InboxRow } from "../../inbox/inbox.ts";
-import { isLater } from "../../platform/clock.ts";
+import { describeStack } from "../../inbox/stacks.ts";
 import { shellQuote } from "../../platform/shell_quote.ts";
-import { listRuns } from "../../runs/run_store.ts";
 import { planOf } from "../../tasks/agents/plan.ts";
+import { Banners } from "../board/banners.tsx";
 import { CdCommand, Command, OutsideLink } from "../components/controls.tsx";
 import { Layout } from "../components/layout.tsx";
+import { NextStep } from "../components/next_step.tsx";
 import { Card, Notice, Warnings } from "../components/panels.tsx";
 import { StateBadge, TaskMenu, titleOf } from "../components/task_parts.tsx";
 import { Timeline } from "../components/timeline.tsx";
-import type { TaskName } from "../links.ts";
+import { issueReference } from "../issue_reference.ts";
+import { type TaskName, taskPath } from "../links.ts";
 import { PatchCard } from "../task/patch_card.tsx";
 import { PlanCard, RefusedCard } from "../task/plan_card.tsx";
 import { ProgressCard } from "../task/progress_card.tsx";
+import { PromptCard } from "../task/prompt_card.tsx";
+import { FailingChecksCard, ReviewsCard } from "../task/pull_request_cards.tsx";
 import { RunsCard } from "../task/runs_card.tsx";
-import { findTask, NotFoundError, requireProject, type Visit } from "../visit.ts";
+import { runsOfLife } from "../task/runs_of_life.ts";
+import { findTask, requireProject, type Visit } from "../visit.ts";
+import { ClosedTaskPage } from "./closed_task_page.tsx";
 
 export const TaskPage: FC<{ visit: Visit } & TaskName> = ({ visit, project, branch }) => {
   const { host, config } = visit;
   const task = findTask(visit, requireProject(visit, project), branch);
   const row = buildInbox(host, config, { project }).find(({ entry }) => entry.branch === branch);
-  if (!task || !row) {
-    throw new NotFoundError(`${project} has no open task "${branch}"`, {
-      hint: "If it was merged or closed, pablo task:history still tells its story.",
-    });
-  }
+  if (!task || !row || visit.query.close) return <ClosedTaskPage visit={visit} project={project} branch={branch} />;
   const plan = planOf(host, task);
-  // An earlier task may have had the same branch name.
-  const runs = listRuns(host).filter((run) =>
-    run.project === project && run.branch === branch && !isLater(task.created_at, run.created_at)
-  );
+  const runs = runsOfLife(host, task);
   const { tasks: [logged], skipped } = readLog(host, { projects: [project], branch });
   return (
     <Layout title={titleOf(row)} section="board" live>
+      <Banners visit={visit} hasTasks only={project} />
       <Heading row={row} />
       <div class="columns">
         <div class="stack">
           {runs.map((run) => <ProgressCard run={run} />)}
+          <FailingChecksCard cached={task.cached} />
+          <ReviewsCard cached={task.cached} />
           <PlanCard plan={plan} />
-          <PatchCard plan={plan} />
+          <PatchCard plan={plan} canApply />
           {plan && plan.denied.length > 0 && <RefusedCard denied={plan.denied} />}
-          {task.prompt && (
-            <Card title="Prompt">
-              <div class="card-body">
-                <pre class="block">{task.prompt}</pre>
-              </div>
-            </Card>
-          )}
+          <PromptCard prompt={task.prompt} />
         </div>
         <div class="stack">
           <Card id="work" title="Work on it">
@@ -57,7 +53,7 @@ export const TaskPage: FC<{ visit: Visit } & TaskName> = ({ visit, project, bran
               <CdCommand host={host} path={task.worktree_path} />
             </div>
           </Card>
-          {runs.length > 0 && <RunsCard runs={runs} now={host.now()} />}
+          {runs.length > 0 && <RunsCard runs={runs} now={host.now()} canResume />}
           <Timeline history={taskHistory(logged ?? { project, branch, events: [] })} />
           <Warnings messages={skipped > 0 ? [describeSkipped(skipped)] : []} />
         </div>
@@ -80,7 +76,17 @@ const Heading: FC<{ row: InboxRow }> = ({ row }) => {
             <StateBadge entry={entry} />
             <span class="muted">{cells.Since}</span>
             {entry.pr && <OutsideLink url={entry.pr.url}>{cells.PR}</OutsideLink>}
-            {entry.issue && <OutsideLink url={entry.issue.url}>Issue: {cells.Tracker}</OutsideLink>}
+            {entry.issue && (
+              <OutsideLink url={entry.issue.url}>
+                Issue {issueReference(entry.issue)}
+                {entry.tracker_status && `: ${entry.tracker_status}`}
+              </OutsideLink>
+            )}
+            {entry.stack && (
+              <a href={taskPath({ project: entry.project, branch: entry.stack.parent })}>
+                {describeStack(entry.stack)}
+              </a>
+            )}
           </div>
         </div>
         <div>
@@ -91,7 +97,7 @@ const Heading: FC<{ row: InboxRow }> = ({ row }) => {
         <Notice tone={entry.agents.failed > 0 ? "bad" : "accent"}>
           <div class="inline">
             <strong>{attention.reason}</strong>
-            <Command text={attention.command} />
+            <NextStep entry={entry} command={attention.command} />
           </div>
         </Notice>
       )}

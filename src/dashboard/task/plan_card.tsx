@@ -3,7 +3,8 @@ import type { FC } from "hono/jsx";
 import { isFinal } from "../../runs/run.ts";
 import { type AgentPlan, noPlanError } from "../../tasks/agents/plan.ts";
 import { CopyButton } from "../components/controls.tsx";
-import { Card, ErrorNotice } from "../components/panels.tsx";
+import { Card, Notice } from "../components/panels.tsx";
+import { runPath } from "../links.ts";
 import { renderMarkdown } from "../render_markdown.ts";
 
 export const PlanCard: FC<{ plan: AgentPlan | null }> = ({ plan }) => {
@@ -29,7 +30,14 @@ export const PlanCard: FC<{ plan: AgentPlan | null }> = ({ plan }) => {
 
 const WhyNone: FC<{ plan: AgentPlan | null }> = ({ plan }) => {
   if (!plan) return <p class="muted">No agent has run for this task yet.</p>;
-  if (isFinal(plan.status)) return <ErrorNotice error={noPlanError(plan)} />;
+  if (isFinal(plan.status)) {
+    return (
+      <Notice tone="bad">
+        <p>{noPlanError(plan).message}</p>
+        {plan.run_id && <a class="link" href={`${runPath(plan.run_id)}#log`}>Read its log</a>}
+      </Notice>
+    );
+  }
   return <p class="loading">{plan.agent} is {plan.status}. Its plan will appear here.</p>;
 };
 
@@ -39,9 +47,25 @@ export const RefusedCard: FC<{ denied: AgentPlan["denied"] }> = ({ denied }) => 
       {denied.map(({ command, reason }) => (
         <li>
           <pre class="block">{command}</pre>
-          <p class="detail">{reason}</p>
+          <Reason reason={reason} />
         </li>
       ))}
     </ul>
   </Card>
 );
+
+/** The list of what is allowed was written for the agent, so it is folded away. */
+const Reason: FC<{ reason: string }> = ({ reason }) => {
+  const [, why = reason, advice] = reason.match(/^(.+?)(Use (?:`[^`]*` with )?one of: .*)$/s) ?? [];
+  return (
+    <>
+      <p class="detail">{why}</p>
+      {advice && (
+        <details class="detail">
+          <summary>What it may run</summary>
+          {advice}
+        </details>
+      )}
+    </>
+  );
+};

@@ -1,5 +1,6 @@
 import type { FC } from "hono/jsx";
 import { formatCost, formatCount, formatDuration } from "../../analytics/figures.ts";
+import { isScript } from "../../domain/agent_name.ts";
 import { totalTokens } from "../../domain/usage.ts";
 import { secondsBetween } from "../../platform/clock.ts";
 import { ownResumeCommand, resumeCommand } from "../../runs/resume_command.ts";
@@ -8,13 +9,14 @@ import { Command } from "../components/controls.tsx";
 import { Card } from "../components/panels.tsx";
 import { Time } from "../components/time.tsx";
 import { toneOf } from "../components/tone.ts";
+import { runPath } from "../links.ts";
 
 /** Takes the runs oldest first, and shows the newest first. */
-export const RunsCard: FC<{ runs: readonly Run[]; now: Date }> = ({ runs, now }) => (
+export const RunsCard: FC<{ runs: readonly Run[]; now: Date; canResume?: boolean }> = ({ runs, now, canResume }) => (
   <Card id="runs" title="Runs">
     <ul class="list">
       {runs.toReversed().map((run) => {
-        const resume = resumeOf(run, runs);
+        const resume = canResume && resumeOf(run, runs);
         return (
           <li>
             <div class="spread">
@@ -25,6 +27,9 @@ export const RunsCard: FC<{ runs: readonly Run[]; now: Date }> = ({ runs, now })
               <Time at={run.started_at ?? run.created_at} />
               {figuresOf(run, now).map((figure) => ` · ${figure}`)}
             </p>
+            <a class="link" href={runPath(run.run_id)}>
+              {run.status === "succeeded" && !isScript(run.agent) ? "Plan and log" : "Log"}
+            </a>
             {run.error && <p class="reason bad">{run.error}</p>}
             {resume && <Command text={resume} />}
           </li>
@@ -34,7 +39,7 @@ export const RunsCard: FC<{ runs: readonly Run[]; now: Date }> = ({ runs, now })
   </Card>
 );
 
-function figuresOf({ status, started_at: start, finished_at, usage, cost }: Run, now: Date): string[] {
+export function figuresOf({ status, started_at: start, finished_at, usage, cost }: Run, now: Date): string[] {
   const end = isFinal(status) ? finished_at : now;
   const tokens = usage && totalTokens(usage);
   return [
