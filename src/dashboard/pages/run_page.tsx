@@ -6,6 +6,7 @@ import { printable } from "../../platform/printable.ts";
 import type { Run } from "../../runs/run.ts";
 import { readPatch } from "../../runs/run_patch.ts";
 import { readPlan, readRun } from "../../runs/run_store.ts";
+import type { AgentPlan } from "../../tasks/agents/plan.ts";
 import { Layout } from "../components/layout.tsx";
 import { Card, Notice } from "../components/panels.tsx";
 import { Time } from "../components/time.tsx";
@@ -29,7 +30,9 @@ export const RunPage: FC<{ visit: Visit; runId: string }> = ({ visit: { host }, 
   const run = requireRun(host, runId);
   const { agent, status } = run;
   const text = status === "succeeded" ? readPlan(host, runId) : null;
-  const plan = text === null || isScript(agent) ? null : { ...run, agent, plan: text, ...readPatch(host, runId) };
+  const plan: AgentPlan | null = text === null || isScript(agent)
+    ? null
+    : { ...run, agent, plan: text, ...readPatch(host, runId) };
   const log = run.log ? printable(lastLines(run.log, SHOWN_LINES).join("\n")) : "";
   return (
     <Layout title={`${agent} on ${run.branch}`} section="board" live>
