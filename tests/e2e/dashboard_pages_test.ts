@@ -88,7 +88,7 @@ Deno.test(
     ]);
     assert.match(
       await region(page, "Runs").textContent(),
-      /succeeded.* · 2m · 4\.5k tokens · \$0\.25pablo agent:resume .*'me\/<b>100%25#é'/,
+      /succeeded.* · 2m · 4\.5k tokens · \$0\.25Plan and logpablo agent:resume .*'me\/<b>100%25#é'/,
     );
     assert.equal(await page.locator("main :is(img, b, [href^=javascript])").count(), 0);
 

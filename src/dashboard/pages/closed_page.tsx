@@ -67,7 +67,8 @@ const Row: FC<{ row: ClosedRow }> = ({ row }) => (
       <div>
         <a class="title" href={row.href}>{row.title}</a>
         <p class="detail">
-          {row.project} · {row.branch} · <Time at={row.closedAt} />
+          {row.project}
+          {row.title !== row.branch && ` · ${row.branch}`} · <Time at={row.closedAt} />
         </p>
       </div>
       <div class="inline outcome">
