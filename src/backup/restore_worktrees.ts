@@ -4,14 +4,17 @@ import { loadConfig } from "../config/load_config.ts";
 import type { Project } from "../config/project.ts";
 import { addWorktree } from "../git/add_worktree.ts";
 import { fetchRemote } from "../git/fetch_remote.ts";
-import { git, runGit } from "../git/git.ts";
+import { worktreeRecordOf } from "../git/forget_worktree.ts";
+import { git, runGit, tryGit } from "../git/git.ts";
 import { commitOf, findCheckout, listRemotes } from "../git/refs.ts";
+import { saveToTrash } from "../git/trash_ref.ts";
 import { updateSubmodules } from "../git/update_submodules.ts";
 import { isWorktreeOf } from "../git/worktree_status.ts";
 import { messageOf, PabloError } from "../platform/errors.ts";
 import { isInside, listFolder, pathExists, realPath } from "../platform/files.ts";
 import { absolutePath, type Host } from "../platform/host.ts";
 import { collapseHome, homeFolder } from "../platform/paths.ts";
+import { listClosedTasks } from "../tasks/closed_tasks.ts";
 import type { Task } from "../tasks/task.ts";
 import { listTasks, lockTask, readTask, saveTask } from "../tasks/task_store.ts";
 import type { Manifest } from "./archive.ts";
@@ -45,7 +48,10 @@ export async function restoreWorktrees(host: Host, restore: WorktreeRestore): Pr
     }
     if (restore.registers) await registerWithBackend(host, config, project.repo.path);
   };
-  for (const archived of restore.manifest.projects.filter(({ branches }) => branches.length > 0)) {
+  // A closed task needs the checkout too, to be restored.
+  const hasTasks = ({ name, branches }: Archived): boolean =>
+    branches.length > 0 || listClosedTasks(host, { project: name }).length > 0;
+  for (const archived of restore.manifest.projects.filter(hasTasks)) {
     await tolerating(`the checkout of ${archived.name}`, restoreProject(archived));
   }
   return isWhole;
@@ -82,7 +88,7 @@ async function ensureCheckout(host: Host, { repo }: Project, archived: Archived)
   const wanted = { [repo.primary_remote]: archived.primary_remote_url, origin: archived.origin_url };
   for (const [name, url] of Object.entries(wanted)) {
     if (url && !remotes.includes(name)) await git(host, repo.path, ["remote", "add", "--", name, url]);
-    if (url || remotes.includes(name)) await fetchRemote(host, repo.path, name);
+    if (url || remotes.includes(name)) await fetchRemote(host, repo.path, name, { branches: archived.branches });
   }
 }
 
@@ -99,8 +105,7 @@ async function recreateWorktree(host: Host, project: Project, task: Task, { prin
   const isPushed = await commitOf(host, repoPath, upstream) !== null;
   if (!isLocal && !isPushed) host.warn(`Skipped the worktree of "${branch}": origin does not have that branch`);
   else if (!await isWorktreeOf(host, path, repoPath)) {
-    // Git may still remember a worktree whose folder is gone.
-    if (!pathExists(oldPath)) await runGit(host, repoPath, ["worktree", "remove", "--force", "--", oldPath]);
+    for (const place of [oldPath, path]) await forgetUnseen(host, repoPath, branch, place);
     if (!isLocal) await git(host, repoPath, ["branch", "--track", "--", branch, upstream]);
     await addWorktree(host, repoPath, path, branch);
     await updateSubmodules(host, path);
@@ -110,4 +115,15 @@ async function recreateWorktree(host: Host, project: Project, task: Task, { prin
   using _lock = await lockTask(host, task);
   const fresh = readTask(host, task);
   if (fresh) saveTask(host, { ...fresh, worktree_path: path });
+}
+
+/** Git may still remember a worktree whose folder is gone, and with it the only copy of its staged files. */
+async function forgetUnseen(host: Host, repoPath: string, branch: string, path: string): Promise<void> {
+  const record = !pathExists(path) && await worktreeRecordOf(host, repoPath, path);
+  if (!record) return;
+  if (await tryGit(host, record, ["diff-index", "--cached", "--quiet", `refs/heads/${branch}`, "--"]) === null) {
+    const [saved] = await saveToTrash(host, { repoPath, worktree: null, record, branch });
+    host.warn(`"${path}" cannot be seen. What was staged there is saved as ${saved?.ref}`);
+  }
+  await runGit(host, repoPath, ["worktree", "remove", "--force", "--", path]);
 }

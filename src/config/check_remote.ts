@@ -3,6 +3,7 @@ import { tryGit } from "../git/git.ts";
 import { commitOf, listRemotes } from "../git/refs.ts";
 import { summaryOf } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
+import { shellQuote } from "../platform/shell_quote.ts";
 import type { Project } from "./project.ts";
 
 /** How a checkout or its remote differs from the project's file. */
@@ -43,6 +44,15 @@ export async function checkRemote(host: Host, repo: Repo): Promise<Misfit | null
   // A primary branch that was never the default one is the user's choice.
   if (!defaultBranch || defaultBranch === primary || await clonedDefaultOf(host, path, remote) !== primary) return null;
   return ofBranch(false, `${remote} still has "${primary}", but ${nowDefault}`);
+}
+
+/** A renamed default branch lives on under its old name as soon as anybody pushes that again. */
+export async function warnOfNewDefault(host: Host, { repo, file }: Project): Promise<void> {
+  if (await clonedDefaultOf(host, repo.path, repo.primary_remote) !== repo.primary_branch) return;
+  const misfit = await checkRemote(host, repo);
+  if (misfit?.key !== "repo.primary_branch" || misfit.isError) return;
+  const keep = shellQuote("git", "remote", "set-head", repo.primary_remote, "--auto");
+  host.warn(`${misfit.message}. Set repo.primary_branch in ${file} or, to stay with it, run: ${keep}`);
 }
 
 /** The remote's default branch when the clone was made, or as the user has set it since. */

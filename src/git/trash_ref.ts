@@ -3,10 +3,11 @@ import { compactTimestamp } from "../platform/clock.ts";
 import { PabloError } from "../platform/errors.ts";
 import { readText, removePath } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
-import { git, gitLines, tryGit } from "./git.ts";
+import { git, gitEntries, gitLines, runGit, tryGit } from "./git.ts";
 import { reflogOf } from "./history.ts";
+import { infoOf } from "./leftovers.ts";
 import { commitOf } from "./refs.ts";
-import { gitDirOf, innerRepositories } from "./worktree_status.ts";
+import { changedFiles, gitDirOf, hashFiles, innerRepositories } from "./worktree_status.ts";
 
 export const TRASH_REFS = "refs/pablo/trash";
 
@@ -85,6 +86,24 @@ export async function saveToTrash(
 }
 
 /**
+ * The uncommitted files that {@link saveToTrash} would not give back as they are: git converts their line ends or
+ * filters them, would make them readable to others, or ignores them although they are in the index.
+ */
+export async function filesSavedInexactly(host: Host, worktree: string): Promise<string[]> {
+  const changed = (await changedFiles(host, worktree)).map(({ path }) => path);
+  const files = [...new Set(changed)].filter((path) => infoOf(worktree, path)?.isFile);
+  const ignored = new Set(
+    await gitEntries(host, worktree, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]),
+  );
+  const [stored, raw] = [
+    await hashFiles(host, worktree, files),
+    await hashFiles(host, worktree, files, { isRaw: true }),
+  ];
+  const isPrivate = (path: string): boolean => ((infoOf(worktree, path)?.mode ?? 0) & 0o004) === 0;
+  return files.filter((path) => ignored.has(path) || stored.get(path) !== raw.get(path) || isPrivate(path));
+}
+
+/**
  * Makes a fresh worktree what it was when {@link saveToTrash} made that commit: HEAD, the staged files and the others.
  * Returns whether HEAD had to be detached for it.
  */
@@ -131,7 +150,19 @@ async function snapshot(
   const env = { GIT_INDEX_FILE: join(gitDir, `pablo-index-${crypto.randomUUID()}`) };
   try {
     await git(host, worktree, [...EVERYWHERE, "read-tree", stagedTree ?? head ?? "--empty"], { env });
-    if (hasFiles) await git(host, worktree, [...EVERYWHERE, "add", "--all"], { env });
+    if (hasFiles) {
+      // What a sparse checkout leaves out was not deleted.
+      const stdin = (await gitEntries(host, worktree, ["ls-files", "-z", "-t"]))
+        .flatMap((entry) => entry.startsWith("S ") && !infoOf(worktree, entry.slice(2)) ? `${entry.slice(2)}\0` : [])
+        .join("");
+      if (stdin) {
+        await runGit(host, worktree, [...EVERYWHERE, "update-index", "--skip-worktree", "-z", "--stdin"], {
+          env,
+          stdin,
+        });
+      }
+      await git(host, worktree, [...EVERYWHERE, "add", "--all"], { env });
+    }
     const tree = await git(host, worktree, ["write-tree"], { env });
     return await commit(tree, "Uncommitted files, saved by PABLO", [head, ...tips, staged, ...unfinished]);
   } finally {

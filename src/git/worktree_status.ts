@@ -78,11 +78,17 @@ async function hiddenEdits(host: Host, worktree: string): Promise<string[]> {
   return [...actual].flatMap(([path, sha]) => sha === staged.get(path) ? [] : path);
 }
 
-/** The id that git would give each path's content. What is not a regular file is left out. */
-export async function hashFiles(host: Host, worktree: string, paths: readonly string[]): Promise<Map<string, string>> {
+/** The id that git would give each path's content, unfiltered with `isRaw`. What is no regular file is left out. */
+export async function hashFiles(
+  host: Host,
+  worktree: string,
+  paths: readonly string[],
+  { isRaw = false } = {},
+): Promise<Map<string, string>> {
   const files = paths.filter((path) => unlessAbsent(() => Deno.lstatSync(join(worktree, path)).isFile));
   if (files.length === 0) return new Map();
   const quoted = files.map((path) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`);
-  const shas = await gitLines(host, worktree, ["hash-object", "--stdin-paths"], { stdin: quoted.join("") });
+  const args = ["hash-object", "--stdin-paths", ...isRaw ? ["--no-filters"] : []];
+  const shas = await gitLines(host, worktree, args, { stdin: quoted.join("") });
   return new Map(files.map((path, index) => [path, shas[index] ?? ""]));
 }

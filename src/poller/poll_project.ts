@@ -67,7 +67,9 @@ export function describePoll(reports: readonly PollReport[]): string[] {
 function describeOutcome(outcome: PollOutcome): string {
   switch (outcome.kind) {
     case "closed":
-      return "merged; closed the task and removed its worktree";
+      return `merged; closed the task${
+        outcome.hadWorktree ? " and removed its worktree" : ", whose worktree was gone"
+      }`;
     case "kept":
       return `merged, but ${outcome.reason}`;
     case "skipped":

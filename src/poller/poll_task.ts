@@ -1,6 +1,7 @@
 import type { LaunchName } from "../domain/agent_name.ts";
 import type { StateName } from "../domain/state_name.ts";
 import { summaryOf } from "../platform/errors.ts";
+import { pathExists } from "../platform/files.ts";
 import type { Run } from "../runs/run.ts";
 import { retryPassingFailures, settleRuns } from "../tasks/agents/settle_runs.ts";
 import { updateCache } from "../tasks/cache.ts";
@@ -29,7 +30,7 @@ interface Step {
 
 export type PollOutcome =
   | Step
-  | { kind: "closed" }
+  | { kind: "closed"; hadWorktree: boolean }
   | { kind: "kept" | "skipped"; reason: string };
 
 /** Gathers the facts, decides once, then acts. `task` is freshly read, and the caller holds its lock. */
@@ -42,8 +43,9 @@ export async function pollTask(
   if (isOvertaken(task, observation)) return { kind: "skipped", reason: "it changed during the poll" };
   const facts = await gatherFacts(context, task, observation, supervised);
   if (facts?.pr.state === "merged") {
+    const hadWorktree = pathExists(task.worktree_path);
     const reason = await closeMergedTask(context, task, facts.pr.headSha);
-    return reason === null ? { kind: "closed" } : { kind: "kept", reason };
+    return reason === null ? { kind: "closed", hadWorktree } : { kind: "kept", reason };
   }
   const decision = facts && decide(facts);
   if (facts && decision) return await move(context, facts, decision);

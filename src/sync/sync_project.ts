@@ -1,3 +1,4 @@
+import { warnOfNewDefault } from "../config/check_remote.ts";
 import type { Project } from "../config/project.ts";
 import { fetchRemote } from "../git/fetch_remote.ts";
 import { listRemotes, pushRemoteOf } from "../git/refs.ts";
@@ -98,6 +99,7 @@ async function fetchFor(context: ProjectContext, tasks: readonly Task[]): Promis
     );
     const branches = [...targets.flat(), ...pushedTo(primary)];
     if (existing.includes(primary)) await fetchRemote(host, repoPath, primary, { branches });
+    await warnOfNewDefault(host, project);
     for (const remote of existing.filter((name) => name !== primary && pushedTo(name).length > 0)) {
       await fetchRemote(host, repoPath, remote, { branches: pushedTo(remote) })
         .catch((error) => failures.set(remote, error));

@@ -6,6 +6,7 @@ import { packTar } from "modern-tar";
 import { listFolder, pathExists, readText, removePath } from "../../src/platform/files.ts";
 import { eventually, needs, PABLO, Sandbox } from "../support/sandbox.ts";
 import { openShop } from "../support/shop.ts";
+import { openScene } from "../support/sync_scene.ts";
 import { openTerminal } from "../support/tmux.ts";
 
 const contentsOf = (box) => box.succeed(["sh", "-c", "find . -type f | sort | xargs cksum"], { cwd: box.home });
@@ -182,4 +183,27 @@ Deno.test("prune removes what has expired, and keeps live runs, latest runs and 
   );
   const [archived] = listFolder(box.data("logs/archive"));
   assert.deepEqual([readText(serviceLog), readText(box.data("logs/archive", archived.name))], ["", "trouble\n"]);
+});
+
+Deno.test("a backup brings a task back into a narrow clone, and a closed one into a new clone", async () => {
+  await using scene = await openScene({ clone: "narrow" });
+  const { box } = scene;
+  const restore = async (name) => {
+    removePath(box.data());
+    await box.pabloOk(["archive:restore", `${name}.tar.gz`, "--yes"]);
+  };
+  const shown = async (script) => await scene.inCheckout(`cd "${await box.pabloOk(["task:path", "work"])}"; ${script}`);
+  await box.pabloOk(["archive:backup", "open"]);
+  await scene.inCheckout("git worktree remove ../work; git branch -qD work");
+  await restore("open");
+  assert.equal(await shown("cat mine.txt; echo staged >new.txt; git add new.txt"), "mine.txt");
+  await restore("open");
+  assert.equal(await scene.inCheckout(`git show ${await scene.trashRefs()}:new.txt`), "staged");
+
+  await box.pabloOk(["task:close", "work"]);
+  await box.pabloOk(["archive:backup", "closed"]);
+  removePath(scene.checkout.path);
+  await restore("closed");
+  await box.pabloOk(["task:restore", "work"]);
+  assert.equal(await shown("cat mine.txt"), "mine.txt");
 });

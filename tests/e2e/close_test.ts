@@ -2,13 +2,16 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { pathExists } from "../../src/platform/files.ts";
 import { pollProject } from "../../src/poller/poll_project.ts";
+import { hasWorkSession } from "../../src/tasks/agents/work_sessions.ts";
 import { inspectForClose } from "../../src/tasks/close/blockers.ts";
 import { closeTask } from "../../src/tasks/close/close_task.ts";
 import { restoreTask } from "../../src/tasks/close/restore_task.ts";
 import { listTasks } from "../../src/tasks/task_store.ts";
 import { startLocalGitHub } from "../support/local_github.ts";
-import { needs } from "../support/sandbox.ts";
+import { eventually, needs, PABLO } from "../support/sandbox.ts";
+import { ScriptedModel } from "../support/scripted_model.ts";
 import { openScene, WITH_SUBMODULE } from "../support/sync_scene.ts";
+import { openTerminal } from "../support/tmux.ts";
 
 const blockersOf = async (scene) => (await inspectForClose(await scene.context(), scene.task())).blockers;
 const close = async (scene, discard) => await closeTask(await scene.context(), scene.task(), { discard });
@@ -50,10 +53,11 @@ Deno.test("a squash-merged task stays while it holds work, and closes once it ho
   const second = join(box.root, "zeta");
   scene.addTask({ branch: "zeta", worktree_path: second, pr_number: pull.repository.openPullRequest("zeta").number });
   pull.repository.pullRequest("zeta").merge();
+  await scene.inCheckout("git worktree remove ../zeta");
   // From inside the first worktree to go.
   assert.match(
     await box.pabloOk(["system:poll"], { cwd: scene.worktree }),
-    /work: merged; closed[^]*zeta: merged; closed/,
+    /work: merged; closed the task and removed its worktree[^]*zeta: merged; closed the task, whose worktree was gone/,
   );
   await assertClosed(scene);
   assert.deepEqual(await scene.trashRefs(), []);
@@ -201,4 +205,26 @@ Deno.test("a start that a missing filter breaks leaves nothing, and its retry ne
   await scene.sync("synced", { branch });
   assert.equal(await scene.inCheckout(`git config branch.${branch}.merge || true`), "");
   assert.equal(await scene.remoteTip("main"), main);
+});
+
+Deno.test("an open task:work holds off a close and a sync, until its terminal is closed", needs("tmux"), async () => {
+  await using model = new ScriptedModel({ answer: "The plan." });
+  await using scene = await openScene();
+  const { box } = scene;
+  box.writeConfig({ agent_runtime: "builtin", agent_backend: "headless", default_model: "scripted" });
+  Object.assign(box.env, { PABLO_SHIM: "", PABLO_BASE_URL: `${model.url}/builtin/v1` });
+  const { task } = await box.pabloJson(["task:start", "Add a hat", "--format=json"]);
+  const { branch } = task;
+  await box.pabloOk(["task:plan", "--wait", branch]);
+  const terminal = await openTerminal(box, [PABLO, "task:work", branch]);
+  await terminal.waitFor(/Enter sends/);
+  await scene.onRemote("main", "save news.txt");
+  const sync = ["sync:run", "--apply", "--task", branch];
+  assert.match(await box.pabloOk(sync), /skipped.*a session is at work/);
+  assert.match((await box.pablo(["task:close", branch])).stderr, /a session is open/);
+
+  await terminal.close();
+  await eventually("the session to end", () => !hasWorkSession(box.host(), task));
+  assert.match(await box.pabloOk(sync), /synced/);
+  await box.pabloOk(["task:close", branch]);
 });

@@ -35,6 +35,9 @@ Deno.test("files that cannot be written back at once are restored later, around 
   assert.equal((await recoverRewrites(await scene.context())).length, 1);
 
   lift();
+  await scene.inCheckout("mv ../work ../unmounted");
+  await recoverRewrites(await scene.context());
+  await scene.inCheckout("mv ../unmounted ../work");
   await scene.inWorktree("echo typed >>notes.txt");
   assert.deepEqual(await recoverRewrites(await scene.context()), []);
   assert.equal(await scene.inWorktree("git status --porcelain; git checkout -q notes.txt"), "M notes.txt");

@@ -6,6 +6,7 @@ import { readLastSync } from "../../src/sync/sync_log.ts";
 import { syncProject } from "../../src/sync/sync_project.ts";
 import { updateMain } from "../../src/sync/update_main.ts";
 import { closeTask } from "../../src/tasks/close/close_task.ts";
+import { restoreTask } from "../../src/tasks/close/restore_task.ts";
 import { precommitCheck } from "../../src/tasks/precommit_check.ts";
 import { startTask } from "../../src/tasks/start/start_task.ts";
 import { startLocalGitHub } from "../support/local_github.ts";
@@ -81,7 +82,31 @@ Deno.test("a start in a narrow clone avoids the remote's names, and a push with 
   const push = "git push -q --force-with-lease --force-if-includes origin HEAD";
   await scene.inWorktree(`cd "${worktree}"; git fetch -q; save one.txt; ${push}; save two.txt; ${push}`);
   await closeTask(await scene.context(), scene.task(branch));
+  await scene.inRemote(`git update-ref refs/heads/${branch} ${branch}~`);
+  await restoreTask(await scene.context(), branch);
+  assert.match((await scene.sync("remote-rewrite", { branch })).detail, /no longer has \w+ "Save two.txt"/);
+  await scene.inCheckout(`git merge -q ${branch}`);
+  await closeTask(await scene.context(), scene.task(branch));
   assert.doesNotMatch(await scene.inCheckout("git config --get-all remote.origin.fetch"), /round-totals/);
+});
+
+Deno.test("a narrow clone that kept no record of a push asks the remote before it refuses a close", async () => {
+  await using scene = await openScene({ clone: "narrow" });
+  await scene.inWorktree("save unpushed.txt");
+  await assert.rejects(
+    closeTask(await scene.context(), scene.task()),
+    /lost\n  - commit \w+ "Save unpushed.txt" is not pushed$/,
+  );
+});
+
+Deno.test("a new default branch is named although the old one lives on, until the user has chosen", async () => {
+  await using scene = await openScene({ clone: "narrow" });
+  await scene.inRemote("git branch trunk main; git symbolic-ref HEAD refs/heads/trunk");
+  await scene.sync();
+  await start(scene, "Round totals");
+  await scene.inCheckout("git fetch -q origin trunk:refs/remotes/origin/trunk; git remote set-head origin --auto");
+  await scene.sync();
+  assert.equal(scene.box.warnings.filter((text) => text.includes('default branch is now "trunk"')).length, 2);
 });
 
 for (const clone of ["plain", "narrow"]) {

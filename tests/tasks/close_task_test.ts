@@ -179,3 +179,17 @@ Deno.test("files marked assume-unchanged cost one git process, however many they
   assert.deepEqual(await changedFiles(scene.box.host(), scene.worktree), [{ path: "500", kind: "modified" }]);
   assert.equal(Deno.readTextFileSync(calls).match(/hash-object/g).length, 1);
 });
+
+Deno.test("discarded files come back exactly, also those that git would convert, ignore or leave out", async () => {
+  await using scene = await openScene({
+    main: `git config filter.strip.clean 'grep -v output'; printf '* text=auto\\n*.nb filter=strip\\n' >.gitattributes
+      git add .gitattributes; save near/old.nb; save far/away.txt`,
+  });
+  await scene.inWorktree(`git sparse-checkout set near; printf 'a\\r\\n' >rows.csv; echo key >key; chmod 600 key
+    printf 'code\\noutput\\n' | tee new.nb >near/old.nb; echo meant >meant.local; git add -Nf meant.local`);
+  const describe = "cksum rows.csv new.nb near/old.nb meant.local; ls -l key | cut -c1-10; git diff --name-only -- far";
+  const before = await scene.inWorktree(describe);
+  await discard(scene);
+  assert.equal((await restore(scene)).isWhole, true);
+  assert.equal(await scene.inWorktree(describe), before);
+});

@@ -1,8 +1,9 @@
 import { dirname, join, relative } from "node:path";
+import { isFollowed, refspecsOf } from "../../git/followed_branches.ts";
 import { worktreeRecordOf } from "../../git/forget_worktree.ts";
-import { git, gitLines, runGit } from "../../git/git.ts";
+import { git, gitLines, runGit, tryGit } from "../../git/git.ts";
 import { holdsWork } from "../../git/holds_work.ts";
-import { commitOf, findCheckout } from "../../git/refs.ts";
+import { commitOf, findCheckout, pushRemoteOf } from "../../git/refs.ts";
 import { changedFiles, gitDirOf, isWorktreeOf, whyNotOnBranch } from "../../git/worktree_status.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { isInside, pathExists, readText, realPath } from "../../platform/files.ts";
@@ -101,7 +102,9 @@ async function unsavedCommits(context: ProjectContext, task: Task, tip: string, 
     const range = ["--ignore-missing", tip, "--not", "--remotes", `refs/heads/${primary}`, ...safe, "--"];
     return await gitLines(host, repoPath, ["log", "--no-show-signature", '--format=%h "%s"', ...range]);
   };
-  const commits = await beyond();
+  if ((await beyond()).length === 0) return [];
+  const pushed = await unfollowedCopy(context, task);
+  const commits = await beyond(...pushed);
   if (commits.length === 0) return [];
 
   // After a squash merge and the branch's deletion, the commits live on only in the pull request.
@@ -113,7 +116,16 @@ async function unsavedCommits(context: ProjectContext, task: Task, tip: string, 
     await runGit(host, repoPath, ["fetch", "--quiet", "--", remote, (await context.forge()).headRef(number)]);
   }
   // The branch may have been rebased on the forge before its merge.
-  return await holdsWork(host, repoPath, mergedHead, tip) ? [] : await beyond(mergedHead);
+  return await holdsWork(host, repoPath, mergedHead, tip) ? [] : await beyond(mergedHead, ...pushed);
+}
+
+/** A narrow clone keeps no record of a push, so there the remote is asked for the branch's tip. */
+async function unfollowedCopy({ host, repoPath }: ProjectContext, { branch }: Task): Promise<string[]> {
+  const remote = await pushRemoteOf(host, repoPath, branch);
+  const isKnown = isFollowed(await refspecsOf(host, repoPath, remote), remote, "*") ||
+    await commitOf(host, repoPath, `refs/remotes/${remote}/${branch}`);
+  if (isKnown) return [];
+  return (await tryGit(host, repoPath, ["ls-remote", "--", remote, `refs/heads/${branch}`]))?.match(/^\w+/) ?? [];
 }
 
 /** No flag overrides these: what would be removed is not the task's. */

@@ -36,7 +36,7 @@ export async function removeTask(
   saveTask(host, task);
   const notes = [
     ...await removeWorktree(context, task, inspection, closing),
-    ...await removeBranch(context, task, inspection, closing),
+    ...await removeBranch(context, task, inspection),
   ];
   const closedAt = timestamp(host.now());
   saveClosedTask(host, { ...closing, closed_at: closedAt, task: { ...task, closing: undefined } });
@@ -121,20 +121,18 @@ async function removeBranch(
   { host, project, repoPath }: ProjectContext,
   { branch }: Task,
   { tip, isMerged, blockers }: Inspection,
-  closing: Closing,
 ): Promise<string[]> {
   if (tip && branch !== project.repo.primary_branch) {
     if (await commitOf(host, repoPath, `refs/heads/${branch}`) !== tip) {
       return [`Kept branch "${branch}": it has moved.`];
     }
     // "Pushed" is as of the last fetch, and the remote branch may have been deleted since. A discard is saved already.
-    if (!isMerged && blockers.length === 0) {
-      closing.saved.push(...await saveToTrash(host, { repoPath, worktree: null, branch }));
-    }
+    if (!isMerged && blockers.length === 0) await saveToTrash(host, { repoPath, worktree: null, branch });
     const deletion = await runGit(host, repoPath, ["branch", "--delete", "--force", "--", branch]);
     if (deletion.code !== 0) return [`Kept branch "${branch}": ${summaryOf(complaintOf(deletion))}`];
   }
   await git(host, repoPath, ["update-ref", "-d", backupRef(branch)]);
-  if (branch !== project.repo.primary_branch) await unfollowBranch(host, repoPath, branch);
+  // An unmerged task may be restored, and its sync then needs to know what the remote branch used to hold.
+  if (isMerged && branch !== project.repo.primary_branch) await unfollowBranch(host, repoPath, branch);
   return [];
 }

@@ -1,7 +1,8 @@
 import { dirname, join } from "node:path";
-import { git, runGit } from "../../git/git.ts";
+import { git, gitEntries, runGit } from "../../git/git.ts";
 import { shortSha } from "../../git/history.ts";
 import { commitOf } from "../../git/refs.ts";
+import { removeFiles } from "../../git/repair_checkout.ts";
 import { checkOutSaved } from "../../git/trash_ref.ts";
 import { timestamp } from "../../platform/clock.ts";
 import { PabloError, summaryOf } from "../../platform/errors.ts";
@@ -126,7 +127,7 @@ async function findTip(context: ProjectContext, { tip, task }: ClosedTask): Prom
 
 async function restoreSavedWork(
   { host, repoPath }: ProjectContext,
-  { saved, tip, files }: ClosedTask,
+  { saved, tip, files, task, id }: ClosedTask,
   worktree: string,
   gaps: string[],
 ): Promise<void> {
@@ -138,6 +139,10 @@ async function restoreSavedWork(
     else if (path === "") {
       const isDetached = sha !== tip && await checkOutSaved(host, folder, sha);
       if (isDetached) host.warn("The saved work was not on the task's branch, so HEAD is detached where it was");
+      // Git's version of a file makes way for the original, where that was moved to the trash as well.
+      const written = new Set(await gitEntries(host, folder, ["ls-tree", "-r", "-z", "--name-only", sha]));
+      const trash = trashFolderOf(host, task, id);
+      removeFiles(folder, files.filter((file) => written.has(file) && pathExists(join(trash, file))));
     } else {
       try {
         if (!pathExists(join(folder, ".git"))) throw new PabloError("it is not checked out");

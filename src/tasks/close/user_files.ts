@@ -1,6 +1,7 @@
 // The disk is walked, since git lists neither a `.git` in a tracked folder nor what lies in an empty submodule's place.
 import { dirname, join } from "node:path";
 import { gitEntries, tryGit } from "../../git/git.ts";
+import { filesSavedInexactly } from "../../git/trash_ref.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { listFolder, pathExists, unlessAbsent } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
@@ -18,7 +19,7 @@ interface Tracked {
 
 /**
  * All in the worktree that neither git nor a build can bring back. A folder is one entry, ending in a slash, unless part
- * of it can be rebuilt. With `isDiscarding`, untracked files are left out, since the trash ref holds them.
+ * of it can be rebuilt. With `isDiscarding`, the uncommitted files that the trash ref holds exactly are left out.
  */
 export async function findUserFiles(
   { host, project }: ProjectContext,
@@ -38,7 +39,7 @@ export async function findUserFiles(
       const isEmptyFolder = path.endsWith("/") && pathExists(join(root, path)) && entriesOf(root, path).length === 0;
       return isEmptyFolder ? [] : notRebuildable(root, path, isRebuildable, true);
     });
-  const found = walk("");
+  const found = [...walk(""), ...isDiscarding ? await filesSavedInexactly(host, root) : []];
 
   const listed = new Set(found);
   for (const [path, fingerprint] of Object.entries(task.included_files ?? {})) {

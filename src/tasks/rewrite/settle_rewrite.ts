@@ -1,3 +1,4 @@
+import { worktreeRecordOf } from "../../git/forget_worktree.ts";
 import { git } from "../../git/git.ts";
 import { isAncestor, shortSha } from "../../git/history.ts";
 import { nameCommits } from "../../git/left_out.ts";
@@ -76,8 +77,12 @@ export async function recoverRewrite(context: ProjectContext, task: Task): Promi
     forgetRewrite(context.host, task);
     return null;
   }
+  const { host, repoPath } = context;
+  // On a disk that is not mounted, the worktree is still half way, and the note is needed once it is back.
+  const isUnseen = !await isWorktreeOf(host, task.worktree_path, repoPath);
+  if (isUnseen && await worktreeRecordOf(host, repoPath, task.worktree_path)) return null;
   const settlement = await settleRewrite(context, task, rewrite);
-  context.host.warn(`A sync of "${task.branch}" was interrupted: ${settlement.detail || "its work was complete"}`);
+  host.warn(`A sync of "${task.branch}" was interrupted: ${settlement.detail || "its work was complete"}`);
   return settlement;
 }
 

@@ -1,7 +1,8 @@
 import type { Config } from "../../config/config.ts";
 import type { StateName } from "../../domain/state_name.ts";
+import { followBranch } from "../../git/followed_branches.ts";
 import { tryGit } from "../../git/git.ts";
-import { currentBranch, findCheckout } from "../../git/refs.ts";
+import { currentBranch, findCheckout, pushRemoteOf } from "../../git/refs.ts";
 import { timestamp } from "../../platform/clock.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { realPath } from "../../platform/files.ts";
@@ -38,6 +39,7 @@ export async function attachTask(host: Host, config: Config, state: StateName, p
   using _lock = await lockTask(host, id);
   const existing = readTask(host, id) ?? listTasks(host).find((task) => realPath(task.worktree_path) === root);
   if (existing) throw refuse(`"${existing.branch}" is already a task`, "Change its state with pablo task:state.");
+  await followBranch(host, root, await pushRemoteOf(host, root, branch), branch);
   const primary = `refs/remotes/${repo.primary_remote}/${repo.primary_branch}`;
   return openTask(host, {
     ...id,

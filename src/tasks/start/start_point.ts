@@ -1,3 +1,4 @@
+import { warnOfNewDefault } from "../../config/check_remote.ts";
 import type { PullRequest } from "../../forges/pull_request.ts";
 import { wordsOf } from "../../forges/words.ts";
 import { askRemote } from "../../git/ask_remote.ts";
@@ -18,12 +19,16 @@ export interface StartPoint {
   baseSha: string | undefined;
 }
 
-/** A task can start offline, from what the last fetch left. */
-export async function fetchIfPossible(context: ProjectContext, remote: string, branches: string[]): Promise<void> {
+/** A task can start offline, from what the last fetch left. Returns whether it fetched. */
+export async function fetchIfPossible(context: ProjectContext, remote: string, branches: string[]): Promise<boolean> {
   const { host, repoPath } = context;
-  await fetchRemote(host, repoPath, remote, { branches }).catch((error) =>
-    host.warn(`Starting from what is already here. ${summaryOf(error)}`)
-  );
+  try {
+    await fetchRemote(host, repoPath, remote, { branches });
+    return true;
+  } catch (error) {
+    host.warn(`Starting from what is already here. ${summaryOf(error)}`);
+    return false;
+  }
 }
 
 /** The names that a new branch must avoid. A remote whose branches are not all fetched here is asked for them. */
@@ -44,8 +49,9 @@ export async function startOfNewBranch(context: ProjectContext, base: string | u
   const typed = base ?? primary;
   const local = await commitOf(host, repoPath, `refs/heads/${typed}`);
   const baseBranch = !local && typed.startsWith(`${remote}/`) ? typed.slice(remote.length + 1) : typed;
-  await fetchIfPossible(context, remote, [primary, baseBranch]);
+  const isOnline = await fetchIfPossible(context, remote, [primary, baseBranch]);
   if (baseBranch === primary) {
+    if (isOnline) await warnOfNewDefault(host, project);
     const { sha, remark } = await primaryTarget(context);
     if (remark) host.warn(capitalise(remark));
     return { sha, baseBranch, baseSha: sha };
