@@ -95,7 +95,7 @@ Deno.test("a narrow clone that kept no record of a push asks the remote before i
   await scene.inWorktree("save unpushed.txt");
   await assert.rejects(
     closeTask(await scene.context(), scene.task()),
-    /lost\n  - commit \w+ "Save unpushed.txt" is not pushed$/,
+    /lost\n {2}- commit \w+ "Save unpushed.txt" is not pushed$/,
   );
 });
 
