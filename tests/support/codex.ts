@@ -1,5 +1,5 @@
 // The real Codex CLI on the scripted model.
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { stringify } from "smol-toml";
 import { shellQuote } from "../../src/platform/shell_quote.ts";
 import { ESCALATION_NOTICE } from "../../src/runtimes/codex/definition.ts";
@@ -30,7 +30,7 @@ export const CODEX_DIALECT = {
   write: (call, request) => patch(`*** Add File: ${call.write}\n${marked("+", call.content)}`, request),
   edit: ({ edit, from, to }, request) => {
     // A patch replaces whole lines.
-    const [lines] = Deno.readTextFileSync(edit).match(`.*${RegExp.escape(from)}.*`) ?? [from];
+    const [lines] = (isAbsolute(edit) ? Deno.readTextFileSync(edit) : "").match(`.*${RegExp.escape(from)}.*`) ?? [from];
     const hunk = `${marked("-", lines)}\n${marked("+", lines.replace(from, () => to))}`;
     return patch(`*** Update File: ${edit}\n@@\n${hunk}`, request);
   },
