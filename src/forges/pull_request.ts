@@ -89,6 +89,7 @@ export interface Remark extends Speaker {
 export interface PullRequest {
   number: number;
   url: string;
+  /** Without the prefix that makes it a draft. */
   title: string;
   state: "open" | "merged" | "closed";
   isDraft: boolean;

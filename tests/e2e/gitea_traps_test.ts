@@ -181,6 +181,45 @@ Deno.test("what Gitea and tea answer misleadingly is read rightly", needs("gitea
     },
   );
 
+  await t.step("nothing blocks a merge only when Gitea would make it, and a hidden rule is unknown", async () => {
+    // A stacked pull request, whose base has a slash in its name.
+    await api("POST", "branches", { new_branch_name: "team/base" });
+    await api("POST", "contents/x.txt", { content: btoa("x\n"), branch: "team/base", new_branch: "top" });
+    const { number, head } = await api("POST", "pulls", { head: "top", base: "team/base", title: "WIP: Top" });
+    assert.equal((await forge.fetchPullRequest(at, number)).title, "Top");
+    await forge.markReady(at, number);
+    await api("POST", `pulls/${number}/reviews`, { event: "APPROVED" }, "reviewer");
+    const blockers = async () => {
+      await eventually("Gitea's check", async () => (await api("GET", `pulls/${number}`)).mergeable);
+      return (await forge.fetchPullRequest(at, number)).mergeBlockers;
+    };
+    const merge = () => api("POST", `pulls/${number}/merge`, { Do: "squash" }, "reviewer");
+    assert.deepEqual(await blockers(), []);
+
+    await api("POST", "contents/y.txt", { content: btoa("y\n"), branch: "team/base" });
+    const checks = { enable_status_check: true, status_check_contexts: ["e2e (*)"] };
+    const rule = { rule_name: "team/*", required_approvals: 2, block_on_outdated_branch: true, ...checks };
+    await api("POST", "branch_protections", rule);
+    const first = await stage.openIssue({ title: "First" });
+    await api("POST", `issues/${number}/dependencies`, { owner: "author", repo: "shop", index: first.number });
+    assert.deepEqual(await blockers(), [
+      "a required approval is missing",
+      'the required check "e2e (*)" has not reported',
+      "it is behind its base branch",
+      "it depends on something that is still open",
+    ]);
+    await assert.rejects(merge(), /405/);
+
+    await api("PATCH", "branch_protections/team%2F*", { required_approvals: 1, block_on_outdated_branch: false });
+    await setStatus(head.sha, "e2e (a/b)", "success");
+    await first.close();
+    assert.deepEqual(await blockers(), []);
+    await using other = new Sandbox();
+    await server.logIn(other, "reviewer");
+    assert.equal((await forge.fetchPullRequest({ ...at, host: other.host() }, number)).mergeBlockers, undefined);
+    await eventually("the merge", () => merge().then(() => true, () => false));
+  });
+
   await t.step("an ssh remote finds its login, and another server gets none", async () => {
     await box.git(checkout.path, "remote", "add", "ssh", "ssh://git@127.0.0.1:2222/author/shop.git");
     box.standIn("ssh", 'echo "hostname $2"');

@@ -17,6 +17,8 @@ const TimelineEvent = Written.extend({
 const GiteaReview = Written.extend({
   state: z.string(),
   dismissed: z.boolean(),
+  official: z.boolean(),
+  stale: z.boolean(),
   commit_id: z.string(),
   comments_count: z.number(),
   submitted_at: GiteaTime,

@@ -5,6 +5,7 @@ import { DAY_MS } from "../../platform/clock.ts";
 import { sha256 } from "../../platform/sha256.ts";
 import type { At } from "../forge.ts";
 import { PullActivity } from "./activity.ts";
+import { MergeStanding } from "./merge_blockers.ts";
 
 const KEPT_MS = 7 * DAY_MS;
 
@@ -15,6 +16,7 @@ const RememberedPull = z.object({
   stamp: z.string().nullable(),
   headSha: z.string(),
   activity: PullActivity,
+  standing: MergeStanding,
   /** Resolving a thread, or opening it again, does not change the stamp. */
   hasThreads: z.boolean(),
   checks: z.array(z.object({

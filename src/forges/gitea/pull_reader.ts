@@ -7,7 +7,9 @@ import { activityOf } from "./activity.ts";
 import { type GiteaClient, repoPath } from "./client.ts";
 import { mergeableByGitea, TrialMerges } from "./conflicts.ts";
 import { fetchDiscussion } from "./discussion.ts";
+import { DRAFT_PREFIX } from "./draft.ts";
 import type { RememberedPull } from "./memory.ts";
+import { MergeRules, standingOf } from "./merge_blockers.ts";
 import { forkOwnerOf, type GiteaPull, isSettled, stateOfPull } from "./shapes.ts";
 import { isRunning } from "./statuses.ts";
 
@@ -33,9 +35,11 @@ export class PullReader {
   /** For the next poll, by number. */
   readonly learnt: Record<string, RememberedPull> = {};
   readonly #merges: TrialMerges;
+  readonly #rules: MergeRules;
 
   constructor(readonly client: GiteaClient, readonly at: At) {
     this.#merges = new TrialMerges(at);
+    this.#rules = new MergeRules(client, at.repository);
   }
 
   /** With `trusted`, all of `before` is used. Otherwise only what cannot have changed is. */
@@ -50,10 +54,10 @@ export class PullReader {
     const isNewTrial = !told && !tried && mergeable !== "unknown";
     const trialMerge = isNewTrial ? { commits, verdict: mergeable } : before?.trialMerge;
     if (!trusted || isNewTrial) this.learnt[pull.number] = { ...details, trialMerge };
-    return {
+    const pr: PullRequest = {
       number: pull.number,
       url: pull.html_url,
-      title: pull.title,
+      title: pull.draft && pull.title.replace(DRAFT_PREFIX, "") || pull.title,
       state: stateOfPull(pull),
       isDraft: pull.draft,
       author: pull.user.author,
@@ -69,6 +73,9 @@ export class PullReader {
       ...checksError && { checksError },
       ...details.activity,
     };
+    // The rules cost requests, and matter only once somebody has approved.
+    const isCandidate = pr.state === "open" && !pr.isDraft && pr.reviews.some(({ state }) => state === "approved");
+    return isCandidate ? { ...pr, mergeBlockers: await this.#rules.blockersOf(pull, pr, details.standing) } : pr;
   }
 
   async #read(pull: GiteaPull, before?: RememberedPull): Promise<RememberedPull & { checksError?: string }> {
@@ -79,11 +86,15 @@ export class PullReader {
     const stamp = !wasPushed && isSettled(pull.updated_at, client.startedAt) ? stampOf(pull) : null;
     const headSha = pull.state === "open" ? pull.head.sha : await this.#lastHead(pull.number);
     if (!headSha) throw new PabloError(`Gitea names no last commit for pull request #${pull.number}`);
-    const { activity, hasThreads } = before?.stamp === stampOf(pull) && !before.hasThreads
+    const { activity, standing, hasThreads } = before?.stamp === stampOf(pull) && !before.hasThreads
       ? before
       : await fetchDiscussion(client, repository, pull.number)
-        .then((discussion) => ({ activity: activityOf(discussion), hasThreads: discussion.threads.length > 0 }));
-    return { readAt, stamp, headSha, activity, hasThreads, ...await this.#checks(headSha) };
+        .then((discussion) => ({
+          activity: activityOf(discussion),
+          standing: standingOf(discussion),
+          hasThreads: discussion.threads.length > 0,
+        }));
+    return { readAt, stamp, headSha, activity, standing, hasThreads, ...await this.#checks(headSha) };
   }
 
   async #checks(sha: string): Promise<{ checks: Check[] | null; checksError?: string }> {

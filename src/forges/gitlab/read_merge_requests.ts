@@ -19,6 +19,7 @@ import { historyOf, systemNotesOf } from "./review_history.ts";
 
 const BATCH_SIZE = 20;
 const BATCHES_AT_ONCE = 4;
+const DRAFT_PREFIX = /^(?:(?:Draft:|\[Draft\]|\(Draft\))\s*)+/i;
 
 export const CI_ACCESS_FIELD = "userPermissions { readCommitStatus }";
 export const CiAccess = z.object({ userPermissions: z.object({ readCommitStatus: z.boolean() }) });
@@ -94,7 +95,7 @@ function outlineOf(node: MergeRequestOutline): PullRequest {
   return {
     number: Number(node.iid),
     url: node.webUrl,
-    title: node.title,
+    title: node.draft && node.title.replace(DRAFT_PREFIX, "") || node.title,
     state: node.state,
     isDraft: node.draft,
     author: node.author?.username ?? null,
