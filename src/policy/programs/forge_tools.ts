@@ -76,7 +76,10 @@ export const FORGE_TOOLS: ProgramTable = {
   "glab ci get": glab("R|repo= F|output= b|branch= p|pipeline-id= d|with-job-details"),
   "glab ci trace": glab("R|repo= b|branch= p|pipeline-id="),
   "glab auth status": glab("a|all hostname= t|show-token!"),
-  "glab api": glab("X|method= hostname= i|include paginate output= silent", (call) => checkApiRead(call, GITLAB_READS)),
+  "glab api": glab(
+    "X|method= hostname= R|repo= i|include paginate output= silent",
+    (call) => checkApiRead(call, GITLAB_READS),
+  ),
   // `--fill` and `--push` would push, and `--auto-merge` merge.
   "glab mr create": glab(
     `R|repo= H|head= s|source-branch= b|target-branch= t|title= d|description= draft y|yes no-editor a|assignee= l|label=
