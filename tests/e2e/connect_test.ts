@@ -27,6 +27,8 @@ const allAre = (status) => Object.fromEntries(Object.keys(PLACES).map((harness) 
 
 Deno.test("each harness gets exactly one path, and uninstalling takes them all away", async () => {
   await using box = new Sandbox({ homeName: "my 100% home" });
+  // Uninstalling removes the unpacked build, which the other tests would otherwise share.
+  box.env.XDG_CACHE_HOME = join(box.root, "cache");
   useNoScheduler(box);
   assert.match(
     await box.pabloOk(["connect"]),
