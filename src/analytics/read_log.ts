@@ -62,7 +62,7 @@ export function describeSkipped(count: number): string {
   return `Skipped ${plural(count, "unreadable line")} of the analytics log`;
 }
 
-function monthFiles(folder: string, since: Date | undefined): string[] {
+export function monthFiles(folder: string, since: Date | undefined): string[] {
   const firstMonth = since?.toISOString().slice(0, 7) ?? "";
   return listFolder(folder).filter(({ name }) => MONTH_FILE.test(name) && name >= firstMonth)
     .map(({ name }) => join(folder, name));

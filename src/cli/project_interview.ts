@@ -99,7 +99,7 @@ export async function interviewForProject(call: Call, respondent: Respondent): P
   }
   const keyQuestion = isOnForge ? "Project key, which starts branch names" : "Project key, which starts issue keys";
   await fill("key", "issue_tracker.project_key", keyQuestion, name.toUpperCase());
-  await fill("identity", "issue_tracker.identity", "Your login on the tracker", repository.email ?? "");
+  await fill("identity", "issue_tracker.identity", "Your login on the tracker (optional)");
 
   const inheritsQa = inheritedValue(host, "testing.enabled") === true;
   const hasQa = !call.flag("no-qa") &&

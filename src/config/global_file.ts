@@ -1,5 +1,7 @@
+import { BACKEND_NAMES, BACKENDS, FALLBACK_BACKEND } from "../backends/registry.ts";
 import type { Host } from "../platform/host.ts";
 import { expandHome } from "../platform/paths.ts";
+import { findProgram } from "../platform/program.ts";
 import { type GlobalSettings, KEYS, keysOf } from "./keys.ts";
 import { affects, ConfigError, type Problem } from "./problem.ts";
 import { checkValue, readSettingsFile, type SettingsFile } from "./settings_file.ts";
@@ -7,6 +9,9 @@ import { checkValue, readSettingsFile, type SettingsFile } from "./settings_file
 /** The global file, with the environment's overrides laid over it and defaults for what is left. */
 export function readGlobalFile(host: Host): SettingsFile {
   const global = readSettingsFile(host.paths.config, "global");
+  if (!global.settings.has("agent_backend") && !findProgram(host, BACKENDS[BACKEND_NAMES[0]].program(host.env) ?? "")) {
+    global.settings.set("agent_backend", { value: FALLBACK_BACKEND, file: null, line: null });
+  }
   for (const key of keysOf("global")) {
     const override = key.variable && host.env[key.variable]?.trim();
     if (key.variable && override) {

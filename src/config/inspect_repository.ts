@@ -14,7 +14,6 @@ export interface RepositoryFacts {
   /** Null when it has none. */
   remote: string | null;
   primaryBranch: string;
-  email: string | null;
 }
 
 /** Looks at the checkout that holds a folder, and asks its remote for the default branch if it can be reached. */
@@ -44,7 +43,6 @@ export async function inspectRepository(host: Host, folder: string): Promise<Rep
     suggestedName: name.replace(/[\s\\]+/g, "-").replace(/^[.-]+/, ""),
     remote,
     primaryBranch,
-    email: await tryGit(host, path, ["config", "user.email"]),
   };
 }
 

@@ -168,7 +168,7 @@ const GLOBAL_KEYS = {
     type: oneOf(BACKEND_NAMES),
     default: BACKEND_NAMES[0],
     variable: "PABLO_AGENT_BACKEND",
-    description: "Where runs take place.",
+    description: "Where runs take place. Left unset, it is headless until Orca is installed.",
   },
   "models": {
     type: MODEL,

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type ModelMessage, modelMessageSchema } from "ai";
 import * as z from "zod";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
-import { parseJson } from "../platform/files.ts";
+import { parseJson, pathExists } from "../platform/files.ts";
 import { absolutePath, type Host } from "../platform/host.ts";
 import { ACTIONS, EFFECTS } from "../policy/rule.ts";
 import { readOptionFile } from "./read_option_file.ts";
@@ -24,6 +24,15 @@ const FILE = "session.json";
 
 export function saveSession(host: Host, runDir: string, session: SavedSession): void {
   writeFileAtomically(join(absolutePath(host, runDir), FILE), JSON.stringify(session), { mode: 0o600 });
+}
+
+/** The messages in the file, which need not exist yet, and a way to write them back. */
+export function openConversation(host: Host, file: string): { messages: ModelMessage[]; save(): void } {
+  const path = absolutePath(host, file);
+  const stored = pathExists(path) ? parseJson(readOptionFile(host, "the conversation", path)) : { messages: [] };
+  const { data } = Saved.pick({ messages: true }).strict().safeParse(stored);
+  if (!data) throw new SetupError("invalid_configuration", `Cannot continue "${file}": it holds no conversation`);
+  return { ...data, save: () => writeFileAtomically(path, JSON.stringify(data), { mode: 0o600 }) };
 }
 
 export function loadSession(host: Host, runDir: string): SavedSession {

@@ -1,5 +1,5 @@
 import type { Project } from "../config/project.ts";
-import { isAnalyst, isScript } from "../domain/agent_name.ts";
+import { isAnalyst, isScript, RESOLVER } from "../domain/agent_name.ts";
 import { FORGES } from "../forges/registry.ts";
 import { wordsOf } from "../forges/words.ts";
 import { shellQuote } from "../platform/shell_quote.ts";
@@ -38,7 +38,8 @@ export function attentionOf(situation: Situation): Attention | null {
   const failure = failedRun(situation, pablo);
   const need = failure && !isLeftBehind(situation)
     ? failure
-    : unshippedWork(situation, pablo) ?? readyPlan(situation, pablo) ?? pullRequestNeed(situation, pablo) ?? failure;
+    : resolverDoubt(situation, pablo) ?? strayBase(situation) ?? unshippedWork(situation, pablo) ??
+      readyPlan(situation, pablo) ?? pullRequestNeed(situation, pablo) ?? failure;
   const error = isFollowed(task) ? task.cached?.forge_error : undefined;
   if (!error) return need;
   return need ? { ...need, reason: `${need.reason}; ${error}` } : { reason: error, command: "pablo doctor" };
@@ -63,6 +64,20 @@ function isLeftBehind({ task, runs }: Situation): boolean {
   const latest = latestAgentRun(runs);
   return latest !== undefined && hasFailed(latest.status) && isAnalyst(latest.agent) &&
     !launchesIn(task.state, latest.agent);
+}
+
+function resolverDoubt({ task: { resolver_doubt: doubt } }: Situation, pablo: CommandFor): Attention | null {
+  return doubt
+    ? { reason: `the resolver asks for another look: ${doubt}`, command: pablo("task:plan", "--agent", RESOLVER) }
+    : null;
+}
+
+function strayBase({ task: { cached }, project, stack }: Situation): Attention | null {
+  if (!stack?.waits_on_parent || !cached?.pr || (cached.other_base ?? stack.parent) === stack.parent) return null;
+  return {
+    reason: `the ${wordsOf(project).request} is against ${cached.other_base}, not ${stack.parent}`,
+    command: shellQuote(...FORGES[project.repo.forge].openCommand(cached.pr)),
+  };
 }
 
 function unshippedWork({ task }: Situation, pablo: CommandFor): Attention | null {

@@ -13,11 +13,14 @@ import {
   removeMarkedFile,
 } from "./changes.ts";
 import { binFolder, fishFolder, inHome, type Platform } from "./locations.ts";
+import { FISH_FUNCTION, SHELL_FUNCTION } from "./shell_function.ts";
 
 const START = "# >>> pablo >>>";
 const END = "# <<< pablo <<<";
+const FUNCTION_FILE = ".local/share/pablo/function.sh";
 const BLOCK = `${START}
 case ":$PATH:" in *":$HOME/.local/bin:"*) ;; *) export PATH="$HOME/.local/bin:$PATH" ;; esac
+if [ -n "\${BASH_VERSION-}\${ZSH_VERSION-}" ] && [ -r "$HOME/${FUNCTION_FILE}" ]; then . "$HOME/${FUNCTION_FILE}"; fi
 ${END}
 `;
 /** A start that has lost its end matches nothing, so that the user's lines after it are never taken for the block. */
@@ -25,7 +28,8 @@ const WHOLE_BLOCK = new RegExp(`(^|\\n)${START}\\r?\\n(?:(?!${START})[^])*?${END
 
 const FISH_SCRIPT = `# Written by pablo system:install. marker: pablo-path
 contains -- "$HOME/.local/bin" $PATH; or set -gx PATH "$HOME/.local/bin" $PATH
-`;
+
+${FISH_FUNCTION}`;
 
 /** Login shells read only the first of these that exists. */
 const BASH_PROFILES = [".bash_profile", ".bash_login", ".profile"] as const;
@@ -34,18 +38,24 @@ export function shellName(host: Host): string {
   return basename(host.env.SHELL ?? "");
 }
 
-/** Has new shells find the installed executable, unless this one already does. */
+/** Has new shells find the installed executable, and define the function that task:switch needs. */
 export function addToPath(host: Host, platform: Platform): ChangeOutcome {
   const folders = (host.env.PATH ?? "").split(":").filter((folder) => folder.startsWith("/"));
-  if (folders.some((folder) => isSameFolder(folder, binFolder(host)))) return { changes: [], notes: [] };
-  const byHand = `Add ${binFolder(host)} to your PATH.`;
+  const isOnPath = folders.some((folder) => isSameFolder(folder, binFolder(host)));
+  const byHand = isOnPath ? [] : [`Add ${binFolder(host)} to your PATH.`];
+  const changes: InstallChange[] = [];
   try {
+    const sourcesFile = ["bash", "zsh"].includes(shellName(host));
+    if (sourcesFile) changes.push(placeMarkedFile(host, { ...functionFile(host), content: SHELL_FUNCTION }));
     const change = editStartupFile(host, platform);
-    const note = change ? "Open a new terminal to have pablo on your PATH." : byHand;
-    return { changes: change ? [change] : [], notes: [note] };
+    if (!change) return { changes, notes: byHand };
+    const gain = isOnPath ? "use pablo task:switch" : "have pablo on your PATH";
+    const notes = isOnPath && change.kind === "unchanged" ? [] : [`Open a new terminal to ${gain}.`];
+    return { changes: [change, ...changes], notes };
   } catch (error) {
     // A managed dotfile may be read-only, which is no reason to stop installing.
-    return { changes: [], notes: [`${messageOf(error)}. ${byHand}`] };
+    const sourcing = changes.map(({ path }) => `For task:switch, have your shell source ${path}.`);
+    return { changes, notes: [[`${messageOf(error)}.`, ...byHand, ...sourcing].join(" ")] };
   }
 }
 
@@ -57,7 +67,7 @@ export function removeFromPath(host: Host): InstallChange[] {
     writeBytes(path, withoutBlock(text));
     return [{ path, kind: "updated" }];
   });
-  return [...changes, ...removeMarkedFile(fishFile(host))];
+  return [...changes, ...[fishFile(host), functionFile(host)].flatMap(removeMarkedFile)];
 }
 
 function isSameFolder(a: string, b: string): boolean {
@@ -87,7 +97,11 @@ function editStartupFile(host: Host, platform: Platform): InstallChange | null {
 
 function appendBlock(host: Host, path: string): InstallChange {
   const text = readBytes(path);
-  if (WHOLE_BLOCK.test(text)) return { path, kind: "unchanged" };
+  if (WHOLE_BLOCK.test(text)) {
+    const current = text.replace(WHOLE_BLOCK, (_, newline: string) => newline + BLOCK);
+    if (current !== text) writeBytes(path, current);
+    return { path, kind: current === text ? "unchanged" : "updated" };
+  }
   const kind = pathExists(path) ? "updated" : "created";
   rememberIfNew(host, path);
   writeBytes(path, text ? `${text}\n${BLOCK}` : BLOCK);
@@ -104,6 +118,10 @@ function withoutBlock(text: string): string {
 
 function zshFile(host: Host): string {
   return join(host.env.ZDOTDIR || inHome(host), ".zshrc");
+}
+
+function functionFile(host: Host): MarkedPath {
+  return { path: inHome(host, FUNCTION_FILE), marker: "pablo-function" };
 }
 
 function fishFile(host: Host): MarkedPath {

@@ -28,6 +28,9 @@ export class UsageError extends PabloError {
   }
 }
 
+/** A service answered that it has no such thing. */
+export class NotFoundError extends PabloError {}
+
 /** A service refused because too much was asked of it. */
 export class RateLimitError extends PabloError {}
 

@@ -133,6 +133,15 @@ export interface InteractiveCommand {
   env: Environment;
 }
 
+export interface WorkRequest extends Pick<SessionRequest, "worktree" | "model"> {
+  /** The first message, if any. */
+  prompt: string | null;
+  /** A UUID for the session. */
+  handle: string;
+  /** It was opened before. If the runtime has kept nothing of it, a blank one opens. */
+  continues: boolean;
+}
+
 /** Runs agents on one runtime. */
 export interface Driver {
   /** One unattended session under the guard, held to its step budget. Throws if the launch is refused. */
@@ -141,6 +150,6 @@ export interface Driver {
   runRemotely?(host: Host, request: SessionRequest, observer: SessionObserver): Promise<SessionOutcome | null>;
   /** Reopens a finished session, as restricted as it was when it ran. */
   resume(host: Host, request: SessionRequest, handle: string): Promise<InteractiveCommand>;
-  /** The user's own writable session, opened with a first message. */
-  work(host: Host, request: Pick<SessionRequest, "worktree" | "model" | "prompt">): Promise<InteractiveCommand>;
+  /** The user's own writable session. */
+  work(host: Host, request: WorkRequest): Promise<InteractiveCommand>;
 }

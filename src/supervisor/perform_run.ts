@@ -1,12 +1,9 @@
-import { resolve } from "node:path";
 import { NotStartedError } from "../backends/backend.ts";
 import { BACKEND_NAMES, backendNamed, backendProblem, BACKENDS, FALLBACK_BACKEND } from "../backends/registry.ts";
 import { type AgentName, AGENTS, isScript, isWriter, RESOLVER, type WriterName } from "../domain/agent_name.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { PabloError, summaryOf } from "../platform/errors.ts";
-import { pathExists } from "../platform/files.ts";
 import { createHost, type Host } from "../platform/host.ts";
-import { lineSplitter, runInGroup } from "../platform/process_group.ts";
 import { logFallback } from "../runs/fallback_log.ts";
 import type { Run } from "../runs/run.ts";
 import { runFile } from "../runs/run_store.ts";
@@ -18,6 +15,7 @@ import type { ProjectContext } from "../tasks/project_context.ts";
 import { readTask } from "../tasks/task_store.ts";
 import { fetchContext } from "./context/fetch_context.ts";
 import { savePatch } from "./save_patch.ts";
+import { runStartupScript } from "./startup_script.ts";
 
 export interface RunObserver extends SessionObserver {
   /** Called when the run falls back from its backend to another. */
@@ -122,23 +120,4 @@ async function prefetch(
     onProgress(`No context was fetched up front: ${summaryOf(error)}`);
     return "";
   }
-}
-
-async function runStartupScript(
-  { host, project }: ProjectContext,
-  run: Run,
-  { signal, onProgress }: SessionObserver,
-): Promise<SessionOutcome> {
-  if (!project.startup_script) throw new PabloError(`Project "${project.name}" no longer has a startup_script`);
-  const script = resolve(run.worktree, project.startup_script);
-  if (!pathExists(script)) throw new PabloError(`The startup script "${script}" does not exist`);
-  // Its output goes straight to the log: a server that it leaves running must not depend on the supervisor's pipes.
-  const { code } = await runInGroup(host, ["sh", "-c", 'exec bash "$0" >>"$1" 2>&1', script, run.log ?? "/dev/null"], {
-    cwd: run.worktree,
-    env: { PABLO_PROJECT: run.project, PABLO_TASK: run.branch, PABLO_WORKTREE: run.worktree },
-    signal,
-    keepChildren: true,
-    onStderr: lineSplitter(onProgress).write,
-  });
-  return { ...noOutcome(null), exitCode: code };
 }

@@ -10,7 +10,7 @@ import { settleRewrite } from "../tasks/rewrite/settle_rewrite.ts";
 import { watchEdits } from "../tasks/rewrite/user_activity.ts";
 import type { Publish } from "../tasks/rewrite/verify_rewrite.ts";
 import type { Rewrite, Task } from "../tasks/task.ts";
-import { withTask } from "../tasks/task_store.ts";
+import { saveTask, withTask } from "../tasks/task_store.ts";
 import { filesAtRisk, sessionObstacle, worktreeObstacle } from "./obstacles.ts";
 import { publishResolution, testResolution } from "./publish_resolution.ts";
 import { logSettlement } from "./recover_rewrites.ts";
@@ -48,6 +48,8 @@ export async function superviseResolver(
   });
   if (settlement.isSynced) {
     await logSettlement(context, run, settlement);
+    const doubt = outcome.answer.match(/^\W*PABLO_REVIEW:[\s*`]*(.+?)`?$/m)?.[1];
+    if (doubt) await withTask(host, run, (task) => saveTask(host, { ...task, resolver_doubt: summaryOf(doubt) }));
     return outcome;
   }
   const detail = [whyUnresolved(outcome, observer.signal), settlement.detail].filter(Boolean).join("; ");

@@ -36,6 +36,7 @@ export function fireHook(host: Host, project: Project, { task, ...event }: HookE
     PABLO_PR_URL: task?.cached?.pr?.url,
     PABLO_ISSUE_KEY: task?.issue?.key,
     PABLO_WORKTREE: task?.worktree_path,
+    PABLO_PORT: task?.port?.toString(),
     PABLO_DETAIL: event.detail,
     PABLO_TITLE: event.title,
     PABLO_NEXT_COMMAND: event.command,

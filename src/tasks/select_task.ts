@@ -82,14 +82,35 @@ async function taskNamed(host: Host, config: Config, branch: string, projectName
     : projectName ?? listTasks(host).find((task) => task.branch === branch)?.project;
   const task = name === undefined ? null : taskOf(name);
   if (task) return task;
+  const numbered = await taskNumbered(host, config, branch, listTasks(host, projectName));
+  if (numbered) return numbered;
   const where = projectName === undefined ? "" : ` in project "${projectName}"`;
   const nearest = suggestionFor(branch, listTasks(host, projectName));
   throw new NoSuchTaskError(`There is no task "${branch}"${where}${nearest}`, { hint: LIST_HINT });
 }
 
-/** People name a task as they started it, by its issue, or leave out its branch prefix. */
+/** The task whose issue or pull request that is. Among several, the only one of the current repository. */
+export async function taskNumbered(
+  host: Host,
+  config: Config,
+  typed: string,
+  tasks: readonly Task[],
+): Promise<Task | undefined> {
+  const key = typed.trim().replace(/^[#!]/, "").toLowerCase();
+  const matches = tasks.filter(({ issue, pr_number: number, cached }) =>
+    [number?.toString(), cached?.pr?.url, ...typed.startsWith("!") ? [] : [issue?.key, issue?.url]]
+      .some((name) => name && name.toLowerCase() === key)
+  );
+  if (new Set(matches.map(({ project, branch }) => `${project} ${branch}`)).size <= 1) return matches[0];
+  const here = await projectsHere(host, config.projects);
+  const [only, ...others] = matches.filter(({ project }) => here.some(({ name }) => name === project));
+  if (only && others.length === 0) return only;
+  const names = matches.map(({ project, branch }) => `${branch} in ${project}`);
+  throw new PabloError(`"${typed}" could mean several tasks: ${names.join(", ")}`, { hint: "Name the task's branch." });
+}
+
+/** People leave out a branch's prefix. */
 function suggestionFor(typed: string, tasks: readonly Task[]): string {
-  const key = typed.replace(/^#/, "").toLowerCase();
-  const meant = tasks.find(({ issue, branch }) => issue?.key.toLowerCase() === key || branch.endsWith(`/${key}`));
+  const meant = tasks.find(({ branch }) => branch.endsWith(`/${typed.toLowerCase()}`));
   return meant ? `; did you mean "${meant.branch}"?` : didYouMean(typed, tasks.map(({ branch }) => branch));
 }

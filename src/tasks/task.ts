@@ -72,6 +72,8 @@ const cacheSchema = z.looseObject({
   undone_merge: optionalText,
   /** QA's signal stands, and task-feedback was not launched for it. */
   qa_failed: z.boolean().optional().catch(undefined),
+  /** The pull request's base, when that is not the task's. */
+  other_base: optionalText,
   /** What the forge last failed to read or change. */
   forge_error: optionalText,
 });
@@ -170,6 +172,13 @@ export const taskSchema = z.looseObject({
   session_busy_at: time.optional().catch(undefined),
   /** The first of the task's ten ports. */
   port: z.number().int().optional().catch(undefined),
+  /** The process group of the startup script's last run, and when the script itself ran. */
+  startup_group: z.looseObject({ id: z.number(), started_ms: z.number(), ended_ms: z.number() })
+    .optional().catch(undefined),
+  /** Why the teardown script last failed. No poll runs it again. */
+  teardown_failure: optionalText,
+  /** What the conflict resolver wants checked in its pushed result, until the user has read its report. */
+  resolver_doubt: optionalText,
   /** The user's last session from task:work, and the runs whose plans such sessions were given. */
   work_session: z.looseObject({ runtime: z.string(), handle: optionalText, plans: z.array(z.string()) })
     .optional().catch(undefined),

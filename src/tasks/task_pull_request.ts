@@ -40,6 +40,8 @@ export function notePullRequest(task: Task, pr: PullRequest, now: Date): void {
     task.head_seen_at = timestamp(now);
   }
   task.head_sha = pr.headSha;
+  const isStray = pr.state === "open" && task.base_branch && pr.baseBranch !== task.base_branch;
+  updateCache(task, { other_base: isStray ? pr.baseBranch : undefined });
   notePullRequestState(task, pr);
 }
 

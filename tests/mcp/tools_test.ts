@@ -21,5 +21,5 @@ Deno.test("the full toolset has every task and sync command that needs no termin
   const missing = COMMANDS.map(({ name }) => name).filter((name) =>
     /^(task|sync):/.test(name) && !offered.includes(name)
   );
-  assert.deepEqual(missing, ["task:work"]);
+  assert.deepEqual(missing, ["task:work", "task:switch", "task:open"]);
 });

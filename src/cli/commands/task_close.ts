@@ -16,6 +16,7 @@ export async function run(call: Call): Promise<number | void> {
   if (task.rewrite) await withTask(call.host, task, (fresh) => recoverRewrite(context, fresh));
   const options = {
     stopAgents: call.flag("yes"),
+    skipTeardown: call.flag("skip-teardown"),
     discard: call.flag("discard-changes") ? (await inspectForClose(context, task)).blockers : undefined,
   };
   const isImplied = call.text("branch") === undefined && call.text("worktree") === undefined;

@@ -4,6 +4,7 @@ import { onlyTask, selectLog } from "../../analytics/select_log.ts";
 import { taskHistory } from "../../analytics/task_history.ts";
 import { loadConfig } from "../../config/load_config.ts";
 import { printable } from "../../platform/printable.ts";
+import { branchMeant } from "../branch_meant.ts";
 import type { Call } from "../command.ts";
 import { type Column, renderTable } from "../table.ts";
 
@@ -16,8 +17,9 @@ const COLUMNS: Column[] = [
 
 export async function run(call: Call): Promise<void> {
   const { host, terminal } = call;
-  const branch = call.required("branch");
-  const log = selectLog(host, await loadConfig(host), { branch, project: call.text("project") });
+  const config = await loadConfig(host);
+  const { branch, project } = await branchMeant(call, config);
+  const log = selectLog(host, config, { branch, project });
   if (log.skipped > 0) host.warn(describeSkipped(log.skipped));
   const history = taskHistory(onlyTask(log, branch));
   if (call.wantsJson) return terminal.printJson(history);

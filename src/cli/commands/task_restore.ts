@@ -7,14 +7,16 @@ import { listClosedTasks } from "../../tasks/closed_tasks.ts";
 import { projectContext } from "../../tasks/project_context.ts";
 import { settleProject } from "../../tasks/select_task.ts";
 import { readTask } from "../../tasks/task_store.ts";
+import { branchMeant } from "../branch_meant.ts";
 import type { Call } from "../command.ts";
 import { withProgress } from "../with_progress.ts";
 
 const NAMED_TASKS = 5;
 
-export async function run({ host, terminal, required, text }: Call): Promise<number | void> {
+export async function run(call: Call): Promise<number | void> {
+  const { host, terminal, text } = call;
   const config = await loadConfig(host);
-  const [branch, only] = [required("branch"), text("project")];
+  const { branch, project: only } = await branchMeant(call, config);
   const projects = only === undefined ? config.projects : [config.project(only)];
   const closedIn = projects.filter(({ name }) => listClosedTasks(host, { project: name, branch }).length > 0);
   const holders = closedIn.length > 0

@@ -1,4 +1,5 @@
 import { STATE_NAMES } from "../../domain/state_name.ts";
+import { wordsOf } from "../../forges/words.ts";
 import { forceState } from "../../tasks/change_state.ts";
 import { chosenTask } from "../chosen_task.ts";
 import type { Call } from "../command.ts";
@@ -15,4 +16,11 @@ export async function run(call: Call): Promise<void> {
     () => forceState(context, task, state, { trigger }),
   );
   printMove(call.terminal, move);
+  const { base_branch: base, cached } = move.task;
+  if (cached?.other_base && cached.other_base !== base) {
+    call.host.warn(
+      `The ${wordsOf(context.project).request} is against ${cached.other_base}, but the task is based on ${base}. ` +
+        `Change its base, or a sync will move the task onto ${cached.other_base}.`,
+    );
+  }
 }

@@ -1,4 +1,4 @@
-import { loadSession, saveSession } from "../../engine/saved_session.ts";
+import { loadSession, openConversation, saveSession } from "../../engine/saved_session.ts";
 import { openSession } from "../../engine/session.ts";
 import { runScreen } from "../../engine/tui/run_screen.ts";
 import { EXIT_INTERRUPTED, UsageError } from "../../platform/errors.ts";
@@ -7,7 +7,7 @@ import type { Call } from "../command.ts";
 import { runSettings } from "../run_settings.ts";
 
 /** A resumed agent keeps the worktree, the prompt and the rules that it ran with. */
-const FIXED_ON_RESUME = ["workspace", "allow-write", "policy", "skill"];
+const FIXED_ON_RESUME = ["workspace", "allow-write", "policy", "skill", "conversation"];
 
 export async function run(call: Call): Promise<number> {
   const { host, terminal } = call;
@@ -23,12 +23,15 @@ export async function run(call: Call): Promise<number> {
     ? openSession(host, { ...settings, role: saved.role, rules: saved.rules, push: saved.push }, saved.worktree)
     : openSession(host, settings, call.text("workspace") ?? ".");
 
+  const file = call.text("conversation");
+  const conversation = file === undefined ? undefined : openConversation(host, file);
+
   using stop = catchStopSignals();
   await runScreen(session, {
     paint: terminal.paint,
     firstPrompt: call.text("task"),
-    messages: saved?.messages ?? (call.flag("keep-context") ? [] : undefined),
-    afterTurn: saved && (() => saveSession(host, call.required("resume"), saved)),
+    messages: saved?.messages ?? conversation?.messages ?? (call.flag("keep-context") ? [] : undefined),
+    afterTurn: saved ? () => saveSession(host, call.required("resume"), saved) : conversation?.save,
     signal: stop.signal,
   });
   return stop.signal.aborted ? EXIT_INTERRUPTED : 0;

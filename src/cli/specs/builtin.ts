@@ -81,6 +81,11 @@ export const BUILTIN_COMMANDS: readonly CommandSpec[] = [
     options: [
       ...RUN_OPTIONS,
       { flags: "--keep-context", description: "let each task see the earlier ones" },
+      {
+        flags: "--conversation <file>",
+        description: "as --keep-context, saved in this file and continued from it",
+        completes: "path",
+      },
       { flags: "--resume <run folder>", description: "carry on an agent's conversation", completes: "path" },
     ],
     examples: ["pablo tui --provider openrouter"],

@@ -10,7 +10,7 @@ export const INSIGHT_COMMANDS: readonly CommandSpec[] = [
     summary: "Serve the dashboard on this machine",
     details: "It listens on 127.0.0.1 until you stop it.",
     options: [
-      { flags: "--port <n>", description: "the port; 0 takes a free one (default: dashboard_port)" },
+      { flags: "-p, --port <n>", description: "the port; 0 takes a free one (default: dashboard_port)" },
       { flags: "--open", description: "open it in the browser" },
     ],
     examples: ["pablo web --open"],
@@ -39,5 +39,15 @@ export const INSIGHT_COMMANDS: readonly CommandSpec[] = [
     options: [{ ...PROJECT_OPTION, description: "the project, when several have that branch" }, FORMAT_OPTION],
     examples: ["pablo task:history shop-45"],
     load: () => import("../commands/task_history.ts"),
+  },
+  {
+    name: "system:repair-merge-flags",
+    summary: "Correct closes that were logged as not merged, though their pull request was",
+    options: [{ flags: "--dry-run", description: "only say what would change" }, {
+      ...PROJECT_OPTION,
+      description: "only this project",
+    }],
+    examples: ["pablo system:repair-merge-flags --dry-run"],
+    load: () => import("../commands/system_repair_merge_flags.ts"),
   },
 ];

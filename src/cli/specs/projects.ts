@@ -22,7 +22,7 @@ export const PROJECT_COMMANDS: readonly CommandSpec[] = [
       },
       { flags: "--tracker <tracker>", description: "where issues live (default: the forge)", choices: TRACKER_NAMES },
       { flags: "--key <key>", description: "prefix of issue keys or branch names (default: the name in capitals)" },
-      { flags: "--identity <login>", description: "your login on the tracker (default: git's user.email)" },
+      { flags: "--identity <login>", description: "your login on the tracker" },
       { flags: "--site <host>", description: "the Jira host" },
       { flags: "--confluence-space <space>", description: "the Confluence space" },
       { flags: "--repo <owner/repo>", description: "the repository of issues and pull requests" },

@@ -22,7 +22,8 @@ export const PROJECT_ARGUMENT: ArgumentSpec = {
 
 export const BRANCH_ARGUMENT: ArgumentSpec = {
   syntax: "[branch]",
-  description: "the task (default: the one whose worktree you are in)",
+  description:
+    "the task: its branch, or the number of its issue or pull request (default: the one whose worktree you are in)",
   completes: "branch",
 };
 

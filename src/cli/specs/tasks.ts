@@ -18,10 +18,11 @@ const ON_A_TASK = { arguments: [BRANCH_ARGUMENT], options: TASK_OPTIONS };
 export const TASK_COMMANDS: readonly CommandSpec[] = [
   {
     name: "task:start",
+    aliases: ["start"],
     summary: "Start a task: a branch, a worktree and a first plan",
     arguments: [{
       syntax: "<input...>",
-      description: "an issue's link, number or key; a pull request's link; or a prompt",
+      description: "an issue's link, number or key; several of those; a pull request's link; or a prompt",
     }],
     options: [
       PROJECT_OPTION,
@@ -31,6 +32,8 @@ export const TASK_COMMANDS: readonly CommandSpec[] = [
     ],
     examples: [
       "pablo task:start 45",
+      "pablo task:start 45 46",
+      "pablo task:start 45 keep the old URL working",
       "pablo task:start OPS-12",
       "pablo task:start https://github.com/acme/shop/issues/45",
       'pablo task:start "Round totals to the cent" --project shop',
@@ -39,6 +42,7 @@ export const TASK_COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: "task:list",
+    aliases: ["tasks"],
     summary: "Show what needs you, why, and the next command",
     options: [
       { flags: "--live", description: "fetch every task's pull request and issue first" },
@@ -81,11 +85,35 @@ export const TASK_COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: "task:work",
-    summary: "Open your own writable session, with the plan as its first message",
+    summary: "Open your own writable session on a new plan, or continue the last one",
     arguments: [BRANCH_ARGUMENT],
-    options: [AGENT_OPTION, ...TASK_OPTIONS],
+    options: [{ ...AGENT_OPTION, description: "start from that analyst's latest plan, even an old one" }, {
+      flags: "--blank",
+      description: "open a new session without a plan",
+    }, ...TASK_OPTIONS],
     examples: ["pablo task:work shop-45"],
     load: () => import("../commands/task_work.ts"),
+  },
+  {
+    name: "task:switch",
+    summary: "Change the shell's folder to a task's worktree",
+    details: "It needs the shell function that system:install sets up for bash, zsh and fish.",
+    arguments: [{ ...BRANCH_ARGUMENT, description: "the task (default: pick one from a list)" }],
+    options: TASK_OPTIONS,
+    examples: ["pablo task:switch", "pablo task:switch 45"],
+    load: () => import("../commands/task_switch.ts"),
+  },
+  {
+    name: "task:open",
+    summary: "Open the task's pull request, or else its issue, in the browser",
+    arguments: [BRANCH_ARGUMENT],
+    options: [
+      { flags: "--issue", description: "open the issue" },
+      { flags: "--print", description: "only print the address" },
+      ...TASK_OPTIONS,
+    ],
+    examples: ["pablo task:open", "pablo task:open --issue 45"],
+    load: () => import("../commands/task_open.ts"),
   },
   {
     name: "task:path",
@@ -122,6 +150,7 @@ export const TASK_COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: "task:attach",
+    aliases: ["attach"],
     summary: "Make a task of the worktree you are in",
     details: "It launches nothing and leaves the pull request as it is.",
     arguments: [STATE_ARGUMENT],
@@ -178,6 +207,7 @@ export const TASK_COMMANDS: readonly CommandSpec[] = [
     options: [
       { ...YES_OPTION, description: "do not ask, and stop the task's agents" },
       { flags: "--discard-changes", description: "close anyway, after saving the work under a trash ref" },
+      { flags: "--skip-teardown", description: "do not run teardown_script" },
       ...TASK_OPTIONS,
     ],
     examples: ["pablo task:close shop-45", "pablo task:close --discard-changes --yes"],

@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import * as z from "zod";
-import { PabloError } from "../../platform/errors.ts";
+import { NotFoundError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import { type Known, settle } from "../../platform/known.ts";
 import type { At } from "../forge.ts";
@@ -8,6 +8,7 @@ import type { Repository } from "../pull_request.ts";
 import { AT_ONCE, FEW, GiteaClient, listOf, repoPath } from "./client.ts";
 import type { GiteaMemory } from "./memory.ts";
 import { GiteaLabels, GiteaTime, GiteaUser, OVERLAP_MS, utcSeconds } from "./shapes.ts";
+import { GiteaRefusal } from "./tea.ts";
 
 const GiteaIssue = z.object({
   number: z.number(),
@@ -67,7 +68,9 @@ export async function fetchIssueStatuses(
 }
 
 async function readIssue(client: GiteaClient, repository: Repository, number: number): Promise<GiteaIssue> {
-  const issue = await client.get(repoPath(repository, `issues/${number}`), GiteaIssue);
-  if (issue.pull_request) throw new PabloError(`#${number} is a pull request, not an issue`);
+  const issue = await client.get(repoPath(repository, `issues/${number}`), GiteaIssue).catch((error) => {
+    throw error instanceof GiteaRefusal && error.status === 404 ? new NotFoundError(error.message, error) : error;
+  });
+  if (issue.pull_request) throw new NotFoundError(`#${number} is a pull request, not an issue`);
   return issue;
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { messageOf, NotFoundError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Repository } from "../pull_request.ts";
 import { GraphqlClient } from "./graphql.ts";
@@ -35,6 +36,9 @@ export async function fetchGitHubIssue(
   number: number,
 ): Promise<z.infer<typeof GitHubIssue>> {
   const shape = z.object({ repository: z.object({ issue: GitHubIssue }) });
-  const answer = await new GraphqlClient(host, repository).ask({ query: QUERY, variables: { number } }, shape);
+  const answer = await new GraphqlClient(host, repository).ask({ query: QUERY, variables: { number } }, shape)
+    .catch((error) => {
+      throw /Could not resolve to an issue/i.test(messageOf(error)) ? new NotFoundError(messageOf(error)) : error;
+    });
   return answer.repository.issue;
 }

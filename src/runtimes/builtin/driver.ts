@@ -8,6 +8,7 @@ import { loadSession, saveSession } from "../../engine/saved_session.ts";
 import { openSession } from "../../engine/session.ts";
 import { openTrace, RUN_TRACE_FILE } from "../../engine/trace_file.ts";
 import type { TurnEvent } from "../../engine/turn.ts";
+import { gitDirOf } from "../../git/worktree_status.ts";
 import { MINUTE_MS } from "../../platform/clock.ts";
 import { removePath } from "../../platform/files.ts";
 import { createHost, type Host } from "../../platform/host.ts";
@@ -26,9 +27,11 @@ export const driver: Driver = {
       saveSession(host, runDir, { ...loadSession(host, runDir), rules: agent.rules });
       return { ...screen(host, worktree, [`--resume=${runDir}`]), env: sandboxEnv };
     }),
-  work(host, { worktree, model, prompt }): Promise<InteractiveCommand> {
-    const options = ["--allow-write", "--keep-context", ...modelFlag(model)];
-    return Promise.resolve(screen(host, worktree, [...options, "--", firstMessage(host, prompt)]));
+  async work(host, { worktree, model, prompt, handle }): Promise<InteractiveCommand> {
+    // There it goes with the worktree.
+    const file = join(await gitDirOf(host, worktree), `pablo-work-${handle}.json`);
+    const options = ["--allow-write", `--conversation=${file}`, ...modelFlag(model)];
+    return screen(host, worktree, [...options, ...prompt === null ? [] : ["--", firstMessage(host, prompt)]]);
   },
 };
 

@@ -1,3 +1,7 @@
+import { join } from "node:path";
+import { listFolder, pathExists } from "../../platform/files.ts";
+import type { Host } from "../../platform/host.ts";
+import { homeFolder } from "../../platform/paths.ts";
 import type { Driver, SessionOutcome } from "../runtime.ts";
 import { firstMessage, modelFlag } from "../shared/launch_arguments.ts";
 import { runSession, withoutTools, WRITE_UP_STEPS } from "../shared/session.ts";
@@ -34,13 +38,25 @@ export const driver: Driver = {
       cwd: request.worktree,
     }),
 
-  work: (host, { worktree, model, prompt }) =>
+  work: (host, { worktree, model, prompt, handle }) =>
     Promise.resolve({
-      argv: ["claude", ...modelFlag(model), "--", firstMessage(host, prompt)],
+      argv: [
+        "claude",
+        ...isSaved(host, handle) ? ["--resume", handle] : ["--session-id", handle, ...modelFlag(model)],
+        ...prompt === null ? [] : ["--", firstMessage(host, prompt)],
+      ],
       cwd: worktree,
       env: {},
     }),
 };
+
+/** A session that was left without a message is not saved, and cannot be resumed. */
+function isSaved({ env }: Host, handle: string): boolean {
+  const projects = join(env.CLAUDE_CONFIG_DIR || join(homeFolder(env), ".claude"), "projects");
+  return listFolder(projects).some(({ name, isFile }) =>
+    !isFile && pathExists(join(projects, name, `${handle}.jsonl`))
+  );
+}
 
 function turnLimit(steps: number | null): string[] {
   return steps === null ? [] : ["--max-turns", String(steps)];

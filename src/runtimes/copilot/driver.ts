@@ -54,9 +54,15 @@ export const driver: Driver = {
     return { ...launch(host, request, [`--resume=${handle.replace(HANDLE_PREFIX, "")}`]), cwd: request.worktree };
   },
 
-  work: (host, { worktree, model, prompt }) =>
+  // --session-id reopens a session that exists.
+  work: (host, { worktree, model, prompt, handle }) =>
     Promise.resolve({
-      argv: ["copilot", ...modelFlag(model), `--interactive=${firstMessage(host, prompt)}`],
+      argv: [
+        "copilot",
+        `--session-id=${handle}`,
+        ...modelFlag(model),
+        ...prompt === null ? [] : [`--interactive=${firstMessage(host, prompt)}`],
+      ],
       cwd: worktree,
       env: {},
     }),

@@ -10,6 +10,7 @@ import { OPENCODE } from "./about.ts";
 import { LAUNCH_ENVIRONMENT, openCodeFlags, PROJECT_PATHS } from "./definition.ts";
 import { OpenCodeEvents } from "./events.ts";
 import { exportArguments, type Generation, generationOf, OWN_SERVER } from "./generation.ts";
+import { lastWorkSession, RUN_TITLE } from "./last_work_session.ts";
 import { guardedEnvironment, modelEnvironment } from "./launch_environment.ts";
 import { ModelId } from "./session_fields.ts";
 
@@ -32,7 +33,7 @@ export const driver: Driver = {
     return await runSession(host, request, observer, {
       label: OPENCODE.label,
       isShell: (tool) => tool === "bash" || tool === "shell",
-      start: launch(request, `--title=pablo ${request.agent.name}`),
+      start: launch(request, `--title=${RUN_TITLE}${request.agent.name}`),
       writeUp: (handle) => launch(withoutTools(request), "--session", handle),
       read: (event, transcript) => events.read(event, transcript),
       fatalWarning: /falling back to default agent/i,
@@ -51,11 +52,15 @@ export const driver: Driver = {
     };
   },
 
-  async work(host, { worktree, model, prompt }): Promise<InteractiveCommand> {
-    const message = `--prompt=${firstMessage(host, prompt)}`;
+  async work(host, { worktree, model, prompt, continues }): Promise<InteractiveCommand> {
+    const last = continues ? await lastWorkSession(host, worktree) : undefined;
+    // A server that is running already would lack the task's variables.
+    const server = OWN_SERVER[await generationOf(host)];
+    if (last) return { argv: ["opencode", ...server, "--session", last], cwd: worktree, env: {} };
+    const message = prompt === null ? [] : [`--prompt=${firstMessage(host, prompt)}`];
     return model !== null && await generationOf(host) === 2
-      ? { argv: ["opencode", ...OWN_SERVER[2], message], cwd: worktree, env: modelEnvironment(host, model) }
-      : { argv: ["opencode", ...modelFlag(model), message], cwd: worktree, env: {} };
+      ? { argv: ["opencode", ...server, ...message], cwd: worktree, env: modelEnvironment(host, model) }
+      : { argv: ["opencode", ...server, ...modelFlag(model), ...message], cwd: worktree, env: {} };
   },
 };
 

@@ -8,7 +8,7 @@ import { RUNTIME_NAMES, RUNTIMES } from "../../runtimes/registry.ts";
 import type { InteractiveCommand } from "../../runtimes/runtime.ts";
 import type { ProjectContext } from "../project_context.ts";
 import type { Task } from "../task.ts";
-import { noPlanError, noRunError, planOf, requiredRun } from "./plan.ts";
+import { requiredRun } from "./plan.ts";
 import { sessionRequest } from "./session_request.ts";
 
 /** The record of the task's latest agent run, or of that agent's latest, which must have ended. */
@@ -38,18 +38,4 @@ export async function resumeSession(context: ProjectContext, run: Run): Promise<
   }
   const request = await sessionRequest(context, { ...run, agent }, "");
   return await (await RUNTIMES[runtime].loadDriver()).resume(context.host, request, handle);
-}
-
-/** Opens the user's own writable session on the task, starting from the latest plan. */
-export async function workSession(context: ProjectContext, task: Task, agent?: AgentName): Promise<InteractiveCommand> {
-  const { host, config, project } = context;
-  const latest = planOf(host, task, agent);
-  if (!latest) throw noRunError(task, agent);
-  if (latest.plan === null) throw noPlanError(latest);
-  const driver = await RUNTIMES[config.setting("agent_runtime")].loadDriver();
-  return await driver.work(host, {
-    worktree: task.worktree_path,
-    model: project.models[latest.agent],
-    prompt: `Carry out this plan, which ${latest.agent} wrote for this worktree.\n\n${latest.plan}`,
-  });
 }

@@ -12,9 +12,11 @@ import { inspectForClose, type Inspection, summariseBlockers } from "./blockers.
 import { CloseRefusedError } from "./close_refused_error.ts";
 import { recoveryNote, restoreCommand } from "./notes.ts";
 import { removeTask, undoClosing } from "./remove_task.ts";
+import { tearDown } from "./tear_down.ts";
 
 export interface CloseOptions {
   stopAgents?: boolean;
+  skipTeardown?: boolean;
   /** The blockers that the user saw and agreed to discard. The close is refused if there is any other by then. */
   discard?: readonly string[];
 }
@@ -65,7 +67,10 @@ export async function closeTask(context: ProjectContext, seen: Task, options: Cl
     undoClosing(host, task);
     // Also one that was launched after the others were stopped.
     refuseLiveRun(context, task);
-    const inspection = await checkClose(context, task, options);
+    let inspection = await checkClose(context, task, options);
+    if (await tearDown(context, task, { skipScript: options.skipTeardown })) {
+      inspection = await checkClose(context, task, options);
+    }
     const { worktree, record, blockers } = inspection;
     const trashed = blockers.length === 0
       ? []
@@ -99,12 +104,16 @@ export async function closeMergedTask(context: ProjectContext, task: Task, merge
   const [live] = liveRunsOf(host, task);
   if (live) return keep(`${live.agent} is still ${live.status}`);
   if (task.restored?.was_merged) return keep("you restored it");
+  if (task.teardown_failure && context.project.teardown_script) return keep(task.teardown_failure);
   if (hasWorkSession(host, task)) return keep(SESSION_IS_OPEN);
   // The poll has just asked the backend, once for all of its tasks.
   if (task.session_busy_at) return keep("a session is still at work in its worktree");
   try {
     undoClosing(host, task);
-    const inspection = await inspectForClose(context, task, mergedHead);
+    let inspection = await inspectForClose(context, task, mergedHead);
+    if (inspection.blockers.length === 0 && await tearDown(context, task)) {
+      inspection = await inspectForClose(context, task, mergedHead);
+    }
     if (inspection.blockers.length > 0) return keep(summariseBlockers(inspection.blockers));
     (await removeTask(context, task, inspection)).forEach(host.warn);
     return null;

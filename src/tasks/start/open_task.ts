@@ -1,13 +1,13 @@
 import { logEvent } from "../../analytics/log_event.ts";
 import type { Host } from "../../platform/host.ts";
+import { saveWithPorts } from "../ports.ts";
 import type { Task } from "../task.ts";
 import { newTask, type TaskFields } from "../task_codec.ts";
-import { saveTask } from "../task_store.ts";
 
-/** Saves a new task's first record. The caller holds the task's lock. */
+/** Saves a new task's first record, with its ports. The caller holds the task's lock. */
 export function openTask(host: Host, fields: TaskFields): Task {
   const task = newTask(fields, host.now());
-  saveTask(host, task);
+  saveWithPorts(host, task);
   logEvent(host, {
     project: task.project,
     type: "task_opened",

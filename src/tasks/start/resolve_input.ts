@@ -1,6 +1,6 @@
 import type { Config } from "../../config/config.ts";
 import { sameRepository } from "../../forges/pull_request.ts";
-import { PabloError, UsageError } from "../../platform/errors.ts";
+import { NotFoundError, PabloError, UsageError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import { type ProjectContext, projectContext } from "../project_context.ts";
 import { settleProject } from "../select_task.ts";
@@ -22,6 +22,9 @@ const LOOKS_LIKE_AN_ISSUE = /^(\w+-\d+|\S+[#!]\d+|\S+\/(issues?|pulls?|merge_req
 export async function resolveInput(host: Host, config: Config, typed: string, only?: string): Promise<ResolvedInput> {
   const input = typed.trim();
   if (!input) throw new UsageError("There is nothing to start", "Give an issue link, an issue key or a prompt.");
+  if (splitIssues(config, input).length > 1) {
+    throw new UsageError(`"${input}" names several issues`, "Start them one at a time.");
+  }
   const contexts = (only === undefined ? config.projects : [config.project(only)])
     .map((project) => projectContext(host, config, project));
   const settle = async (matches: ResolvedInput[]): Promise<ResolvedInput> => {
@@ -38,11 +41,40 @@ export async function resolveInput(host: Host, config: Config, typed: string, on
   const keyed = matchKey(contexts, input);
   if (keyed.length > 0) return await settle(keyed);
   const resolved = await inAnyProject({ kind: "prompt", prompt: typed });
+  const origin = await leadingIssue(resolved.context, input);
+  if (origin) return { ...resolved, origin };
   if (LOOKS_LIKE_AN_ISSUE.test(input)) {
     const example = exampleKey(resolved.context);
     host.warn(`"${input}" is taken as a prompt, not as an issue. For an issue, give its link or a key like ${example}`);
   }
   return resolved;
+}
+
+/** Each issue of a text that names nothing but issues, such as `280 281`. Any other text stays whole. */
+export function splitIssues(config: Config, input: string): string[] {
+  const keys = config.projects.map((project) => project.issue_tracker.project_key?.toUpperCase());
+  const isIssue = (word: string): boolean =>
+    /^(#?\d+|https?:\/\/\S+\d\S*)$/i.test(word) || keys.includes(/^(\w+)-\d+$/.exec(word)?.[1]?.toUpperCase() ?? "");
+  const words = input.split(/,?\s+|,(?=#?\d+(?:,|$))/).filter(Boolean);
+  // A second link is more likely something to read for the first.
+  const links = words.filter((word) => /^https?:/i.test(word));
+  const isList = words.length > 1 && words.every(isIssue) &&
+    new Set(links.map((link) => link.replace(/\d+\/?$/, ""))).size <= 1 && [0, words.length].includes(links.length);
+  return isList ? [...new Set(words)] : [input];
+}
+
+/** `276 keep it as is` is an issue with instructions, if the tracker has that issue. Not knowing is an error. */
+async function leadingIssue(context: ProjectContext, input: string): Promise<Origin | null> {
+  const [, hash, key, instructions = null] = /^(#?)([1-9]\d{0,8})[:,]?\s+(.+)$/s.exec(input) ?? [];
+  if (!key || context.tracker.keyStyle !== "number") return null;
+  try {
+    if (!hash) await context.tracker.fetchIssue(context, key);
+    return { kind: "issue", key, instructions };
+  } catch (error) {
+    if (!(error instanceof PabloError)) throw error;
+    if (error.cause instanceof NotFoundError) return null;
+    throw new PabloError(error.message, { hint: `If ${key} is no issue, begin the text with a word.` });
+  }
 }
 
 async function matchLink(contexts: ProjectContext[], input: string): Promise<ResolvedInput[]> {
