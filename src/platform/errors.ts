@@ -29,7 +29,7 @@ export class UsageError extends PabloError {
 }
 
 /** A service answered that it has no such thing. */
-export class NotFoundError extends PabloError {}
+export class NoSuchItemError extends PabloError {}
 
 /** A service refused because too much was asked of it. */
 export class RateLimitError extends PabloError {}

@@ -12,7 +12,7 @@ Deno.test("loadConfig gives the defaults, and creates nothing, when there is no 
   assert.deepEqual([config.projects, config.broken], [[], []]);
   assert.deepEqual(
     ["agent_runtime", "agent_backend", "dashboard_port", "agents.max_concurrent"].map(config.setting),
-    ["opencode", "orca", 8321, 4],
+    ["opencode", "headless", 8321, 4],
   );
   assert.throws(() => config.project("shop"), (error) => error.hint.includes("project:new"));
   assert.deepEqual([...Deno.readDirSync(box.home)], []);

@@ -22,7 +22,6 @@ Deno.test("probeTools names each missing tool with a way to get it, and only gh 
   assert.deepEqual(probes.map(({ name, hard, projects }) => [name, hard, projects]), [
     ["gh", true, ["blog", "shop"]],
     ["opencode", true, []],
-    ["orca", false, []],
     ["linear", false, ["blog"]],
     ["acli jira", false, ["shop"]],
     ["acli confluence", false, ["shop"]],

@@ -48,6 +48,8 @@ Deno.test("task:work opens a writable screen that keeps the plan in mind", needs
   assert.match(model.requests.at(-1).prompt, /--create notes.*Thanks/s);
   await terminal.press("C-d");
   assert.equal(await terminal.exitCode(), 0);
+  model.script = [{ answer: "Started over" }];
+  await (await openTerminal(box, [PABLO, "task:work"], { cwd })).waitFor(/can edit files.*Created/s);
 });
 
 Deno.test("a resumed analyst remembers its run, and still cannot write", needs("tmux"), async () => {

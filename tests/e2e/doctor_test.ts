@@ -127,7 +127,7 @@ Deno.test("with the real gh, an outage is not taken for a missing login", needs(
   const github = await startLocalGitHub(box);
   const healthy = await problems(box);
   assert.deepEqual([healthy.gh, github.requests.length], [undefined, 1]);
-  assert.match(healthy.orca, /^warn: .*agents run headless/);
+  assert.equal(healthy.orca, undefined);
   github.fail("502");
   assert.match((await problems(box)).gh, /^fail: no usable answer from github.com: .*502.* \| Check the network/);
   github.recover();

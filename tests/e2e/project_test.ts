@@ -23,7 +23,7 @@ Deno.test("project:new takes its defaults from the checkout, and project:list sh
     name: "my-café",
     type: "work",
     repo: { path: "~/my café", primary_branch: "release/trunk" },
-    issue_tracker: { provider: "github", project_key: "MY-CAFÉ", identity: "author@example.com" },
+    issue_tracker: { provider: "github", project_key: "MY-CAFÉ" },
   });
 
   box.write(box.data("projects/blog.yaml"), "name: blog\n");

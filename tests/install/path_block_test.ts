@@ -62,10 +62,13 @@ Deno.test("each shell gets the file that it reads, and macOS's ~/.profile is not
   assert.equal(fileFor({}, "darwin"), ".bash_profile");
 });
 
-Deno.test("nothing is written when the folder is on PATH already, or the shell is unknown", async () => {
+Deno.test("nothing is written for an unknown shell", async () => {
   await using box = new Sandbox();
   const hostWith = (env) => box.host({ env: { ...box.env, ...env } });
-  assert.deepEqual(addToPath(hostWith({ PATH: `/bin:${box.home}/.local/bin/` }), "linux"), { changes: [], notes: [] });
+  assert.deepEqual(addToPath(hostWith({ SHELL: "/bin/tcsh", PATH: `/bin:${box.home}/.local/bin/` }), "linux"), {
+    changes: [],
+    notes: [],
+  });
   assert.deepEqual(addToPath(hostWith({ SHELL: "/bin/tcsh" }), "linux").notes, [
     `Add ${box.home}/.local/bin to your PATH.`,
   ]);

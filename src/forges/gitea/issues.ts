@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import * as z from "zod";
-import { NotFoundError } from "../../platform/errors.ts";
+import { NoSuchItemError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import { type Known, settle } from "../../platform/known.ts";
 import type { At } from "../forge.ts";
@@ -69,8 +69,8 @@ export async function fetchIssueStatuses(
 
 async function readIssue(client: GiteaClient, repository: Repository, number: number): Promise<GiteaIssue> {
   const issue = await client.get(repoPath(repository, `issues/${number}`), GiteaIssue).catch((error) => {
-    throw error instanceof GiteaRefusal && error.status === 404 ? new NotFoundError(error.message, error) : error;
+    throw error instanceof GiteaRefusal && error.status === 404 ? new NoSuchItemError(error.message, error) : error;
   });
-  if (issue.pull_request) throw new NotFoundError(`#${number} is a pull request, not an issue`);
+  if (issue.pull_request) throw new NoSuchItemError(`#${number} is a pull request, not an issue`);
   return issue;
 }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { messageOf, NotFoundError } from "../../platform/errors.ts";
+import { messageOf, NoSuchItemError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Repository } from "../pull_request.ts";
 import { GraphqlClient } from "./graphql.ts";
@@ -38,7 +38,7 @@ export async function fetchGitHubIssue(
   const shape = z.object({ repository: z.object({ issue: GitHubIssue }) });
   const answer = await new GraphqlClient(host, repository).ask({ query: QUERY, variables: { number } }, shape)
     .catch((error) => {
-      throw /Could not resolve to an issue/i.test(messageOf(error)) ? new NotFoundError(messageOf(error)) : error;
+      throw /Could not resolve to an issue/i.test(messageOf(error)) ? new NoSuchItemError(messageOf(error)) : error;
     });
   return answer.repository.issue;
 }

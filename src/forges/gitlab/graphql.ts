@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { parseAnswer } from "../../platform/answer.ts";
-import { messageOf, NotFoundError, PabloError, RateLimitError } from "../../platform/errors.ts";
+import { messageOf, NoSuchItemError, PabloError, RateLimitError } from "../../platform/errors.ts";
 import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { ProgramTimeoutError } from "../../platform/program.ts";
@@ -143,5 +143,5 @@ export class GitLabClient {
 
 /** GitLab answers alike for what does not exist and for what the login may not see. */
 export function notShown(reference: string): PabloError {
-  return new NotFoundError(`${reference} does not exist, or is hidden from this login`);
+  return new NoSuchItemError(`${reference} does not exist, or is hidden from this login`);
 }

@@ -1,6 +1,6 @@
 import type { Config } from "../../config/config.ts";
 import { sameRepository } from "../../forges/pull_request.ts";
-import { NotFoundError, PabloError, UsageError } from "../../platform/errors.ts";
+import { NoSuchItemError, PabloError, UsageError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import { type ProjectContext, projectContext } from "../project_context.ts";
 import { settleProject } from "../select_task.ts";
@@ -72,7 +72,7 @@ async function leadingIssue(context: ProjectContext, input: string): Promise<Ori
     return { kind: "issue", key, instructions };
   } catch (error) {
     if (!(error instanceof PabloError)) throw error;
-    if (error.cause instanceof NotFoundError) return null;
+    if (error.cause instanceof NoSuchItemError) return null;
     throw new PabloError(error.message, { hint: `If ${key} is no issue, begin the text with a word.` });
   }
 }
