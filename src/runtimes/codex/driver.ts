@@ -51,8 +51,13 @@ export const driver: Driver = {
     return { ...launch(request, ["resume", "--no-daemon"], [threadOf(handle)]), cwd: request.worktree };
   },
 
-  work: (host, { worktree, model, prompt }) =>
-    Promise.resolve({ argv: ["codex", ...modelFlag(model), "--", firstMessage(host, prompt)], cwd: worktree, env: {} }),
+  work(host, { worktree, model, prompt, continues }): Promise<InteractiveCommand> {
+    // Codex chooses its sessions' ids. --last looks only at this folder's, and leaves out unattended ones.
+    const args = continues
+      ? ["resume", "--no-daemon", "--last"]
+      : [...modelFlag(model), ...prompt === null ? [] : ["--", firstMessage(host, prompt)]];
+    return Promise.resolve({ argv: ["codex", ...args], cwd: worktree, env: {} });
+  },
 };
 
 function threadOf(handle: string): string {
