@@ -23,6 +23,22 @@ export interface BackendInfo {
   loadServer?(): Promise<Server>;
   /** The sessions that it shows, the user's own included, by worktree. Throws when it cannot tell. */
   countSessions?(host: Host, worktrees: readonly string[]): Promise<Map<string, SessionCounts>>;
+  /** For the doctor: what the backend lacks for one project, though its command works. */
+  findSetUpProblem?(host: Host, use: BackendUse): Promise<SetUpProblem | null>;
+}
+
+export interface BackendUse {
+  checkout: string;
+  worktrees: readonly string[];
+  /** Each analyst's; null where the runtime is left to choose. */
+  models: readonly (string | null)[];
+}
+
+export interface SetUpProblem {
+  /** Whether no run can start there until it is mended. */
+  stopsRuns: boolean;
+  message: string;
+  hint: string;
 }
 
 export interface SessionCounts {

@@ -37,6 +37,8 @@ export const TASK_ANALYST_TURNS: ScriptedTurn[] = [
   {
     answer: `# 45: Prices lose a zero
 ## Summary
+Cents below ten need a leading zero.
+## Technical analysis
 price.sh:3 prints the cents with %d, so 5 cents comes out as ".5".
 ## Action plan
 1. Pad the cents to two digits in price.sh.
@@ -54,9 +56,11 @@ export const CI_ANALYST_TURNS: ScriptedTurn[] = [
   {
     answer: `## Failing checks
 CI / test: price 1205 gives "$12. 5", not "$12.05".
-## Analysis
+## Analysis per check
 Caused by this branch. At price.sh:3, %2d pads with a space.
 ## Fix plan
-1. In price.sh, change %2d to %02d.`,
+1. In price.sh, change %2d to %02d.
+## Points of attention
+None.`,
   },
 ];

@@ -1,8 +1,10 @@
 import { tickMinutes } from "../dispatch/schedule.ts";
 import { isForeign } from "../install/changes.ts";
 import { readInstallRecord } from "../install/install_record.ts";
+import { inHome } from "../install/locations.ts";
 import { isServiceWanted, SERVICE_NAMES, type ServiceName } from "../install/services/scheduler.ts";
 import { isJobInstalled, schedulerOf } from "../install/services/services.ts";
+import { isInside, realPath } from "../platform/files.ts";
 import { collapseHome } from "../platform/paths.ts";
 import { type Diagnosis, MOVE_AND_REINSTALL, ok, REINSTALL, warn } from "./check.ts";
 import { checkDispatcher } from "./dispatcher_checks.ts";
@@ -12,7 +14,19 @@ const WATCH = "pablo system:dispatch --watch";
 
 /** Warnings only: every command works without the background jobs. */
 export async function checkScheduler(examination: Examination): Promise<Diagnosis[]> {
-  return [...await checkServices(examination), ...checkDispatcher(examination)];
+  return [...await checkServices(examination), ...checkPrivateFolders(examination), ...checkDispatcher(examination)];
+}
+
+/** macOS keeps background jobs out of these folders, and shows them no prompt. */
+export function checkPrivateFolders({ host, config, platform }: Examination): Diagnosis[] {
+  if (platform !== "darwin") return [];
+  const folders = ["Documents", "Desktop", "Downloads"].map((name) => realPath(inHome(host, name)));
+  return config.projects.flatMap(({ name, repo, worktrees_root: worktrees }) => {
+    const closed = folders.find((folder) => [repo.path, worktrees].some((path) => isInside(realPath(path), folder)));
+    if (!closed) return [];
+    const hint = "Move the project out of it, or give PABLO Full Disk Access in System Settings.";
+    return [warn(`folder of ${name}`, `launchd jobs cannot read ${collapseHome(closed, host.env)}`, hint)];
+  });
 }
 
 async function checkServices(examination: Examination): Promise<Diagnosis[]> {

@@ -4,30 +4,31 @@ import type { Config } from "../config/config.ts";
 import { readGlobalFile } from "../config/global_file.ts";
 import { readProjectFiles } from "../config/project_files.ts";
 import { toProject } from "../config/to_project.ts";
-import { type Probe, PROBE_LIMIT_MS, probeTools } from "../dispatch/tool_probes.ts";
+import { type Probe, probeTools } from "../dispatch/tool_probes.ts";
 import { isForgeName } from "../domain/forge_name.ts";
 import { forgeOfHost } from "../forges/detect_forge.ts";
 import { locateRemote } from "../forges/locate_repository.ts";
 import { FORGES } from "../forges/registry.ts";
 import type { Host } from "../platform/host.ts";
-import { runInGroup } from "../platform/process_group.ts";
 import { findProgram } from "../platform/program.ts";
 import { RUNTIMES } from "../runtimes/registry.ts";
+import { checkBackendSetUp } from "./backend_checks.ts";
 import { type Diagnosis, fail, MEND_AND_RECHECK, ok, warn } from "./check.ts";
 import type { Examination } from "./examination.ts";
+import { checkForgeToolVersions, checkGit, readVersion } from "./version_checks.ts";
 
 export async function checkTools(examination: Examination): Promise<Diagnosis[]> {
   const { host, config } = examination;
-  const [probes, forges, version, provider] = await Promise.all([
+  const [git, probes, ...others] = await Promise.all([
+    checkGit(host),
     probeTools(host, config, config.projects),
+    checkForgeToolVersions(examination),
     checkForgeChoices(host),
+    checkBackendSetUp(examination),
     checkRuntimeVersion(examination),
     checkProvider(examination),
   ]);
-  const git = findProgram(host, "git")
-    ? ok("git", "ready")
-    : fail("git", "git is not installed, or not on PATH", "Install git: https://git-scm.com/downloads");
-  return [git, ...probes.map((probe) => toFinding(examination, probe)), ...forges, ...version, ...provider];
+  return [git, ...probes.map((probe) => toFinding(examination, probe)), ...others.flat()];
 }
 
 /** Loading guesses a forge without git's help, and takes a remote elsewhere for a mirror. Either may be wrong. */
@@ -47,11 +48,7 @@ async function checkForgeChoices(host: Host): Promise<Diagnosis[]> {
 
 export async function readRuntimeVersion(host: Host, config: Config): Promise<string | null> {
   const { program } = RUNTIMES[config.setting("agent_runtime")];
-  if (!program) return null;
-  // The runtime's own probe reports a program that is missing or hangs.
-  const result = await runInGroup(host, [program, "--version"], { cwd: "/", timeoutMs: PROBE_LIMIT_MS })
-    .catch(() => null);
-  return result?.code === 0 ? /\d+\.\d+\.\d+/.exec(result.stdout)?.[0] ?? null : null;
+  return program ? await readVersion(host, program) : null;
 }
 
 function toFinding({ host, config }: Examination, { name, ok: isOk, message, hint, projects }: Probe): Diagnosis {

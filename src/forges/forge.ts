@@ -10,6 +10,8 @@ export interface ForgeInfo {
   label: string;
   /** Its command-line tool, which holds the login. */
   program: string;
+  /** The oldest release of that program which PABLO is known to work with. */
+  oldestVersion: string;
   /** `merge request`, and the `!` of `!12`. Messages take them from `wordsOf`. */
   words: { request: string; sign: string };
   /** Fits the link to one of its pull requests, and no other forge's. */

@@ -38,6 +38,7 @@ export function scopeOf(host: Host, cwd: string, options: ScopeOptions = {}): Sc
     home: host.env.HOME || null,
     push: options.push === undefined ? folders && pushTarget(folders) : options.push,
     files: DISK,
+    ...(Deno.build.os === "darwin" ? { hasBsdTools: true } : {}),
     ...(options.isRepositoryAgent ? { isRepositoryAgent: true } : {}),
     ...(options.roams ? { scopeAt: (folder: string) => linkedScope(host, folder, options) } : {}),
   };

@@ -31,6 +31,8 @@ export interface Scope {
   /** The only branch and remote that a profile which may push can push to. Null: nothing can be pushed. */
   push: { remote: string; branch: string } | null;
   files: FileView;
+  /** As on macOS, where some options are read otherwise than GNU reads them. */
+  hasBsdTools?: boolean;
   /** For an agent of the repository's own: its compiled files are closed to it, and a user may be there to ask. */
   isRepositoryAgent?: boolean;
   /** Present when a command may move to another worktree: gives that one's scope, or null if the folder is in none. */

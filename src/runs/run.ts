@@ -34,6 +34,8 @@ export const runSchema = z.looseObject({
   log: optionalText,
   denied: z.array(z.object({ command: z.string(), reason: z.string() })).catch([]),
   error: optionalText,
+  /** The sections that the agent's template asks for, and that its answer lacks. */
+  missing_sections: z.array(z.string()).optional().catch(undefined),
   /** Absent from the records of earlier versions. */
   cause: z.enum(FAILURE_CAUSES).nullable().catch(null).optional(),
 });

@@ -119,6 +119,8 @@ export interface SessionOutcome {
   cost: number | null;
   models: string[];
   denied: Refusal[];
+  /** Added by the supervisor: the sections that the answer should have had. */
+  missingSections?: string[];
 }
 
 /** The outcome of a session that did not take place, or broke off. */

@@ -1,6 +1,7 @@
 import { NotStartedError } from "../backends/backend.ts";
 import { BACKEND_NAMES, backendNamed, backendProblem, BACKENDS, FALLBACK_BACKEND } from "../backends/registry.ts";
 import { type AgentName, AGENTS, isScript, isWriter, RESOLVER, type WriterName } from "../domain/agent_name.ts";
+import { missingSections } from "../domain/plan_sections.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { PabloError, summaryOf } from "../platform/errors.ts";
 import { createHost, type Host } from "../platform/host.ts";
@@ -64,7 +65,9 @@ async function runAgent(
   if (observer.signal.aborted) return noOutcome(null);
   const outcome = await runOnRuntime(context, { ...run, runtime }, request, observer);
   if (!observer.signal.aborted) await savePatch(host, run, observer.onProgress);
-  return outcome;
+  return outcome.answer
+    ? { ...outcome, missingSections: missingSections(request.agent.prompt, outcome.answer) }
+    : outcome;
 }
 
 async function runOnRuntime(

@@ -148,6 +148,7 @@ function record(host: Host, run: Run, outcome: SessionOutcome, endedBy: EndReaso
   // Also kept from a run that failed: its status says how far to trust it.
   if (answer.trim()) writeFileAtomically(runFile(host, run.run_id, "plan.md"), `${answer.trimEnd()}\n`);
   const finishedAt = timestamp(host.now());
+  if (outcome.missingSections?.length) run.missing_sections = outcome.missingSections;
   Object.assign(run, ending, { finished_at: finishedAt, exit_code: exitCode, usage, cost, models, denied });
   saveRun(host, run);
 }

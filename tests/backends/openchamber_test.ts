@@ -49,6 +49,7 @@ const NOT_STARTED = {
     /the branch changes .opencode/,
   ],
   "the prompt is too long for an argument": [(s) => s.request.prompt = "字".repeat(50_000), /one argument/],
+  "no model is set": [(s) => s.request.model = null, /Set default_model/],
   "it is not installed": [(s) => removePath(join(s.box.bin, "openchamber")), /not installed/],
   "the desktop app's command answers": [
     (s) => s.box.standIn("openchamber", "echo Opened"),

@@ -1,12 +1,13 @@
 import type { BackendInfo } from "../backend.ts";
-import { PROGRAM } from "./program.ts";
+import { NEEDS_MODEL, PROGRAM } from "./program.ts";
 
 export const OPENCHAMBER: BackendInfo = {
   label: "OpenChamber",
   program: () => PROGRAM,
-  probe: () => ({
+  probe: (env) => ({
     name: PROGRAM,
-    argv: [PROGRAM, "--version"],
+    // Unlike --version, this fails until the server can be used.
+    argv: [PROGRAM, "session", "list", "--dir", env.HOME ?? "/", "--limit", "1", "--json"],
     installHint: "Run: npm install -g @openchamber/web",
   }),
   variables: [],
@@ -14,4 +15,10 @@ export const OPENCHAMBER: BackendInfo = {
   runs: (runtime) => runtime === "opencode",
   loadServer: async () => (await import("./server.ts")).SERVER,
   countSessions: async (host, worktrees) => (await import("./count_sessions.ts")).countSessions(host, worktrees),
+  findSetUpProblem: (_host, { models }) =>
+    Promise.resolve(
+      models.includes(null)
+        ? { stopsRuns: true, message: `${NEEDS_MODEL}; agents run headless`, hint: "Set default_model." }
+        : null,
+    ),
 };

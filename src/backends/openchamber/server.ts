@@ -10,6 +10,7 @@ import { runtimeAgentName } from "../../runtimes/shared/guard_contract.ts";
 import { fitsInArgument } from "../../runtimes/shared/launch_arguments.ts";
 import { NotStartedError, type Server } from "../backend.ts";
 import { callSession, isBusy, PATIENCE_MS, RejectedError, Status } from "./call_session.ts";
+import { NEEDS_MODEL } from "./program.ts";
 
 const WAIT_SECONDS = 600;
 /** For how long OpenChamber may be out of reach, or the session idle with no reply, before the run has failed. */
@@ -58,13 +59,14 @@ export const SERVER: Server = {
 
 async function createSession(host: Host, request: SessionRequest): Promise<string> {
   const { agent, prompt, worktree } = request;
+  if (request.model === null) throw new PabloError(`Set default_model: ${NEEDS_MODEL}`);
   await checkInstalledAgent(host, request);
   if (!fitsInArgument(prompt)) throw new PabloError("The prompt cannot be passed as one argument");
   return (await callSession(host, ["create", "--dir", worktree, "--title", `pablo:${agent.name}`], Created)).sessionId;
 }
 
 async function send(host: Host, address: Address, { agent, model, prompt }: SessionRequest): Promise<void> {
-  const choices = ["--agent", runtimeAgentName(agent.name), ...(model === null ? [] : ["--model", model])];
+  const choices = ["--agent", runtimeAgentName(agent.name), "--model", String(model)];
   let cause: string;
   let patienceMs = 0;
   try {

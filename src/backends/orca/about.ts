@@ -24,4 +24,5 @@ export const ORCA: BackendInfo = {
   runs: () => true,
   loadTerminals: async () => (await import("./terminals.ts")).TERMINALS,
   countSessions: async (host, worktrees) => (await import("./count_sessions.ts")).countSessions(host, worktrees),
+  findSetUpProblem: async (host, use) => (await import("./hidden_worktrees.ts")).findHiddenWorktrees(host, use),
 };

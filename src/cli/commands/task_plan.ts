@@ -1,5 +1,6 @@
 import { AGENT_NAMES, RESOLVER } from "../../domain/agent_name.ts";
 import { diffLines } from "../../domain/diff_lines.ts";
+import { incompleteNotice } from "../../domain/plan_sections.ts";
 import { printable } from "../../platform/printable.ts";
 import { applyCommand, noPlanError, noRunError, planOf } from "../../tasks/agents/plan.ts";
 import { waitForRuns } from "../../tasks/agents/wait_for_runs.ts";
@@ -26,6 +27,8 @@ export async function run(call: Call): Promise<void> {
   if (result.plan === null) throw noPlanError(result);
   if (call.wantsJson) return;
   terminal.write(printable(result.plan));
+  const incomplete = incompleteNotice(result.missing_sections);
+  if (incomplete) terminal.note(printable(incomplete));
   if (result.patch) {
     terminal.print("\n## Proposed patch\n");
     for (const { kind, text } of diffLines(printable(result.patch))) {

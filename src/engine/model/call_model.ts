@@ -15,6 +15,7 @@ import { type Spending, type TurnEvent, TurnFailure } from "../turn.ts";
 import { boundedFetch } from "./bounded_fetch.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { providerFailure } from "./provider_failure.ts";
+import { PROVIDERS } from "./providers.ts";
 import { gatherReasoningDetails, type ReasoningDetail } from "./reasoning_details.ts";
 import { spendingOf } from "./spending.ts";
 
@@ -97,13 +98,14 @@ function languageModel(
   { provider, baseUrl, model, keys, keyVariable, reasoningFields }: Endpoint,
   send: typeof fetch,
 ): LanguageModel {
+  const caching = provider && /^~?anthropic\//.test(model) ? PROVIDERS[provider].cachingFields : {};
   return createOpenAICompatible({
     name: provider ?? "server",
     baseURL: baseUrl,
     apiKey: keys.get(keyVariable),
     includeUsage: true,
     fetch: send,
-    transformRequestBody: (body) => ({ ...body, ...reasoningFields }),
+    transformRequestBody: (body) => ({ ...body, ...reasoningFields, ...caching }),
   }).chatModel(model);
 }
 

@@ -4,6 +4,8 @@ export interface Provider {
   keyVariable: string;
   /** A path that costs nothing and answers only to a valid key. */
   probePath: string;
+  /** Added to a request for one of Anthropic's models, which cache a prompt only when asked to. */
+  cachingFields: Record<string, unknown>;
 }
 
 /** In order of preference, when both keys are set and nothing names a provider. */
@@ -13,12 +15,14 @@ export const PROVIDERS = {
     baseUrl: "https://ai-gateway.vercel.sh/v1",
     keyVariable: "AI_GATEWAY_API_KEY",
     probePath: "/credits",
+    cachingFields: { providerOptions: { gateway: { caching: "auto" } } },
   },
   openrouter: {
     label: "OpenRouter",
     baseUrl: "https://openrouter.ai/api/v1",
     keyVariable: "OPENROUTER_API_KEY",
     probePath: "/key",
+    cachingFields: { cache_control: { type: "ephemeral" } },
   },
 } as const satisfies Record<string, Provider>;
 

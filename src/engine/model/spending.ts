@@ -1,11 +1,21 @@
 import type { LanguageModelUsage } from "ai";
+import * as z from "zod";
 import { sumUsage } from "../../domain/usage.ts";
 import type { Spending } from "../turn.ts";
+
+const Dollars = z.number().min(0);
+
+/** With the user's own provider key, OpenRouter's `cost` is only its fee, and the provider bills the rest. */
+const Cost = z.union([
+  z.object({ is_byok: z.literal(true), cost: Dollars, cost_details: z.object({ upstream_inference_cost: Dollars }) })
+    .transform(({ cost, cost_details: details }) => cost + details.upstream_inference_cost),
+  z.object({ is_byok: z.literal(false).nullish(), cost: Dollars }).transform(({ cost }) => cost),
+]);
 
 export function spendingOf(
   { raw, inputTokenDetails: input, outputTokenDetails: output }: LanguageModelUsage,
 ): Spending {
-  const cost = typeof raw?.cost === "number" && raw.cost >= 0 ? raw.cost : null;
+  const cost = Cost.safeParse(raw).data ?? null;
   // The library reads a missing count as zero.
   if (typeof raw?.prompt_tokens !== "number" || typeof raw.completion_tokens !== "number") return { usage: null, cost };
   const count = (tokens = 0): number => Math.max(0, Math.round(tokens));

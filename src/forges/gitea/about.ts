@@ -3,6 +3,7 @@ import type { ForgeInfo } from "../forge.ts";
 export const GITEA: ForgeInfo = {
   label: "Gitea",
   program: "tea",
+  oldestVersion: "0.12.0",
   words: { request: "pull request", sign: "#" },
   requestLink: /\/pulls\/\d+$/,
   hasSubgroups: false,

@@ -8,6 +8,7 @@ import { DEFAULT_HOST } from "./links.ts";
 export const GITHUB: ForgeInfo = {
   label: "GitHub",
   program: "gh",
+  oldestVersion: "2.23.0",
   words: { request: "pull request", sign: "#" },
   requestLink: /\/pull\/\d+$/,
   hasSubgroups: false,

@@ -3,6 +3,7 @@ import type { ForgeInfo } from "../forge.ts";
 export const GITLAB: ForgeInfo = {
   label: "GitLab",
   program: "glab",
+  oldestVersion: "1.91.0",
   words: { request: "merge request", sign: "!" },
   requestLink: /\/merge_requests\/\d+$/,
   hasSubgroups: true,

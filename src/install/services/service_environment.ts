@@ -2,6 +2,7 @@ import { dirname, resolve } from "node:path";
 import { BACKENDS } from "../../backends/registry.ts";
 import type { Config } from "../../config/config.ts";
 import { FORGES } from "../../forges/registry.ts";
+import { isInside, realPath } from "../../platform/files.ts";
 import { absolutePath, type Host } from "../../platform/host.ts";
 import { homeFolder } from "../../platform/paths.ts";
 import { findProgram } from "../../platform/program.ts";
@@ -38,8 +39,7 @@ export function serviceEnvironment(host: Host, config: Config): Record<string, s
     ...config.setting("scheduler.path").map(absolute),
     binFolder(host),
     inHome(host, "bin"),
-    ...userFolders.filter((folder) => found.includes(folder)),
-    ...found,
+    ...[...userFolders.filter((folder) => found.includes(folder)), ...found].flatMap((one) => lasting(host, one)),
     ...SYSTEM_FOLDERS,
   ];
 
@@ -54,4 +54,12 @@ export function serviceEnvironment(host: Host, config: Config): Record<string, s
     environment[name] = /_(HOME|CONFIG|DIR|FILE)$/.test(name) ? absolute(value) : value;
   }
   return environment;
+}
+
+/** A version manager such as fnm puts a link on PATH that goes with the login. Services need what it leads to. */
+function lasting({ env }: Host, folder: string): string[] {
+  const isPerLogin = /multishells?\//.test(folder) ||
+    [env.XDG_RUNTIME_DIR, env.TMPDIR, "/run/user"].some((top) => top && isInside(folder, top));
+  // Any other link stays first, since it may follow upgrades, as those of Homebrew and Nix do.
+  return isPerLogin ? [realPath(folder)] : [folder, realPath(folder)];
 }

@@ -10,7 +10,10 @@ const INSTEAD = "Use a script that only prints, as in `sed -n '10,40p' <file>`";
 export function checkSed(call: ProgramCall): void {
   // BSD sed takes the first operand for the script even when -e follows.
   if (call.options.some(({ name, position }) => name === "e" && position > 0)) deny("-e follows a file", INSTEAD);
-  // And it takes the empty word after -i for the backup suffix.
+  // And it takes the word after a bare -i for the backup suffix: in `sed -i p 'w x' a.txt`, the script is `w x`.
+  if (call.place.scope.hasBsdTools && valuesOf(call, "i").includes("") && call.operands[0] !== "") {
+    deny("This system's sed takes the word after -i for a backup suffix", "Write `sed -i '' <script> <file>`");
+  }
   const operands = call.operands.slice(has(call, "i") && call.operands[0] === "" ? 1 : 0);
   const script = (has(call, "e") ? valuesOf(call, "e").join("\n") : operands.shift() ?? "").replaceAll(NUMBER, "1");
   if (!isKnown(script)) deny("The script of `sed` is not known until the command runs", "Write it literally");

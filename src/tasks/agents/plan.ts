@@ -17,6 +17,8 @@ export interface AgentPlan extends RunPatch {
   status: RunStatus;
   /** Null unless the run succeeded: half an answer is not a plan. */
   plan: string | null;
+  /** The sections that its template asks for and the plan lacks. With any, it is incomplete. */
+  missing_sections: string[];
   error: string | null;
   denied: Refusal[];
 }
@@ -38,6 +40,7 @@ export function planOf(host: Host, task: Task, agent?: AgentName): AgentPlan | n
     run_id: runId,
     status,
     plan,
+    missing_sections: plan === null ? [] : run?.missing_sections ?? [],
     error,
     denied: run?.denied ?? [],
     ...patch,

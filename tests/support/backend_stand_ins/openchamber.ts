@@ -38,7 +38,7 @@ export function startOpenChamber(box, engine) {
       return ok({ sessionId: id, directory, title, promptDispatched: false });
     },
     send(args) {
-      const { flags, session } = addressed(args, { required: ["prompt", "agent"], optional: ["model"] });
+      const { flags, session } = addressed(args, { required: ["prompt", "agent", "model"] });
       if (chamber.sendFault === "rejected") return refuse(`Unknown agent ${flags.agent}`, 2);
       if (chamber.sendFault === "undispatched") return ok({ promptDispatched: false, promptError: "It was not sent" });
       deliver(session, flags);

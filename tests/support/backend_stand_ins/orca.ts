@@ -13,9 +13,9 @@ export function startOrca(box) {
     failure: null,
     /** An error code that `terminal create` fails with, after it has called `runTerminal`. */
     createFailure: null,
-    /** Agent states by worktree. */
+    /** Agent states by worktree. A worktree that is not here is hidden, as one that Orca did not create is at first. */
     agents: {},
-    truncated: false,
+    repos: [],
     terminals: [],
     workspaces: {},
     runTerminal(terminal) {
@@ -33,6 +33,7 @@ export function startOrca(box) {
     return path;
   };
   const commands = {
+    "repo list": () => ok({ repos: orca.repos }),
     "worktree show": (args) => {
       const path = worktreeOf(strictFlags(args, { required: ["worktree"] }).worktree);
       return orca.noticesAfter-- > 0 ? refuse("selector_not_found") : ok({ worktree: { path } });
@@ -49,7 +50,7 @@ export function startOrca(box) {
         path,
         agents: states.map((state, index) => ({ paneKey: `pane-${index}`, state, agentType: "claude" })),
       }));
-      return ok({ worktrees, totalCount: worktrees.length, truncated: orca.truncated });
+      return ok({ worktrees, totalCount: worktrees.length, truncated: false });
     },
     "terminal create": async (args) => {
       const { worktree, title, command } = strictFlags(args, { required: ["worktree", "title", "command"] });
