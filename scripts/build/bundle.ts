@@ -27,6 +27,7 @@ export async function bundle(folder: string): Promise<void> {
     const flags = ["--code-splitting", "--import-map", importMap, "--outdir", folder];
     await runStep(Deno.execPath(), ["bundle", ...flags, "src/main.ts"]);
     editChunks(folder, withoutCommonJsLoader);
+    editChunks(folder, withKilledAsFailure);
   } finally {
     await Deno.remove(scratch, { recursive: true });
   }
@@ -52,6 +53,11 @@ function withoutCommonJsLoader(code: string): string {
     /^import \{ createRequire as (\w+) \} from "node:module";\nvar __require = \1\(import\.meta\.url\);$/m,
     "var __require = (name) => process.getBuiltinModule(name);",
   );
+}
+
+/** dax gives exit code 0 to a program that a signal killed, so a git that ran out of memory would pass for a success. */
+function withKilledAsFailure(code: string): string {
+  return code.replace(/(exitResolvers\.resolve\(\w+ \?\? )0\)/, "$1137)");
 }
 
 /** An import map replaces the one in deno.json and, unlike it, needs a second entry for a package's subpaths. */

@@ -2,6 +2,11 @@ import { resolve } from "node:path";
 import { sleep } from "./clock.ts";
 import { type Environment, expandHome, type Paths, resolvePaths } from "./paths.ts";
 
+export type SpawnProgram = (
+  start: { path: string; args: string[]; cwd: string; env: Record<string, string> },
+  stdin: string,
+) => Promise<{ code: number; stdout: string; stderr: string }> & { kill(): void };
+
 /** All that a function may take from its surroundings. Passing it keeps the environment and the clock out of globals. */
 export interface Host {
   readonly env: Environment;
@@ -9,6 +14,8 @@ export interface Host {
   readonly paths: Paths;
   /** Ends the programs started through this host, as when a job passes its time limit. */
   readonly signal?: AbortSignal;
+  /** Starts ordinary programs in place of dax. */
+  readonly spawn?: SpawnProgram;
   now(): Date;
   /** Milliseconds from an arbitrary start. Use it for deadlines: unlike `now`, it never jumps when the clock is set. */
   monotonicMs(): number;
@@ -18,7 +25,7 @@ export interface Host {
   warn(message: string): void;
 }
 
-export interface HostOptions extends Partial<Pick<Host, "signal" | "now" | "monotonicMs" | "sleep">> {
+export interface HostOptions extends Partial<Pick<Host, "signal" | "spawn" | "now" | "monotonicMs" | "sleep">> {
   env: Environment;
   cwd: string;
   warn(message: string): void;

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { MINUTE_MS, SECOND_MS } from "./clock.ts";
 import { PabloError } from "./errors.ts";
 import { pathExists } from "./files.ts";
-import { type Host, startTimer } from "./host.ts";
+import { type Host, type SpawnProgram, startTimer } from "./host.ts";
 import type { Environment } from "./paths.ts";
 
 export type Argv = readonly [program: string, ...args: string[]];
@@ -80,32 +80,34 @@ export function resolveStart(host: Host, [program, ...args]: Argv, options: Star
  * passed time limit is thrown. For programs that may ignore signals or leave children behind, see `runInGroup`.
  */
 export async function runProgram(host: Host, argv: Argv, options: ProgramOptions = {}): Promise<ProgramResult> {
-  const { path, ...start } = resolveStart(host, argv, options);
+  const start = resolveStart(host, argv, options);
   const timeoutMs = options.timeoutMs ?? 2 * MINUTE_MS;
+  const spawn = host.spawn ?? await loadDax();
   host.signal?.throwIfAborted();
-  const streams = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
-  const child = new Deno.Command(path, { ...start, ...streams, clearEnv: true }).spawn();
-  const input = child.stdin.getWriter();
-  // A program may exit without reading its input.
-  input.write(new TextEncoder().encode(options.stdin)).then(() => input.close()).catch(() => {});
+  const child = spawn(start, options.stdin ?? "");
 
   const ended = Promise.withResolvers<never>();
-  // Rejecting here, rather than waiting for the output, returns even while a grandchild holds it open.
+  // Rejecting here, rather than waiting for dax, returns even while a grandchild holds the output open.
   const end = (reason: unknown): void => {
     ended.reject(reason);
-    // It may have exited already.
-    Promise.try(() => child.kill()).catch(() => {});
+    child.kill();
   };
   const abort = (): void => end(host.signal?.reason);
   using _limit = startTimer(host, timeoutMs, () => end(timeoutError(argv, timeoutMs)));
   host.signal?.addEventListener("abort", abort);
   try {
-    const { code, stdout, stderr } = await Promise.race([child.output(), ended.promise]);
-    const decoder = new TextDecoder();
-    return { code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
+    const { code, stdout, stderr } = await Promise.race([child, ended.promise]);
+    return { code, stdout, stderr };
   } finally {
     host.signal?.removeEventListener("abort", abort);
   }
+}
+
+async function loadDax(): Promise<SpawnProgram> {
+  const { CommandBuilder } = await import("dax");
+  return ({ path, args, cwd, env }, stdin) =>
+    new CommandBuilder().command([path, ...args]).cwd(cwd).clearEnv().env(env)
+      .stdinText(stdin).stdout("piped").stderr("piped").noThrow().spawn();
 }
 
 export function timeoutError(argv: Argv, timeoutMs: number): ProgramTimeoutError {

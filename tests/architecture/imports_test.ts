@@ -92,7 +92,7 @@ Deno.test("every module is reached from the entry point", () => {
 Deno.test("only the platform starts programs or reads the process's environment", () => {
   const outside = modules.filter((module) => !module.startsWith("platform/"));
   assert.deepEqual(
-    outside.filter((module) => /Deno\.(Command|env)\b|node:child_process/.test(textOf(module))),
+    outside.filter((module) => /Deno\.(Command|env)\b|"dax"|node:child_process/.test(textOf(module))),
     [],
   );
 });

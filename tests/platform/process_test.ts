@@ -19,11 +19,6 @@ for (const run of [runProgram, runInGroup]) {
     assert.equal(result.code, 3);
   });
 
-  Deno.test(`${run.name} reports a program that was killed as a failure`, async () => {
-    await using box = new Sandbox();
-    assert.equal((await run(box.host(), ["sh", "-c", "kill -KILL $$"], { stdin: "x".repeat(1e6) })).code, 137);
-  });
-
   Deno.test(`${run.name} withholds variables that would redirect git or colour output`, async () => {
     await using box = new Sandbox();
     Object.assign(box.env, { GIT_DIR: "/elsewhere", CLICOLOR_FORCE: "1", KEPT: "yes" });

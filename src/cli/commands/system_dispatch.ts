@@ -8,12 +8,12 @@ export async function run({ host, terminal, flag }: Call): Promise<number> {
   if (flag("watch")) {
     const { keepDispatching, keepWatching } = await import("../../dispatch/watch/keep_watching.ts");
     const { dispatchInChild, pollInChild } = await import("../../dispatch/watch/child_processes.ts");
-    (await import("../../platform/keep_memory_small.ts")).keepMemorySmall(host);
+    const resident = (await import("../../platform/resident_host.ts")).residentHost(host);
     terminal.note("Watching pull requests, and running the due jobs at every tick. Stop with Ctrl-C.");
     Deno.addSignalListener("SIGINT", () => Deno.exit(EXIT_INTERRUPTED));
     await Promise.all([
-      keepWatching(host, { poll: pollInChild, print }),
-      keepDispatching(host, dispatchInChild),
+      keepWatching(resident, { poll: pollInChild, print }),
+      keepDispatching(resident, dispatchInChild),
     ]);
     return 0;
   }
