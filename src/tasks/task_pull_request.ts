@@ -7,6 +7,9 @@ import { updateCache } from "./cache.ts";
 import type { ProjectContext } from "./project_context.ts";
 import type { Task } from "./task.ts";
 
+/** A baseline may be the forge's time, and its clock may run a little ahead. */
+const CLOCK_SKEW_SECONDS = 300;
+
 /** What to ask the forge about a task. */
 export function subjectOf(task: Task, issueNumber: number | null = null): Subject {
   // A task that was taken out of `closed` by hand is still pinned to its closed pull request.
@@ -38,6 +41,11 @@ export function notePullRequest(task: Task, pr: PullRequest, now: Date): void {
   // A time in the future means that the clock was set back. Left as it is, it would hold green CI up until then.
   if (task.head_sha !== pr.headSha || !task.head_seen_at || secondsBetween(task.head_seen_at, now) < 0) {
     task.head_seen_at = timestamp(now);
+  }
+  // These would likewise hide a pull request that is marked ready, or a QA label.
+  for (const field of ["state_entered_at", "needs_testing_entered_at"] as const) {
+    const time = task[field];
+    if (time && secondsBetween(time, now) < -CLOCK_SKEW_SECONDS) task[field] = timestamp(now);
   }
   task.head_sha = pr.headSha;
   const isStray = pr.state === "open" && task.base_branch && pr.baseBranch !== task.base_branch;

@@ -242,3 +242,13 @@ Deno.test("a rule on a path holds for the shell too", () => {
   assertDenied(rules, ["cat src/cart.ts", "cd src && echo x > new.ts"]);
   assertAllowed(rules, ["cat README.md > copy.md"]);
 });
+
+Deno.test("where sed is BSD's, the word after a bare -i is a backup suffix and the next one the script", () => {
+  const scope = scopeWith([], { hasBsdTools: true });
+  assertDenied(
+    RESOLVER,
+    ["sed -i p 'w /tmp/x' a.txt", "sed -ni p 'w /tmp/x' a.txt", "sed -i '' 'w /tmp/x' a.txt"],
+    scope,
+  );
+  assertAllowed(RESOLVER, ["sed -i '' 1d a.txt", "sed -i.bak 1d a.txt", "sed -n 1p a.txt"], scope);
+});
