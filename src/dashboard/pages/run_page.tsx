@@ -32,7 +32,7 @@ export const RunPage: FC<{ visit: Visit; runId: string }> = ({ visit: { host }, 
   const text = status === "succeeded" ? readPlan(host, runId) : null;
   const plan: AgentPlan | null = text === null || isScript(agent)
     ? null
-    : { ...run, agent, plan: text, ...readPatch(host, runId) };
+    : { ...run, agent, plan: text, missing_sections: run.missing_sections ?? [], ...readPatch(host, runId) };
   const log = run.log ? printable(lastLines(run.log, SHOWN_LINES).join("\n")) : "";
   return (
     <Layout title={`${agent} on ${run.branch}`} section="board" live>

@@ -1,5 +1,6 @@
 import { raw } from "hono/html";
 import type { FC } from "hono/jsx";
+import { incompleteNotice } from "../../domain/plan_sections.ts";
 import { isFinal } from "../../runs/run.ts";
 import { type AgentPlan, noPlanError } from "../../tasks/agents/plan.ts";
 import { CopyButton } from "../components/controls.tsx";
@@ -9,12 +10,18 @@ import { renderMarkdown } from "../render_markdown.ts";
 
 export const PlanCard: FC<{ plan: AgentPlan | null }> = ({ plan }) => {
   if (plan?.plan) {
+    const incomplete = incompleteNotice(plan.missing_sections);
     return (
       <Card
         id="plan"
         title={`Plan by ${plan.agent}`}
         aside={<CopyButton text={plan.plan} label="Copy the plan" showLabel />}
       >
+        {incomplete && (
+          <div class="card-body">
+            <Notice tone="bad">{incomplete}</Notice>
+          </div>
+        )}
         <article class="plan">{raw(renderMarkdown(plan.plan))}</article>
       </Card>
     );
