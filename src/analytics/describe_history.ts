@@ -29,6 +29,17 @@ export function describeEntry(entry: HistoryEntry): EntryDescription {
         duration: formatDuration(entry.duration_s),
         detail: [entry.models.join(", "), describeUsage(entry)].filter(Boolean).join(" · "),
       };
+    case "yolo_round":
+      return {
+        title: `yolo round ${entry.round} ${entry.stop_reason ? "stopped" : "shipped"}`,
+        duration: "",
+        detail: [
+          entry.stop_reason,
+          entry.diff && `${entry.diff} (${entry.diff_file})`,
+          typeof entry.cost === "number" && formatCost(entry.cost),
+          entry.undo && `undo: ${entry.undo}`,
+        ].filter(Boolean).join(" · "),
+      };
     case "task_closed":
       return {
         title: entry.merged ? "closed, merged" : "closed",

@@ -64,5 +64,24 @@ export interface TaskClosed extends AboutTask {
   duration_s: number;
 }
 
+export interface YoloRoundEnded extends AboutTask {
+  type: "yolo_round";
+  round: number;
+  /** Null when it was shipped. */
+  stop_reason: string | null;
+  /** As `git diff --shortstat` words it. */
+  diff: string | null;
+  diff_file: string | null;
+  /** Of the round's runs, whose own events hold it too. */
+  cost: number | null;
+  undo: string | null;
+}
+
 /** One line of the analytics log, before it is given its time. */
-export type AnalyticsEvent = TaskOpened | StateEntered | AgentRunStarted | AgentRunFinished | TaskClosed;
+export type AnalyticsEvent =
+  | TaskOpened
+  | StateEntered
+  | AgentRunStarted
+  | AgentRunFinished
+  | TaskClosed
+  | YoloRoundEnded;

@@ -35,6 +35,16 @@ const LINE = z.compile(z.discriminatedUnion("type", [
     merged: z.boolean().nullish(),
     duration_s: amount,
   }),
+  z.object({
+    ...common,
+    type: z.literal("yolo_round"),
+    round: z.number(),
+    stop_reason: text,
+    diff: text,
+    diff_file: text,
+    cost: amount,
+    undo: text,
+  }),
 ]));
 
 type Line<Type> = Extract<z.infer<typeof LINE>, { type: Type }>;
@@ -49,6 +59,7 @@ export type LoggedLine =
   | Kept<"state_entered">
   | Kept<"agent_run_started">
   | LoggedRun
+  | Kept<"yolo_round">
   | Kept<"task_closed">;
 
 export type Logged<Type extends LoggedLine["type"]> = Extract<LoggedLine, { type: Type }>;
@@ -93,6 +104,10 @@ export class LineParser {
           models: line.models && this.#modelLists.getOrInsert(line.models.join("\n"), line.models),
           harvest: this.#share(line.harvest),
         };
+      case "yolo_round": {
+        const { type, round, stop_reason, diff, diff_file, cost, undo } = line;
+        return { type, at, round, stop_reason, diff, diff_file, cost, undo };
+      }
       case "task_closed": {
         const { merged, duration_s } = line;
         return { type: "task_closed", at, final_state: this.#share(line.final_state), merged, duration_s };

@@ -1,6 +1,6 @@
 import { SECOND_MS, timestamp } from "../platform/clock.ts";
 import { NO_DATA } from "./figures.ts";
-import type { LoggedRun } from "./logged_line.ts";
+import type { Logged, LoggedRun } from "./logged_line.ts";
 import type { TaskLog } from "./read_log.ts";
 import { type RunTotals, runTotals } from "./run_totals.ts";
 
@@ -33,6 +33,7 @@ export type HistoryEntry =
   & (
     | Stay
     | RunEntry
+    | { event: "yolo_round" } & Omit<Logged<"yolo_round">, "type" | "at">
     | { event: "task_closed"; final_state: string | null; merged: boolean; duration_s: number | null }
   );
 
@@ -66,6 +67,11 @@ export function taskHistory({ project, branch, events }: TaskLog): TaskHistory {
       case "agent_run_finished":
         entries.push({ ts, ...runEntry(event) });
         break;
+      case "yolo_round": {
+        const { type, at: _at, ...round } = event;
+        entries.push({ ts, event: type, ...round });
+        break;
+      }
       case "task_closed": {
         const { final_state = null, merged, duration_s = null } = event;
         stay = null;

@@ -3,6 +3,8 @@ import ciAnalyst from "../../templates/agents/ci-analyst.md.hbs" with { type: "t
 import prFeedback from "../../templates/agents/pr-feedback.md.hbs" with { type: "text" };
 import taskFeedback from "../../templates/agents/task-feedback.md.hbs" with { type: "text" };
 import rebaseConflictResolver from "../../templates/agents/rebase-conflict-resolver.md.hbs" with { type: "text" };
+import yoloImplement from "../../templates/agents/yolo-implement.md.hbs" with { type: "text" };
+import yoloCommit from "../../templates/agents/yolo-commit.md.hbs" with { type: "text" };
 import analystsProfile from "../../templates/agents/shared/analysts.frontmatter.md" with { type: "text" };
 import resolverProfile from "../../templates/agents/shared/resolver.frontmatter.md" with { type: "text" };
 import commitProfile from "../../templates/agents/shared/commit.frontmatter.md" with { type: "text" };
@@ -30,6 +32,8 @@ const TEXTS = {
   "agents/pr-feedback.md.hbs": prFeedback,
   "agents/task-feedback.md.hbs": taskFeedback,
   "agents/rebase-conflict-resolver.md.hbs": rebaseConflictResolver,
+  "agents/yolo-implement.md.hbs": yoloImplement,
+  "agents/yolo-commit.md.hbs": yoloCommit,
   "agents/shared/analysts.frontmatter.md": analystsProfile,
   "agents/shared/resolver.frontmatter.md": resolverProfile,
   "agents/shared/commit.frontmatter.md": commitProfile,

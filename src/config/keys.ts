@@ -137,6 +137,8 @@ const INHERITED_KEYS = {
     default: 600,
     description: "The time limit of one script in the sandbox, and of `verify_command`.",
   },
+  "yolo.enabled": { type: BOOLEAN, default: false, description: "Carry out each plan and ship it, without you." },
+  "yolo.max_rounds": { type: integer(1), default: 5, description: "How many such rounds a task may have." },
   "hooks.command": {
     type: TEXT,
     emptyIsOff: true,
@@ -244,7 +246,7 @@ const PROJECT_KEYS = {
   },
   "verify_command": {
     type: TEXT,
-    description: "The project's test command, as Bash text. It must pass before a resolver's result is pushed.",
+    description: "The project's test command, as Bash text. It must pass before PABLO pushes an agent's work.",
   },
   "startup_script": { type: PATH, description: "Runs in each new worktree. A relative path is looked up there." },
   "teardown_script": {

@@ -63,9 +63,10 @@ export function parseSettings(file: string, kind: FileKind, text: string): Setti
     const names = [key.name];
     for (const [level, name] of typed.entries()) {
       const dashed = [...names, name.replaceAll("_", "-")].join(".");
-      if (isUnsupported(name)) return void result.ignored.push({ key: dashed, line });
       const choices = key.levels?.[level] ?? [];
       const known = choices.find((choice) => foldKey(choice) === name);
+      // The earlier tool's files may name agents of its yolo mode that PABLO does not have.
+      if (!known && /^yolo([_-]|$)/.test(name)) return void result.ignored.push({ key: dashed, line });
       if (!known) return fail(dashed, line, unknownEntry(name, choices));
       names.push(known);
     }
@@ -108,17 +109,13 @@ export function checkValue({ type }: Key, value: YamlValue): { value: unknown } 
 
 /** Why a key has no effect in a file of this kind. */
 export function whyIgnored(key: string, kind: FileKind): string {
-  if (key.split(".").some(isUnsupported)) return "unsupported: PABLO has no yolo mode, so this is ignored";
+  if (/\.yolo(-|$)/.test(key)) return "ignored: PABLO has no such agent";
   const elsewhere = KEYS.find(({ name }) => `${key}.`.startsWith(`${name}.`));
   if (elsewhere) return `ignored here: it belongs in ${kind === "global" ? "a project's file" : "config.yaml"}`;
   const names = keysOf(kind).map(({ name }) => name);
   const lastWord = (name: string): string => name.slice(name.lastIndexOf(".") + 1);
   const misplaced = names.filter((name) => lastWord(name) === lastWord(key)).map((name) => `"${name}"`).join(" or ");
   return `unknown key${didYouMean(key, names) || (misplaced && `; did you mean ${misplaced}?`)}`;
-}
-
-function isUnsupported(name: string): boolean {
-  return /^yolo([_-]|$)/.test(name);
 }
 
 function unknownEntry(name: string, choices: readonly string[]): string {

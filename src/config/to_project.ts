@@ -52,6 +52,7 @@ export function toProject({ file, settings }: ProjectFile): Project {
     },
     ci: { ignore_checks: get("ci.ignore_checks"), grace_seconds: get("ci.grace_seconds") },
     close: { rebuildable: get("close.rebuildable") },
+    yolo: { enabled: get("yolo.enabled"), max_rounds: get("yolo.max_rounds") },
     verify_command: get("verify_command"),
     sandbox: {
       paths: get("sandbox.paths"),

@@ -2,7 +2,7 @@ import { generateAgents } from "../compiler/generate.ts";
 import type { GenerationReport } from "../compiler/report.ts";
 import { sectionsInUse } from "../config/config.ts";
 import { PROBE_LIMIT_MS } from "../dispatch/tool_probes.ts";
-import { AGENT_NAMES } from "../domain/agent_name.ts";
+import { AGENT_NAMES, isYoloAgent } from "../domain/agent_name.ts";
 import { linkState, type Symlink, wantedLinks } from "../install/links.ts";
 import type { Host } from "../platform/host.ts";
 import { collapseHome } from "../platform/paths.ts";
@@ -54,9 +54,11 @@ async function checkLoaded({ host, config, runtimeVersion }: Examination): Promi
   const loaded = await installation.loadedAgents(host, { cwd, timeoutMs: PROBE_LIMIT_MS }, version).catch(() => null);
   await Deno.remove(cwd, { recursive: true });
   if (!loaded) return [warn(name, `${label} did not list its agents`, `Start ${label} once, then run: pablo doctor`)];
-  const absent = AGENT_NAMES.map(runtimeAgentName).filter((agent) => !loaded.includes(agent));
+  // Nobody picks the agents of yolo by hand, so an installation from before them is no fault.
+  const expected = AGENT_NAMES.filter((agent) => !isYoloAgent(agent));
+  const absent = expected.map(runtimeAgentName).filter((agent) => !loaded.includes(agent));
   return absent.length === 0
-    ? [ok(name, `${label} lists all ${AGENT_NAMES.length}`)]
+    ? [ok(name, `${label} lists all ${expected.length}`)]
     : [fail(name, `${label} does not list ${absent.join(", ")}`, `${REINSTALL}, and check ${label}'s own settings`)];
 }
 

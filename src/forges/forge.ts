@@ -63,8 +63,25 @@ export interface Forge {
   rerunChecks(at: At, pullRequest: PullRequest): Promise<number[]>;
   /** Asks one person to review again. `refused` means that they cannot be asked. Any other failure is thrown. */
   requestReview?(at: At, number: number, login: string): Promise<"asked" | "refused">;
+  /** Returns its number. Without this, yolo ships only to a pull request that is already open. */
+  openDraft?(at: At, draft: NewDraft): Promise<number>;
+  /** Whether that person may push to the repository. What the forge does not tell counts as no. */
+  canWrite?(at: At, login: string): Promise<boolean>;
+  /** Null for a deleted account. */
+  fetchIssueAuthor?(at: At, number: number): Promise<string | null>;
   /** For the doctor: what a login that works may still not read in this repository. Null when nothing was refused. */
   findAccessGap?(at: At): Promise<{ message: string; hint: string } | null>;
+}
+
+export interface NewDraft {
+  base: string;
+  branch: string;
+  /** The branch, as `owner:branch` when it is in a fork. */
+  head: string;
+  /** `host/owner/name` of that fork. */
+  fork: string | null;
+  title: string;
+  body: string;
 }
 
 /** Given with each call. A caller may swap the host, to set a time limit for one, so a forge must not keep it. */

@@ -1,5 +1,5 @@
 import type { Project } from "../config/project.ts";
-import { isAnalyst, isScript, RESOLVER } from "../domain/agent_name.ts";
+import { isAnalyst, isScript, isYoloAgent, RESOLVER } from "../domain/agent_name.ts";
 import { FORGES } from "../forges/registry.ts";
 import { wordsOf } from "../forges/words.ts";
 import { shellQuote } from "../platform/shell_quote.ts";
@@ -35,6 +35,8 @@ export function attentionOf(situation: Situation): Attention | null {
   if (task.merged) {
     return task.close_blocked ? { reason: `merged, but ${task.close_blocked}`, command: pablo("task:close") } : null;
   }
+  const stop = yoloStop(situation, pablo);
+  if (stop) return stop;
   const failure = failedRun(situation, pablo);
   const need = failure && !isLeftBehind(situation)
     ? failure
@@ -49,10 +51,23 @@ const READY_TO_MERGE = "approved and green: ready to merge";
 
 type CommandFor = (...words: string[]) => string;
 
+/** It stands until another agent runs, or the task moves on. */
+function yoloStop({ task, runs }: Situation, pablo: CommandFor): Attention | null {
+  const { yolo_stopped: stop, yolo_round: round, state } = task;
+  const latest = latestAgentRun(runs);
+  if (!latest) return null;
+  const command = pablo(isYoloAgent(latest.agent) ? "agent:logs" : "task:plan");
+  if (stop?.run_id === latest.run_id && stop.state === state) {
+    return { reason: `yolo stopped: ${stop.reason}`, command };
+  }
+  const isCutOff = task.yolo_step && round?.runs.at(-1) === latest.run_id && round.state === state;
+  return isCutOff ? { reason: "yolo stopped: its round was interrupted", command } : null;
+}
+
 function failedRun({ task, runs }: Situation, pablo: CommandFor): Attention | null {
   const script = task.state === "in-progress" ? runs.find(({ agent }) => isScript(agent)) : undefined;
   const run = [latestAgentRun(runs), script].find((candidate) => candidate && hasFailed(candidate.status));
-  if (!run) return null;
+  if (!run || isYoloAgent(run.agent)) return null;
   return {
     reason: `${run.agent} ${run.status === "failed" ? "failed" : "timed out"}`,
     command: launchesIn(task.state, run.agent) ? pablo("task:relaunch", `--only=${run.agent}`) : pablo("agent:logs"),

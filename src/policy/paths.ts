@@ -25,7 +25,7 @@ const CREDENTIALS = /^(\.env([.-].*)?|\.envrc|[._]netrc|\.git-credentials|\.pgpa
 const SAMPLES = /[.-](example|sample|template|dist|defaults)$/i;
 
 /** Where the programs find a repository's agents, hooks and settings, and PABLO its sources and policies. */
-const AGENT_FILES = new RegExp(
+export const AGENT_FILES = new RegExp(
   "(^|/)(\\.(pablo|opencode|codex|gemini|agents|mcp\\.json)|opencode\\.jsonc?" +
     "|\\.claude(?!/(worktrees|agent-memory|agent-memory-local)/)" +
     "|\\.github/(agents|chatmodes|copilot|extensions|hooks|prompts|skills))(/|$)",

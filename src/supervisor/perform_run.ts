@@ -1,6 +1,15 @@
 import { NotStartedError } from "../backends/backend.ts";
 import { BACKEND_NAMES, backendNamed, backendProblem, BACKENDS, FALLBACK_BACKEND } from "../backends/registry.ts";
-import { type AgentName, AGENTS, isScript, isWriter, RESOLVER, type WriterName } from "../domain/agent_name.ts";
+import {
+  type AgentName,
+  AGENTS,
+  type AnalystName,
+  isAnalyst,
+  isScript,
+  RESOLVER,
+  YOLO_COMMIT,
+  YOLO_IMPLEMENT,
+} from "../domain/agent_name.ts";
 import { missingSections } from "../domain/plan_sections.ts";
 import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { PabloError, summaryOf } from "../platform/errors.ts";
@@ -14,6 +23,8 @@ import { superviseResolver } from "../sync/supervise_resolver.ts";
 import { sessionRequest } from "../tasks/agents/session_request.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import { readTask } from "../tasks/task_store.ts";
+import { superviseImplementer } from "../yolo/supervise_implementer.ts";
+import { superviseShipping } from "../yolo/supervise_shipping.ts";
 import { fetchContext } from "./context/fetch_context.ts";
 import { savePatch } from "./save_patch.ts";
 import { runStartupScript } from "./startup_script.ts";
@@ -25,14 +36,18 @@ export interface RunObserver extends SessionObserver {
 
 type AgentRunRecord = Run & { agent: AgentName };
 
-/** Each writer's session runs between checks of its own. */
-const WRITERS: Record<WriterName, typeof superviseResolver> = { [RESOLVER]: superviseResolver };
+/** A session that leads to a change runs between checks of its own. */
+const WRITERS: Record<Exclude<AgentName, AnalystName>, typeof superviseResolver> = {
+  [RESOLVER]: superviseResolver,
+  [YOLO_IMPLEMENT]: superviseImplementer,
+  [YOLO_COMMIT]: superviseShipping,
+};
 
 /** Does what a run is for, once its turn has come. */
 export function performRun(context: ProjectContext, run: Run, observer: RunObserver): Promise<SessionOutcome> {
   const { agent } = run;
   if (isScript(agent)) return runStartupScript(context, run, observer);
-  if (isWriter(agent)) {
+  if (!isAnalyst(agent)) {
     return WRITERS[agent](
       context,
       run,

@@ -20,6 +20,7 @@ import { noOutcome, type SessionOutcome } from "../runtimes/runtime.ts";
 import { reportRun } from "../tasks/agents/report_run.ts";
 import { type ProjectContext, projectContext } from "../tasks/project_context.ts";
 import { withTaskIfPresent } from "../tasks/task_store.ts";
+import { advanceYolo } from "../yolo/advance.ts";
 import { handOver } from "./hand_over.ts";
 import { performRun } from "./perform_run.ts";
 import { waitForSlot } from "./queue.ts";
@@ -122,7 +123,10 @@ export async function superviseRun(caller: Host, folder: string, supervision: Su
 
   record(host, run, outcome, signal.reason);
   show(closingLine(run));
-  await withTaskIfPresent(host, run, (task) => reportRun(context(), task, run))
+  await withTaskIfPresent(host, run, async (task) => {
+    await reportRun(context(), task, run);
+    await advanceYolo(context(), task, run);
+  })
     .catch((error) => show(`The result is saved, but left for the next poll to report: ${messageOf(error)}`));
   wakeWatcher(host);
   return { run, context };

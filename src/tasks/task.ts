@@ -114,6 +114,28 @@ export const closingSchema = z.object({
   branch_settings: z.array(z.tuple([z.string(), z.string()])),
 });
 
+/** One pass from a plan to a push. */
+const yoloRoundSchema = z.looseObject({
+  number: z.number(),
+  plan_run: z.string(),
+  state: z.enum(STATE_NAMES),
+  /** The branch's tip when it began. */
+  base: z.string(),
+  /** The marks of the hooks and agent settings then, by path. */
+  settings: z.record(z.string(), z.string()),
+  /** What it is to mend. */
+  failure: optionalText,
+  /** Its runs so far. Only the last may act. */
+  runs: z.array(z.string()),
+  reached: z.enum(["launched", "edited", "verified", "shipped"]),
+  diff: z.object({ summary: z.string(), file: z.string() }).optional(),
+  verify_output: optionalText,
+  /** What `verify_command` passed on. No other tree is committed. */
+  verified_tree: optionalText,
+  commit: optionalText,
+  pushed_to: optionalText,
+});
+
 /** A task's record. It keeps unknown fields, and reads a missing or unusable value as its default. */
 export const taskSchema = z.looseObject({
   project: z.string().min(1),
@@ -190,6 +212,17 @@ export const taskSchema = z.looseObject({
     old_base_sha: optionalText,
   }).optional().catch(undefined),
   rewrite: rewriteSchema.optional().catch(undefined),
+  /** True or false is the task's own choice. Anything else leaves it to the project. */
+  yolo: z.unknown().optional(),
+  yolo_rounds: z.number().optional().catch(undefined),
+  /** Set while a round is under way. */
+  yolo_step: z.enum(["implement", "mend", "commit"]).optional().catch(undefined),
+  yolo_round: yoloRoundSchema.optional().catch(undefined),
+  /** The failures that shipped rounds were to mend. */
+  yolo_failures: z.array(z.string()).optional().catch(undefined),
+  yolo_stopped: z.looseObject({ reason: z.string(), run_id: z.string(), state: z.string() }).optional().catch(
+    undefined,
+  ),
   resolver_tried: z.looseObject({ branch_sha: z.string(), target_sha: z.string() }).optional().catch(undefined),
 });
 
@@ -197,5 +230,6 @@ export type Task = z.infer<typeof taskSchema>;
 export type Launch = z.infer<typeof launchSchema>;
 export type Closing = z.infer<typeof closingSchema>;
 export type Rewrite = z.infer<typeof rewriteSchema>;
+export type YoloRound = z.infer<typeof yoloRoundSchema>;
 export type Cache = z.infer<typeof cacheSchema>;
 export type AgentCounts = Cache["agents"];

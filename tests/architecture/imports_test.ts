@@ -22,7 +22,7 @@ const LAYERS = [
     "config",
     "analytics",
   ],
-  ...["runs", "tasks", "inbox", "poller", "sync", "supervisor", "dispatch", "install", "backup", "doctor"],
+  ...["runs", "tasks", "inbox", "poller", "sync", "yolo", "supervisor", "dispatch", "install", "backup", "doctor"],
   ...["dashboard", "mcp", "demo", "cli", "main.ts"],
 ];
 

@@ -13,7 +13,7 @@ const REVIEWER = "---\ndescription: Reviews.\n{{SHARED_FRONTMATTER:analysts}}\n-
 
 const names = (definitions) => definitions.map(({ name }) => name);
 
-Deno.test("loadAgentSet gives the five agents, the command and the skill without a home folder", async () => {
+Deno.test("loadAgentSet gives the agents, the command and the skill without a home folder", async () => {
   await using box = new Sandbox();
   const { agents, commands, skills } = await loadAgentSet(box.host({ env: {} }));
   assert.deepEqual(Object.fromEntries(agents.map(({ name, steps }) => [name, steps])), {
@@ -22,6 +22,8 @@ Deno.test("loadAgentSet gives the five agents, the command and the skill without
     "rebase-conflict-resolver": null,
     "task-analyst": 30,
     "task-feedback": 25,
+    "yolo-commit": null,
+    "yolo-implement": null,
   });
   assert.deepEqual([names(commands), names(skills)], [["pablo-commit-and-pr"], ["pablo-task"]]);
 });
@@ -49,7 +51,7 @@ Deno.test("prompts give the commands of the chosen forges only", async () => {
   const { agents, commands } = await loadAgentSet(box.host(), { trackers: ["jira"], forges: ["gitlab"] });
   for (const { name, prompt } of [...agents, ...commands]) {
     assert.doesNotMatch(prompt, /\b(gh|tea|GitHub|Gitea)\b/, name);
-    if (name !== "rebase-conflict-resolver") assert.match(prompt, /glab mr /, name);
+    if (!/^(rebase|yolo)-/.test(name)) assert.match(prompt, /glab mr /, name);
   }
 });
 
@@ -79,7 +81,7 @@ Deno.test("an override replaces the template of its path, and a new file adds an
   box.write(box.data("templates/agents/shared/housekeeping.body.md"), "Answer in haiku.");
   box.write(box.data("templates/agents/reviewer.md.hbs"), REVIEWER);
   const { agents } = await loadAgentSet(box.host());
-  assert.equal(agents.length, 6);
+  assert.equal(agents.length, 8);
   for (const { prompt } of agents) assert.match(prompt, /Answer in haiku\.$/);
 });
 

@@ -49,6 +49,8 @@ Deno.test("commands allowed to the analysts reach all four, and never the resolv
     "pr-feedback": ["make lint"],
     "task-feedback": ["make lint"],
     "rebase-conflict-resolver": [],
+    "yolo-implement": [],
+    "yolo-commit": [],
   });
 });
 

@@ -19,8 +19,7 @@ Deno.test("validateConfig warns of each key without effect, and says what was pr
     '2 sync.stratgy: unknown key; did you mean "sync.strategy"?',
     '3 auto_apply: unknown key; did you mean "sync.auto_apply"?',
     "4 startup_script: ignored here: it belongs in a project's file",
-    "6 yolo.enabled: unsupported: PABLO has no yolo mode, so this is ignored",
-    "9 models.work.yolo-planner: unsupported: PABLO has no yolo mode, so this is ignored",
+    "9 models.work.yolo-planner: ignored: PABLO has no such agent",
     "10 colour: unknown key",
     "10 dashboard_port: ignored here: it belongs in config.yaml",
   ]);

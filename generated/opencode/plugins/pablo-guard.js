@@ -28,6 +28,14 @@ const SETTINGS = {
       "policy": "pablo-task-feedback",
       "lifted": "all"
     },
+    "pablo-yolo-commit": {
+      "policy": "pablo-yolo-commit",
+      "lifted": "all"
+    },
+    "pablo-yolo-implement": {
+      "policy": "pablo-yolo-implement",
+      "lifted": "all"
+    },
     "pablo-commit-and-pr": {
       "policy": "pablo-commit-and-pr",
       "lifted": "all"

@@ -16,7 +16,12 @@ export async function run(call: Call): Promise<number | void> {
   // An issue key of a broken project would otherwise be taken for a prompt without a word.
   if (call.text("project") === undefined) warnOfBrokenProjects(host, config);
   const inputs = splitIssues(config, call.list("input").join(" "));
-  const options = { project: call.text("project"), base: call.text("base"), withoutAnalyst: call.flag("no-analyst") };
+  const options = {
+    project: call.text("project"),
+    base: call.text("base"),
+    withoutAnalyst: call.flag("no-analyst"),
+    yolo: call.flag("no-yolo") ? false : call.flag("yolo") || undefined,
+  };
   const all: object[] = [];
   for (const input of inputs) {
     try {

@@ -28,6 +28,8 @@ export const TASK_COMMANDS: readonly CommandSpec[] = [
       PROJECT_OPTION,
       { flags: "--base <branch>", description: "stack the task on this branch", completes: "branch" },
       { flags: "--no-analyst", description: "do not launch task-analyst" },
+      { flags: "--yolo", description: "carry out each plan and ship it, without you" },
+      { flags: "--no-yolo", description: "do not, whatever yolo.enabled says" },
       FORMAT_OPTION,
     ],
     examples: [
@@ -147,6 +149,18 @@ export const TASK_COMMANDS: readonly CommandSpec[] = [
     ...ON_A_TASK,
     examples: ["pablo task:waiting shop-45"],
     load: () => import("../commands/task_waiting.ts"),
+  },
+  {
+    name: "task:yolo",
+    summary: "Let PABLO carry out a task's plans and ship them, or stop that",
+    details: "It resets the count of rounds. With on, a plan that is ready is taken up at once.",
+    arguments: [
+      { syntax: "<mode>", description: "project follows yolo.enabled", choices: ["on", "off", "project"] },
+      BRANCH_ARGUMENT,
+    ],
+    options: TASK_OPTIONS,
+    examples: ["pablo task:yolo on shop-45", "pablo task:yolo off"],
+    load: () => import("../commands/task_yolo.ts"),
   },
   {
     name: "task:attach",

@@ -12,6 +12,7 @@ import { apiCommand, describeRefusal, GiteaRefusal, jsonIn, replyIn, TEA_OPTIONS
 export const AT_ONCE = { concurrency: 4 };
 /** Up to this many are asked about one by one in every poll, whether or not they seem to have changed. */
 export const FEW = 10;
+const POST_FORM = ["--method=POST", "--header=Content-Type:application/x-www-form-urlencoded"];
 const PAGE_SIZE = 50;
 const MOST_PAGES = 200;
 const DOWNLOAD_LIMIT_MS = 5 * MINUTE_MS;
@@ -75,8 +76,12 @@ export class GiteaClient {
 
   /** `tea api` cannot put a list into JSON, but Gitea also takes a form's fields from the query. */
   async post(path: string): Promise<void> {
-    const flags = ["--method=POST", "--header=Content-Type:application/x-www-form-urlencoded"];
-    await this.#send(path, flags);
+    await this.#send(path, POST_FORM);
+  }
+
+  /** As {@link post}, with what it made. */
+  async create<T>(path: string, shape: z.ZodType<T>): Promise<T> {
+    return parseAnswer("Gitea", shape, jsonIn((await this.#send(path, POST_FORM)).body));
   }
 
   /** `onText` gets an error's body too, before the error is thrown. */

@@ -17,6 +17,7 @@ import { requestReview } from "./request_review.ts";
 import { GiteaPull } from "./shapes.ts";
 import { fetchSnapshots } from "./snapshots.ts";
 import { GiteaRefusal } from "./tea.ts";
+import { canWrite, fetchIssueAuthor, openDraft } from "./unattended_shipping.ts";
 
 export const gitea: Forge = {
   resolveRepository,
@@ -32,6 +33,9 @@ export const gitea: Forge = {
   markDraft,
   rerunChecks,
   requestReview,
+  openDraft,
+  canWrite,
+  fetchIssueAuthor,
   findAccessGap,
 };
 

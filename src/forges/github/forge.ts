@@ -15,6 +15,7 @@ import { POLL_FRAGMENT, PollNode } from "./pull_request_fields.ts";
 import { requestReview } from "./request_review.ts";
 import { rerunChecks } from "./rerun_checks.ts";
 import { resolveRepository } from "./resolve_repository.ts";
+import { canWrite, fetchIssueAuthor, openDraft } from "./unattended_shipping.ts";
 
 export const github: Forge = {
   resolveRepository,
@@ -30,6 +31,9 @@ export const github: Forge = {
   markDraft,
   rerunChecks,
   requestReview,
+  openDraft,
+  canWrite,
+  fetchIssueAuthor,
   findAccessGap,
 };
 

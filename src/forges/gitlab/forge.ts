@@ -10,6 +10,7 @@ import { gitlabProbe } from "./probe.ts";
 import { requestReview } from "./request_review.ts";
 import { rerunChecks } from "./rerun_checks.ts";
 import { resolveRepository } from "./resolve_repository.ts";
+import { canWrite, fetchIssueAuthor, openDraft } from "./unattended_shipping.ts";
 
 export const gitlab: Forge = {
   resolveRepository,
@@ -25,5 +26,8 @@ export const gitlab: Forge = {
   markDraft,
   rerunChecks,
   requestReview,
+  openDraft,
+  canWrite,
+  fetchIssueAuthor,
   findAccessGap,
 };

@@ -1,4 +1,4 @@
-import { type AgentName, isWriter, type LaunchName } from "../../domain/agent_name.ts";
+import { type AgentName, isYoloAgent, type LaunchName, RESOLVER } from "../../domain/agent_name.ts";
 import { PabloError } from "../../platform/errors.ts";
 import type { Host } from "../../platform/host.ts";
 import { shellQuote } from "../../platform/shell_quote.ts";
@@ -79,7 +79,10 @@ export function noPlanError({ agent, status, error, branch }: AgentPlan): PabloE
   });
 }
 
-/** A writer cannot be relaunched by name: only a sync starts one. */
+/** Only a sync starts the resolver, and only a round starts the agents of yolo. */
 function relaunchCommand(branch: string, agent: LaunchName): string {
-  return isWriter(agent) ? "pablo sync:run --apply" : shellQuote("pablo", "task:relaunch", `--only=${agent}`, branch);
+  if (isYoloAgent(agent)) return shellQuote("pablo", "task:yolo", "on", branch);
+  return agent === RESOLVER
+    ? "pablo sync:run --apply"
+    : shellQuote("pablo", "task:relaunch", `--only=${agent}`, branch);
 }

@@ -11,6 +11,7 @@ import { launchesIn, STATES } from "../states.ts";
 import type { Task } from "../task.ts";
 import { countAgents, runsOf } from "../task_runs.ts";
 import { saveTask } from "../task_store.ts";
+import { endYoloRound } from "./end_yolo_round.ts";
 
 /**
  * Brings an ended run's result to its task, whose lock the caller holds. It acts once per run. If it fails, the run
@@ -34,6 +35,11 @@ export async function reportRun(context: ProjectContext, task: Task, run: Run): 
   Object.assign(launch, { status, finished_at: finishedAt, reported: true, ade: run.backend });
   if (run.handle) launch.session_id = run.handle;
   if (status === "stopped" || status === "timed-out") launch.stop_reason = status;
+  if (task.yolo_step) {
+    // Its line comes before the round's in the timeline. It is logged only once.
+    logRunFinished(host, { ...run, finished_at: finishedAt });
+    endYoloRound(host, task, run);
+  }
   if (task.cached) updateCache(task, { agents: countAgents(task, runsOf(host, task)) });
   saveTask(host, task);
 

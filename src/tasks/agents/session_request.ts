@@ -1,7 +1,7 @@
 import { generateFrom, runtimeFolder } from "../../compiler/generate.ts";
 import { loadAgentSet } from "../../compiler/load_agent_set.ts";
 import { type Config, sectionsInUse } from "../../config/config.ts";
-import { type AgentName, RESOLVER } from "../../domain/agent_name.ts";
+import { type AgentName, isAnalyst, YOLO_COMMIT } from "../../domain/agent_name.ts";
 import type { AgentSet } from "../../domain/agent_set.ts";
 import { commitOf, pushRemoteOf } from "../../git/refs.ts";
 import { PabloError } from "../../platform/errors.ts";
@@ -27,19 +27,15 @@ export async function sessionRequest(
   if (!agent) throw new PabloError(`There is no template for ${run.agent}`);
   const { primary_branch: primary, primary_remote: remote } = project.repo;
   const remotePrimary = `refs/remotes/${remote}/${primary}`;
+  const widened = { ...agent, rules: withAllowedCommands(agent.rules, project.agents.allow_commands[run.agent]) };
   return {
-    ...await withSandbox(context, run, {
-      ...agent,
-      rules: withAllowedCommands(agent.rules, project.agents.allow_commands[run.agent]),
-    }),
+    ...run.agent === YOLO_COMMIT ? { agent: widened } : await withSandbox(context, run, widened),
     model: run.model,
     prompt,
     worktree: run.worktree,
     primaryRef: await commitOf(host, repoPath, remotePrimary) ? remotePrimary : `refs/heads/${primary}`,
-    // PABLO pushes for the resolver, once its result has passed the checks.
-    push: run.agent === RESOLVER
-      ? null
-      : { remote: await pushRemoteOf(host, repoPath, run.branch), branch: run.branch },
+    // PABLO pushes for a writer, once its result has passed the checks.
+    push: !isAnalyst(run.agent) ? null : { remote: await pushRemoteOf(host, repoPath, run.branch), branch: run.branch },
     runDir: runFolder(host, run.run_id),
     generatedDir: folder,
   };

@@ -1,3 +1,4 @@
+import { withGitSettings } from "../../git/with_git_settings.ts";
 import { createHost, type Host } from "../../platform/host.ts";
 import type { Rewrite } from "../task.ts";
 
@@ -26,11 +27,6 @@ export function reflogTag({ id }: Rewrite): string {
 
 /** For all that runs during a rewrite, the conflict resolver included: its git is plain, and signs its reflog entries. */
 export function rewriteHost(host: Host, branch: string, rewrite: Rewrite): Host {
-  const quoted = [...PLAIN_SETTINGS, `branch.${branch}.mergeOptions=`].map((setting) => {
-    const split = setting.lastIndexOf("=");
-    return `'${setting.slice(0, split).replaceAll("'", "'\\''")}'='${setting.slice(split + 1)}'`;
-  });
-  // The variable through which git hands its own -c options down.
-  const GIT_CONFIG_PARAMETERS = [host.env.GIT_CONFIG_PARAMETERS, ...quoted].filter(Boolean).join(" ");
-  return createHost({ ...host, env: { ...host.env, GIT_CONFIG_PARAMETERS, GIT_REFLOG_ACTION: reflogTag(rewrite) } });
+  const { env } = withGitSettings(host, [...PLAIN_SETTINGS, `branch.${branch}.mergeOptions=`]);
+  return createHost({ ...host, env: { ...env, GIT_REFLOG_ACTION: reflogTag(rewrite) } });
 }

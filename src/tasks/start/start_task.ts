@@ -25,6 +25,8 @@ export interface StartRequest {
   /** The branch to stack on. */
   base?: string;
   withoutAnalyst?: boolean;
+  /** Absent, it is left to the project. */
+  yolo?: boolean;
 }
 
 export interface Started {
@@ -64,6 +66,7 @@ export async function startTask(host: Host, config: Config, request: StartReques
     openTask(host, {
       ...id,
       ...blueprint.fields,
+      ...request.yolo === undefined ? {} : { yolo: request.yolo },
       worktree_path: path,
       task_analyst_ran: request.withoutAnalyst ?? false,
       base_branch: blueprint.start.baseBranch,

@@ -23,6 +23,19 @@ const ROUTES = {
     if (job?.log === null) return Response.json({ message: "Gone" }, { status: 410 });
     return job && isFinished(job) ? Response.redirect(`https://${repository.host}/signed/${job.id}`) : undefined;
   },
+  "GET issues/:id": ({ repository, id }) => {
+    const issue = repository.issues.find(({ number }) => number === id);
+    return issue && { user: { login: issue.author } };
+  },
+  "GET collaborators/:login/permission": ({ repository, login }) => ({
+    permission: repository.outsiders.includes(login) ? "read" : "write",
+  }),
+  "POST pulls": ({ repository, body }) => {
+    const { head, ...options } = JSON.parse(body);
+    const { number } = repository.openPullRequest(head, options);
+    repository.github.writes.push({ action: "create", repository: repository.slug, number });
+    return { number };
+  },
   "POST pulls/:id/requested_reviewers": ({ repository, id, body }) =>
     requestReviewers(repository.pullRequest(id), JSON.parse(body).reviewers),
   "POST actions/runs/:id/rerun": ({ repository, run }) => run && rerun(repository, run, "rerun"),
@@ -39,12 +52,13 @@ export async function answerRest(github, { host, method, path, body }, search) {
   const job = github.repositories.flatMap(({ checks }) => checks).find((check) => check.run && check.id === id);
   if (path.startsWith("/signed/")) return new Response(logOf(job));
 
-  const handler = ROUTES[`${method} ${rest.replace(/\d+/, ":id")}`];
+  const login = rest.match(/^collaborators\/([^/]+)/)?.[1];
+  const handler = ROUTES[`${method} ${login ? rest.replace(`/${login}`, "/:login") : rest.replace(/\d+/, ":id")}`];
   if (!handler && method === "GET") github.unexpected.push(`GET ${path}`);
   else if (!handler) github.writes.push({ action: `${method} ${path}`, repository: slug, number: null });
   const repository = github.findRepository(host, slug);
   const run = repository?.runs.find((one) => one.id === id);
-  const answer = repository && await handler?.({ repository, id, run, job, search, body });
+  const answer = repository && await handler?.({ repository, id, login, run, job, search, body });
   if (answer === undefined) return Response.json({ message: "Not Found" }, { status: 404 });
   return answer instanceof Response ? answer : Response.json(answer);
 }

@@ -1,0 +1,59 @@
+import { join, relative, resolve } from "node:path";
+import { git, gitEntries } from "../git/git.ts";
+import { isInside, realPath } from "../platform/files.ts";
+import type { Host } from "../platform/host.ts";
+import { AGENT_FILES } from "../policy/paths.ts";
+import type { YoloRound } from "../tasks/task.ts";
+import { plainGit } from "./plain_git.ts";
+
+const CI_FILES =
+  /^(\.(github|gitea|forgejo|gitlab|circleci|buildkite|woodpecker|ci)|\.(gitlab-ci|travis|drone|woodpecker)\.ya?ml|(azure|bitbucket)-pipelines\.ya?ml)(\/|$)|(^|\/)Jenkinsfile$|\.gitlab-ci\.ya?ml$/i;
+const HOOK_FILES =
+  /(^|\/)(\.(husky|githooks|git-hooks|lefthook|gitmodules|gitattributes|envrc)|\.pre-commit-config\.ya?ml|\.?lefthook(-local)?\.\w+)(\/|$)/i;
+const INSTRUCTIONS = /(^|\/)((AGENTS|CLAUDE|GEMINI)(\.\w+)?\.md|\.cursor(rules)?|\.vscode)(\/|$)/i;
+
+/** Often ignored, so in no diff, and yet run by the next commit or session in the worktree. */
+const OFTEN_IGNORED = [
+  ".husky",
+  ".claude/settings*.json",
+  ".claude/hooks",
+  ".github/hooks",
+  ".mcp.json",
+  "opencode.json*",
+  ".opencode/opencode.json*",
+  ".opencode/plugin*",
+  "CLAUDE.local.md",
+];
+
+export function isProtected(path: string): boolean {
+  return [CI_FILES, HOOK_FILES, INSTRUCTIONS, AGENT_FILES].some((pattern) => pattern.test(path));
+}
+
+/** The files of hooks and agent settings, tracked or not, each with a mark that any write changes. */
+export async function markSettings(host: Host, worktree: string): Promise<Record<string, string>> {
+  const top = realPath(worktree);
+  const hooks = realPath(resolve(top, await git(host, worktree, ["rev-parse", "--git-path", "hooks"])));
+  const ownHooks = isInside(hooks, top) ? [`:(literal)${relative(top, hooks) || "."}`] : [];
+  const args = ["ls-files", "-z", "--cached", "--others", "--", ...OFTEN_IGNORED, ...ownHooks];
+  const paths = await gitEntries(await plainGit(host, worktree), worktree, args);
+  const markOf = (path: string): Promise<string> =>
+    Deno.lstat(join(worktree, path)).then(({ size, mode, mtime }) => `${size} ${mode} ${mtime?.getTime()}`, () => "");
+  return Object.fromEntries(await Promise.all(paths.map(async (path) => [path, await markOf(path)])));
+}
+
+/** What the round has changed and may not ship: CI workflows, hooks, agent settings and nested repositories. */
+export async function protectedChanges(
+  host: Host,
+  worktree: string,
+  { base, settings }: YoloRound,
+  tree: string,
+): Promise<string[]> {
+  const args = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", base, tree];
+  const fields = await gitEntries(await plainGit(host, worktree), worktree, args);
+  const inDiff = fields.filter((path, index) =>
+    index % 2 === 1 && (isProtected(path) || /^:(\d+ )?160000 /.test(fields[index - 1] ?? ""))
+  );
+  const now = await markSettings(host, worktree);
+  const rewritten = Object.keys({ ...settings, ...now }).filter((path) => settings[path] !== now[path]);
+  return [...new Set([...inDiff, ...rewritten])];
+}
