@@ -1,4 +1,5 @@
 import { join, relative, resolve } from "node:path";
+import { FORGE_NAMES } from "../domain/forge_name.ts";
 import { git, gitEntries } from "../git/git.ts";
 import { isInside, realPath } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
@@ -6,8 +7,14 @@ import { AGENT_FILES } from "../policy/paths.ts";
 import type { YoloRound } from "../tasks/task.ts";
 import { plainGit } from "./plain_git.ts";
 
-const CI_FILES =
-  /^(\.(github|gitea|forgejo|gitlab|circleci|buildkite|woodpecker|ci)|\.(gitlab-ci|travis|drone|woodpecker)\.ya?ml|(azure|bitbucket)-pipelines\.ya?ml)(\/|$)|(^|\/)Jenkinsfile$|\.gitlab-ci\.ya?ml$/i;
+/** Every forge's and service's, whichever the project uses: a mirror may run them. */
+const CI_SERVICES = [...FORGE_NAMES, "forgejo", "circleci", "buildkite", "woodpecker", "travis", "drone", "ci"].join(
+  "|",
+);
+const CI_FILES = new RegExp(
+  `^\\.(${CI_SERVICES})(/|$)|\\.(${CI_SERVICES})(-ci)?\\.ya?ml$|-pipelines\\.ya?ml$|(^|/)Jenkinsfile$`,
+  "i",
+);
 const HOOK_FILES =
   /(^|\/)(\.(husky|githooks|git-hooks|lefthook|gitmodules|gitattributes|envrc)|\.pre-commit-config\.ya?ml|\.?lefthook(-local)?\.\w+)(\/|$)/i;
 const INSTRUCTIONS = /(^|\/)((AGENTS|CLAUDE|GEMINI)(\.\w+)?\.md|\.cursor(rules)?|\.vscode)(\/|$)/i;
@@ -17,7 +24,7 @@ const OFTEN_IGNORED = [
   ".husky",
   ".claude/settings*.json",
   ".claude/hooks",
-  ".github/hooks",
+  ...FORGE_NAMES.map((forge) => `.${forge}/hooks`),
   ".mcp.json",
   "opencode.json*",
   ".opencode/opencode.json*",
