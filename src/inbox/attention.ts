@@ -57,7 +57,7 @@ function yoloStop({ task, runs }: Situation, pablo: CommandFor): Attention | nul
   const latest = latestAgentRun(runs);
   if (!latest) return null;
   const command = pablo(isYoloAgent(latest.agent) ? "agent:logs" : "task:plan");
-  if (stop?.run_id === latest.run_id && stop.state === state) {
+  if (stop?.state === state && stop.run_id === latest.run_id) {
     return { reason: `yolo stopped: ${stop.reason}`, command };
   }
   const isCutOff = task.yolo_step && round?.runs.at(-1) === latest.run_id && round.state === state;

@@ -42,7 +42,7 @@ const READ_AS_CLEAN = {
   "one string for a list": CLEAN.replace('["test (linux, 20)"]', "test (linux, 20)"),
   "empty values":
     `${CLEAN}worktrees_root: # later\nstartup_script: ""\nreview: ~\nmodels: {}\ntesting:\n  #enabled: no\n`,
-  "unknown keys": `---\n${CLEAN}colour: blue\n__proto__: {x: 1}\nyolo: {enabled: true}\nmodels: {yolo-planner: x}\n`,
+  "unknown keys": `---\n${CLEAN}colour: blue\n__proto__: {x: 1}\nyolo: {speed: 9}\nmodels: {yolo-planner: x}\n`,
   "a merge key": `base: &base {auto_apply: on, interval_minutes: 5}\n${CLEAN.replace("auto_apply: true", "<<: *base")}`,
 };
 
