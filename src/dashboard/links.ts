@@ -35,6 +35,8 @@ export type ActionName =
   | "resume"
   | "sync"
   | "apply"
+  | "yolo-on"
+  | "yolo-off"
   | "restore";
 
 /** What an action is told besides its task. */

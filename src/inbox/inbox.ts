@@ -11,6 +11,7 @@ import { STATES } from "../tasks/states.ts";
 import type { AgentCounts, Cache, Task } from "../tasks/task.ts";
 import { countAgents, runsOf } from "../tasks/task_runs.ts";
 import { listTasks } from "../tasks/task_store.ts";
+import { isYolo } from "../tasks/yolo_round.ts";
 import { type Attention, attentionOf, type Situation } from "./attention.ts";
 import { type StackPlace, stackPlaceOf } from "./stacks.ts";
 
@@ -35,6 +36,8 @@ export interface InboxEntry {
   agents: AgentCounts;
   attention: Attention | null;
   stack: StackPlace | null;
+  /** Absent while it is off. */
+  yolo?: true;
   /** The first of its ten ports. */
   port: number | null;
   close_blocked: string | null;
@@ -136,6 +139,7 @@ function entryOf(situation: Situation): InboxEntry {
     branch: task.branch,
     state: task.state,
     state_label: STATES[task.state].label,
+    ...isYolo(task, situation.project) ? { yolo: true } : {},
     waiting_for_feedback: attention !== null,
     summary: task.summary,
     issue: issue && { provider: issue.provider, key: issue.key, title: issue.title, url: issue.url },

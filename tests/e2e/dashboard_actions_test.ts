@@ -43,6 +43,21 @@ async function confirm(dialog, outcome) {
   await dialog.getByRole("button", { name: "Dismiss" }).click();
 }
 
+Deno.test("the menu turns yolo on and off, and a badge shows it", WITH_GITHUB, async () => {
+  await using box = new Sandbox();
+  await addShop(box);
+  const { branch } = await startPushedTask(box, "hats");
+  await using dashboard = await openDashboard(box);
+  const { page, dialog } = dashboard;
+  await page.goto("/");
+  for (const [mode, state] of [["on", "visible"], ["off", "detached"]]) {
+    await choose(page, branch, `Turn yolo ${mode}`);
+    await confirm(dialog, `Yolo is ${mode}.`);
+    await page.locator(".badge", { hasText: "yolo" }).waitFor({ state });
+    assert.equal((await recordOf(box, branch)).yolo, mode === "on");
+  }
+});
+
 Deno.test(
   "a new task from an issue or a prompt gets a worktree, and its plan appears",
   WITH_GITHUB,

@@ -9,6 +9,7 @@ import { ASK_REVIEW, RERUN_CI, SKIP_CI } from "./pull_request.tsx";
 import { RESTORE_TASK } from "./restore_task.tsx";
 import { SLACK } from "./slack.tsx";
 import { SYNC_TASK } from "./sync_task.tsx";
+import { YOLO_OFF, YOLO_ON } from "./yolo.tsx";
 
 export const ACTIONS: Record<ActionName, Action> = {
   "new-task": NEW_TASK,
@@ -24,5 +25,7 @@ export const ACTIONS: Record<ActionName, Action> = {
   "resume": RESUME,
   "sync": SYNC_TASK,
   "apply": APPLY,
+  "yolo-on": YOLO_ON,
+  "yolo-off": YOLO_OFF,
   "restore": RESTORE_TASK,
 };

@@ -21,6 +21,7 @@ export const StateBadge: FC<{ entry: InboxEntry }> = ({ entry }) => (
   <>
     <span class={`badge ${toneOf(entry.state)}`}>{entry.state_label}</span>
     {entry.ci.ignored && <span class="badge warn">CI skipped</span>}
+    {entry.yolo && <span class="badge warn">yolo</span>}
   </>
 );
 
@@ -35,7 +36,7 @@ export const TaskMenu: FC<{ entry: InboxEntry; class: string }> = ({ entry, clas
   </Menu>
 );
 
-function actionsFor({ state, agents, pr }: InboxEntry): ButtonName[] {
+function actionsFor({ state, agents, pr, yolo }: InboxEntry): ButtonName[] {
   const isBusy = agents.running + agents.queued > 0;
   const isOpen = pr !== null && pr.state !== "merged" && pr.state !== "closed";
   const offers: [ButtonName, boolean][] = [
@@ -47,6 +48,7 @@ function actionsFor({ state, agents, pr }: InboxEntry): ButtonName[] {
     ["ask-review", isOpen],
     ["sync", state !== "closed" && pr?.state !== "merged"],
     [state === "waiting" ? "resume" : "pause", !STATES[state].cannotPause],
+    [yolo ? "yolo-off" : "yolo-on", true],
     ["close", true],
   ];
   return offers.filter(([, isOffered]) => isOffered).map(([name]) => name);
