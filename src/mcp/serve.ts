@@ -52,7 +52,12 @@ export async function serveMcp(host: Host, options: ServeOptions): Promise<void>
   await host.sleep(0);
 }
 
-function createServer(host: Host, { toolset, run }: ServeOptions, pending: Set<Promise<unknown>>): McpServer {
+/** The same server on every transport. It keeps its calls in `pending` while they are under way. */
+export function createServer(
+  host: Host,
+  { toolset, run }: Pick<ServeOptions, "toolset" | "run">,
+  pending: Set<Promise<unknown>>,
+): McpServer {
   const mcp = new McpServer({ name: "pablo", title: "PABLO", version: VERSION.slice(1) }, {
     instructions: buildInstructions(toolset, userRulesIfReadable(host)),
     capabilities: toolset === "channel" ? CHANNEL_CAPABILITIES : {},

@@ -12,9 +12,13 @@ const QUIET = [
   "--disable-sync",
 ];
 
-/** Runs `pablo web` on a free port until the sandbox is disposed of, or `stop` is called. */
-export async function startDashboard(box, args = []) {
-  const child = box.spawn([PABLO, "web", "--port=0", ...args]);
+export function startDashboard(box, args = []) {
+  return startServer(box, ["web", ...args]);
+}
+
+/** Runs a command that serves, on a free port, until the sandbox is disposed of or `stop` is called. */
+export async function startServer(box, args) {
+  const child = box.spawn([PABLO, ...args, "--port=0"]);
   const stderr = new Response(child.stderr).text();
   let stopped;
   const stop = () =>
@@ -25,14 +29,15 @@ export async function startDashboard(box, args = []) {
     const url = (output += text).match(/(http:\S+)\n/)?.[1];
     if (url) return { url, stop };
   }
-  assert.fail(`pablo web did not start: ${await stderr}`);
+  assert.fail(`pablo ${args[0]} did not start: ${await stderr}`);
 }
 
 /**
  * Shares one Chromium among the tests of a file. It returns a function that opens the sandbox's dashboard in a fresh
  * profile. Use that with `await using`: disposal fails on a console error or a request to any other origin.
+ * `start` serves something else in the dashboard's place.
  */
-export function useBrowser() {
+export function useBrowser(start = startDashboard) {
   let launching;
   let home;
   Deno.test.afterAll(async () => {
@@ -47,7 +52,7 @@ export function useBrowser() {
       args: QUIET,
       env: { HOME: home, PATH: "/usr/bin:/bin" },
     });
-    const [browser, { url, stop }] = await Promise.all([launching, startDashboard(box)]);
+    const [browser, { url, stop }] = await Promise.all([launching, start(box)]);
     const context = await browser.newContext({
       baseURL: url,
       permissions: ["clipboard-read", "clipboard-write"],
