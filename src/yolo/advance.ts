@@ -46,6 +46,7 @@ export async function beginRound(context: ProjectContext, task: Task): Promise<v
     const isUnprepared = task.state === "in-progress" &&
       runs.some((run) => isScript(run.agent) && hasFailed(run.status));
     refuse(isUnprepared && "the startup script failed");
+    refuse(plan.missing_sections.length > 0 && "the plan is incomplete");
     const round = await admitRound(context, task, plan);
     task.yolo_round = round;
     task.yolo_rounds = round.number;

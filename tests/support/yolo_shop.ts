@@ -5,6 +5,9 @@ import { openShop } from "./shop.ts";
 export const WORDING = "<commit>\nAdd the hat\n\nIt was missing.\n</commit>\n<title>Hats</title>\n" +
   "<description>\nAdds a hat.\n</description>";
 
+const WHOLE_PLAN = ["Failing checks", "Analysis per check", "Fix plan", "Points of attention"]
+  .map((title) => `## ${title}\nAdd hat.txt.`).join("\n");
+
 export const YOLO_PROJECT = { verify_command: "grep -q hat hat.txt", yolo: { enabled: true } };
 
 /** A shop whose task has a red draft, and whose model plans, plays `implement` and words the commit. */
@@ -21,7 +24,7 @@ export async function openRedShop(program, project = {}) {
   };
   model.script = [({ prompt, turn }) => {
     if (prompt.includes("Word the commit")) return steps.commit[turn];
-    return prompt.includes("Carry out this plan") ? steps.implement[turn] : { answer: "Add hat.txt." };
+    return prompt.includes("Carry out this plan") ? steps.implement[turn] : { answer: WHOLE_PLAN };
   }];
   const record = () => shop.record(task.branch);
   return Object.assign(shop, {

@@ -34,7 +34,9 @@ async function openRounds() {
   const task = () => readTask(host, id);
   const reset = (fields = {}) => saveTask(host, newTask({ ...id, worktree_path: worktree, ...fields }, new Date()));
 
-  async function play({ analyst = () => {}, implement = () => write("hat.txt"), commit = () => WORDING } = {}) {
+  async function play(
+    { analyst = () => {}, implement = () => write("hat.txt"), commit = () => WORDING, missingSections = [] } = {},
+  ) {
     const agents = [];
     await relaunch(await context(), id);
     for (let run; (run = listRuns(host).find(({ status }) => status === "queued"));) {
@@ -43,6 +45,7 @@ async function openRounds() {
         ...noOutcome(null),
         exitCode: 0,
         cost: 1,
+        missingSections,
         answer: await act(run) ?? "Done.",
       });
       const perform = (inner, _run, observer) => {
@@ -76,6 +79,7 @@ Deno.test("each reason to stop leaves the remote as it was, and reaches the inbo
     "stranger wrote on this task": { fields: issueBy("stranger") },
     "yolo-implement changed nothing": { implement: () => {} },
     "yolo-implement gave up: unclear": { implement: () => "PABLO_YOLO_GIVE_UP: unclear" },
+    "the plan is incomplete": { missingSections: ["Action plan"] },
     "It ended without an answer": { implement: () => (write("hat.txt"), ""), kept: "hat.txt" },
     "verification still fails": { implement: () => write("hat.txt", "cap"), kept: "hat.txt", runs: 3 },
     "agent settings: .github/workflows/ci.yml": { implement: () => write(".github/workflows/ci.yml") },

@@ -1,4 +1,5 @@
 import { type AgentName, isAnalyst } from "../../domain/agent_name.ts";
+import { incompleteNotice } from "../../domain/plan_sections.ts";
 import { PabloError, UsageError } from "../../platform/errors.ts";
 import { pathExists } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
@@ -52,7 +53,8 @@ export async function openWork(
   const notes = plan ? plan.patch ? [`${plan.agent} also made a patch. To apply it: ${applyCommand(plan)}`] : [] : [
     `${continues ? "Continuing your last session" : "Opening a blank session"}. To send a plan, add --agent <agent>.`,
   ];
-  return { ...command, env: { ...command.env, ...env }, notes };
+  const incomplete = incompleteNotice(plan?.missing_sections);
+  return { ...command, env: { ...command.env, ...env }, notes: incomplete ? [incomplete, ...notes] : notes };
 }
 
 function planToSend(host: Host, task: Task, chosen: AgentName | undefined, canContinue: boolean): AgentPlan | null {
@@ -83,5 +85,6 @@ function promptOf(plan: AgentPlan): string {
   const patch = plan.patch
     ? `\n\n${plan.agent} also made a patch. Unless it is applied already, this applies it: ${applyCommand(plan)}`
     : "";
-  return `Carry out this plan, which ${plan.agent} wrote for this worktree.\n\n${plan.plan}${patch}`;
+  const order = `Carry out this plan, which ${plan.agent} wrote for this worktree.`;
+  return [order, incompleteNotice(plan.missing_sections), `${plan.plan}${patch}`].filter(Boolean).join("\n\n");
 }
