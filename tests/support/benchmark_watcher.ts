@@ -13,6 +13,7 @@ import { openShop } from "./shop.ts";
 const GRACE_SECONDS = 120;
 const LATENCY_MS = 150;
 const SCHEDULED_POLLS_AN_HOUR = 6;
+const SCHEDULED_SYNCS_AN_HOUR = 2;
 
 async function openDefaultShop(project = {}) {
   // In place of the tests' grace period of nothing.
@@ -124,7 +125,11 @@ const SCENES = {
     seedTask(without.box.data(), { project: "shop", branch: "unshipped", state: "in-progress" });
     const { requests } = shop.github;
     await shop.box.pabloOk(["system:dispatch"]);
-    const scheduled = requests.length * SCHEDULED_POLLS_AN_HOUR;
+    const ofAllJobs = requests.length;
+    Deno.removeSync(shop.box.data("stamps/shop.poll"));
+    await shop.box.pabloOk(["system:dispatch"]);
+    const ofPoll = requests.length - ofAllJobs;
+    const scheduled = ofPoll * SCHEDULED_POLLS_AN_HOUR + (ofAllJobs - ofPoll) * SCHEDULED_SYNCS_AN_HOUR;
     await using _watcher = startWatcher(shop);
     await using _other = startWatcher(without);
     await afterLooks(shop, 2);
