@@ -2,6 +2,8 @@ import type { Host } from "../platform/host.ts";
 import type { ProgramResult } from "../platform/program.ts";
 import { followBranch, isFollowed, matchesBranch, refspecFor, refspecsOf } from "./followed_branches.ts";
 import { git, GitError, gitLines, type GitOptions, runGit, tryGit } from "./git.ts";
+import { isOwnPush, reflogOf } from "./history.ts";
+import { commitOf } from "./refs.ts";
 
 export interface FetchOptions {
   /** Fetched, and followed from now on, even if the clone was made to leave them out. */
@@ -39,6 +41,22 @@ export async function fetchRemote(
     if (after.has(ref) || !after.get(`refs/heads/${branch}`)?.isCheckedOut) continue;
     await git(host, cwd, ["config", lastPushedKey(branch), sha]);
   }
+}
+
+/**
+ * With a `pushurl`, fetches come from a repository that may lag behind the one that gets the pushes. Where a fetch has
+ * undone the record of a push, this takes the branch from where it was pushed.
+ */
+export async function fetchFromPushUrl(host: Host, cwd: string, remote: string, branch: string): Promise<void> {
+  const pushUrls = (await tryGit(host, cwd, ["remote", "get-url", "--push", "--all", "--", remote]))?.split("\n") ?? [];
+  const [url] = pushUrls;
+  if (!url || pushUrls.includes(await git(host, cwd, ["remote", "get-url", "--", remote]))) return;
+  const ref = `refs/remotes/${remote}/${branch}`;
+  const copy = await commitOf(host, cwd, ref);
+  const pushed = copy ? (await reflogOf(host, cwd, ref)).find(isOwnPush)?.sha : await vanishedCopyOf(host, cwd, branch);
+  if (!pushed || pushed === copy) return;
+  const result = await runFetch(host, cwd, ["--no-tags", "--no-prune", "--", url, `+refs/heads/${branch}:${ref}`]);
+  if (result.code !== 0 && !result.stderr.includes("couldn't find remote ref")) throw new GitError("fetch", result);
 }
 
 /** Fetches the refspecs among `args` and no others, whatever git's exit code. */

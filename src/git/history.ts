@@ -1,5 +1,5 @@
 import type { Host } from "../platform/host.ts";
-import { GitError, gitLines, runGit, tryGit } from "./git.ts";
+import { GitError, gitLines, type GitOptions, runGit, tryGit } from "./git.ts";
 
 export interface ReflogEntry {
   sha: string;
@@ -25,6 +25,27 @@ export async function commitsBeyond(
   return await gitLines(host, cwd, ["rev-list", "--stdin"], { stdin: `${stdin}\n` });
 }
 
+/** The commits that the refs below those prefixes name, and that the refs chosen by `holders` do not have. */
+export async function tipsBeyond(
+  host: Host,
+  cwd: string,
+  prefixes: readonly string[],
+  holders: readonly string[],
+  options: GitOptions = {},
+): Promise<string[]> {
+  const refs = prefixes.map((prefix) => `--glob=${prefix}/*`);
+  const beyond = new Set(await gitLines(host, cwd, ["rev-list", ...refs, "--not", ...holders, "--"], options));
+  if (beyond.size === 0) return [];
+  return (await gitLines(host, cwd, ["rev-list", "--no-walk", ...refs, "--"], options)).filter((sha) =>
+    beyond.has(sha)
+  );
+}
+
+/** The commits that only this worktree's own refs hold. Git removes those refs with it. */
+export function worktreeOnlyTips(host: Host, cwd: string): Promise<string[]> {
+  return tipsBeyond(host, cwd, ["refs/worktree"], ["--branches", "--tags", "--remotes"]);
+}
+
 /** Newest first. */
 export async function reflogOf(host: Host, cwd: string, ref: string): Promise<ReflogEntry[]> {
   const format = ["--no-show-signature", "--date=unix", "--format=%H %gd %gs"];
@@ -42,6 +63,11 @@ export async function formerTipsOf(host: Host, cwd: string, ref: string): Promis
 /** Whether this clone's own push made that entry in the reflog of a remote branch. */
 export function isOwnPush({ text }: ReflogEntry): boolean {
   return text.endsWith(" update by push");
+}
+
+/** When the entry was made, in seconds since 1970. */
+export function timeOf({ text }: ReflogEntry): number {
+  return Number(text.match(/@\{(\d+)\}/)?.[1]);
 }
 
 export function shortSha(sha: string): string {

@@ -7,6 +7,8 @@ export interface Commit {
   sha: string;
   author: string;
   subject: string;
+  /** When it was written, in seconds since 1970. */
+  time: number;
   /** What a rebase keeps of it, even through a conflict. */
   identity: string;
 }
@@ -24,7 +26,7 @@ export async function commitsLeftOut(
     const lines = await gitLines(host, cwd, ["log", ...format, tip, "--not", ...not, "--"]);
     return lines.map((line) => {
       const [sha = "", author = "", time = "", subject = ""] = line.split("\0");
-      return { sha, author, subject, identity: [author, time, subject].join("\0") };
+      return { sha, author, subject, time: Number(time), identity: [author, time, subject].join("\0") };
     });
   };
   const missing = await log(side, [head, ...excused]);

@@ -4,7 +4,7 @@ import { PabloError } from "../platform/errors.ts";
 import { readText, removePath } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { git, gitEntries, gitLines, runGit, tryGit } from "./git.ts";
-import { reflogOf } from "./history.ts";
+import { reflogOf, tipsBeyond, worktreeOnlyTips } from "./history.ts";
 import { infoOf } from "./leftovers.ts";
 import { commitOf } from "./refs.ts";
 import { changedFiles, gitDirOf, hashFiles, innerRepositories } from "./worktree_status.ts";
@@ -26,6 +26,8 @@ interface TrashRequest {
   alsoKeep?: string | null;
   /** With no worktree: git's record of one that cannot be seen, whose HEAD and staged files are saved. */
   record?: string | null;
+  /** Leaves large untracked files out, for a caller that moves those of {@link filesSavedInexactly} to the trash. */
+  skipsLarge?: boolean;
 }
 
 /** For these commits alone, so that saving works where git has no identity. Nothing is written to its settings. */
@@ -36,6 +38,7 @@ const TRASH_IDENTITY = {
   GIT_COMMITTER_EMAIL: "pablo@localhost",
 };
 
+const LARGE_BYTES = 1024 * 1024;
 const STAGED = "Staged files";
 const EVERYWHERE = ["-c", "core.sparseCheckout=false"];
 
@@ -51,7 +54,7 @@ export function backupRef(branch: string): string {
  */
 export async function saveToTrash(
   host: Host,
-  { repoPath, worktree, branch, alsoKeep = null, record = null }: TrashRequest,
+  { repoPath, worktree, branch, alsoKeep = null, record = null, skipsLarge = false }: TrashRequest,
 ): Promise<TrashRef[]> {
   const tip = await commitOf(host, repoPath, `refs/heads/${branch}`);
   const saved: TrashRef[] = [];
@@ -68,7 +71,8 @@ export async function saveToTrash(
       const folder = join(root, inner);
       const branches = await gitLines(host, folder, ["for-each-ref", "--format=%(objectname)", "refs/heads"]);
       const stashes = await commitOf(host, folder, "refs/stash") ? await reflogOf(host, folder, "refs/stash") : [];
-      const sha = await snapshot(host, folder, [...branches, ...stashes.map((stash) => stash.sha)]);
+      const tags = await tipsBeyond(host, folder, ["refs/tags"], ["--branches", "--remotes"]);
+      const sha = await snapshot(host, folder, [...branches, ...tags, ...stashes.map((stash) => stash.sha)]);
       await git(host, repoPath, ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", folder, sha]);
       if (await tryGit(host, repoPath, ["rev-list", "--quiet", "--objects", sha, "--not", "--all"]) === null) {
         throw new PabloError(`Cannot save "${folder}": its history is incomplete`, { hint: "Move it away first." });
@@ -79,7 +83,8 @@ export async function saveToTrash(
   };
 
   const place = worktree ?? record;
-  const sha = place ? await snapshot(host, place, [tip, alsoKeep], { hasFiles: worktree !== null }) : tip;
+  const skipped = worktree && skipsLarge ? await largeUntrackedFiles(host, worktree) : [];
+  const sha = place ? await snapshot(host, place, [tip, alsoKeep], { hasFiles: worktree !== null, skipped }) : tip;
   if (sha) await keep("", sha);
   if (worktree) await keepInner(worktree, "");
   return saved;
@@ -87,11 +92,13 @@ export async function saveToTrash(
 
 /**
  * The uncommitted files that {@link saveToTrash} would not give back as they are: git converts their line ends or
- * filters them, would make them readable to others, or ignores them although they are in the index.
+ * filters them, would make them readable to others, or ignores them although they are in the index. Also the
+ * large untracked ones, which are not worth copying.
  */
 export async function filesSavedInexactly(host: Host, worktree: string): Promise<string[]> {
   const changed = (await changedFiles(host, worktree)).map(({ path }) => path);
-  const files = [...new Set(changed)].filter((path) => infoOf(worktree, path)?.isFile);
+  const large = new Set(await largeUntrackedFiles(host, worktree));
+  const files = [...new Set(changed).difference(large)].filter((path) => infoOf(worktree, path)?.isFile);
   const ignored = new Set(
     await gitEntries(host, worktree, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]),
   );
@@ -100,7 +107,16 @@ export async function filesSavedInexactly(host: Host, worktree: string): Promise
     await hashFiles(host, worktree, files, { isRaw: true }),
   ];
   const isPrivate = (path: string): boolean => ((infoOf(worktree, path)?.mode ?? 0) & 0o004) === 0;
-  return files.filter((path) => ignored.has(path) || stored.get(path) !== raw.get(path) || isPrivate(path));
+  const inexact = files.filter((path) => ignored.has(path) || stored.get(path) !== raw.get(path) || isPrivate(path));
+  return [...inexact, ...large];
+}
+
+async function largeUntrackedFiles(host: Host, worktree: string): Promise<string[]> {
+  const untracked = await gitEntries(host, worktree, ["ls-files", "-z", "--others", "--exclude-standard"]);
+  return untracked.filter((path) => {
+    const info = infoOf(worktree, path);
+    return info?.isFile && info.size > LARGE_BYTES;
+  });
 }
 
 /**
@@ -131,7 +147,7 @@ async function snapshot(
   host: Host,
   worktree: string,
   tips: readonly (string | null)[],
-  { hasFiles = true } = {},
+  { hasFiles = true, skipped = [] }: { hasFiles?: boolean; skipped?: readonly string[] } = {},
 ): Promise<string> {
   const gitDir = await gitDirOf(host, worktree);
   const commit = (tree: string, message: string, parents: readonly (string | null | undefined)[]): Promise<string> => {
@@ -161,10 +177,14 @@ async function snapshot(
           stdin,
         });
       }
-      await git(host, worktree, [...EVERYWHERE, "add", "--all"], { env });
+      await git(host, worktree, [...EVERYWHERE, "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"], {
+        env: { ...env, GIT_LITERAL_PATHSPECS: "0" },
+        stdin: [".", ...skipped.map((path) => `:(exclude,literal)${path}`)].join("\0"),
+      });
     }
     const tree = await git(host, worktree, ["write-tree"], { env });
-    return await commit(tree, "Uncommitted files, saved by PABLO", [head, ...tips, staged, ...unfinished]);
+    const ownRefs = await worktreeOnlyTips(host, worktree);
+    return await commit(tree, "Uncommitted files, saved by PABLO", [head, ...tips, staged, ...unfinished, ...ownRefs]);
   } finally {
     removePath(env.GIT_INDEX_FILE);
   }

@@ -11,7 +11,7 @@ import type { Stack } from "../tasks/fetch_stacks.ts";
 import { findTarget, type Target } from "../tasks/find_target.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
 import type { Task } from "../tasks/task.ts";
-import { describeLostCopy, describeWithdrawal } from "./remote_rewrite.ts";
+import { describeLostCopy, describeUnseenPast, describeWithdrawal } from "./remote_rewrite.ts";
 import type { SyncReport } from "./report.ts";
 import { supersededBase } from "./superseded_base.ts";
 
@@ -125,7 +125,10 @@ async function reasonToStop(
     : copy !== tip && await describeWithdrawal(host, task, plan, { copy, kind });
   if (remoteRewrite) return { action: "remote-rewrite", detail: remoteRewrite };
   const localRewrite = news && await describeLocalRewrite(host, task, plan, news);
-  return localRewrite ? { action: "local-rewrite", detail: localRewrite } : null;
+  if (localRewrite) return { action: "local-rewrite", detail: localRewrite };
+  const wouldPush = copy && copy !== tip && (news || behind > 0 || task.base_sha !== target.sha);
+  const doubt = wouldPush && await describeUnseenPast(host, task, plan, copy);
+  return doubt ? { action: "remote-rewrite", detail: doubt } : null;
 }
 
 /**

@@ -1,6 +1,7 @@
 import { vanishedCopyOf } from "../git/fetch_remote.ts";
+import { isFollowed, refspecsOf } from "../git/followed_branches.ts";
 import { gitLines, tryGit } from "../git/git.ts";
-import { commitsBeyond, formerTipsOf, isOwnPush, shortSha } from "../git/history.ts";
+import { commitsBeyond, formerTipsOf, isOwnPush, reflogOf, shortSha, timeOf } from "../git/history.ts";
 import { type Commit, commitsLeftOut, nameCommits } from "../git/left_out.ts";
 import { leasePushArguments } from "../git/push_with_lease.ts";
 import { commitOf } from "../git/refs.ts";
@@ -53,6 +54,32 @@ export async function describeWithdrawal(
   const push = shellQuote("git", ...leasePushArguments(remote, branch));
   return `${name} was force-pushed, and no longer has ${nameCommits(withdrawn)}. ` +
     `Follow it with: ${follow} (or, to keep that work, take ${name} in and run: ${push})`;
+}
+
+/**
+ * A narrow clone has no record of the pushes from before it followed the branch. An older commit that the copy lacks
+ * may never have been pushed, or may have been taken out.
+ */
+export async function describeUnseenPast(
+  host: Host,
+  { branch, worktree_path: worktree }: Task,
+  { tip, target, remote }: BranchPosition,
+  copy: string,
+): Promise<string | null> {
+  if (isFollowed(await refspecsOf(host, worktree, remote), remote, "*")) return null;
+  const name = `${remote}/${branch}`;
+  const history = await reflogOf(host, worktree, `refs/remotes/${name}`);
+  const first = history.at(-1);
+  if (!first || history.some(isOwnPush)) return null;
+  const missing = await commitsLeftOut(host, worktree, { head: copy, side: tip, excused: [target.sha] });
+  const doubtful = missing.filter(({ time }) => time < timeOf(first));
+  const last = doubtful.at(-1);
+  if (!last) return null;
+  const follow = shellQuote("git", "rebase", "--onto", name, shortSha(last.sha));
+  const push = shellQuote("git", ...leasePushArguments(remote, branch));
+  return `${name} lacks ${nameCommits(doubtful)}, and this clone did not follow the branch then, ` +
+    `so it cannot tell whether someone took that out. ` +
+    `If so, follow it with: ${follow} (or, to keep that work, take ${name} in and run: ${push})`;
 }
 
 /** Says why a branch without a remote copy is not simply one that was never pushed. Rewriting it would part the two. */

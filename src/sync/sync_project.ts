@@ -1,6 +1,6 @@
 import { warnOfNewDefault } from "../config/check_remote.ts";
 import type { Project } from "../config/project.ts";
-import { fetchRemote } from "../git/fetch_remote.ts";
+import { fetchFromPushUrl, fetchRemote } from "../git/fetch_remote.ts";
 import { listRemotes, pushRemoteOf } from "../git/refs.ts";
 import { announcingNeeds } from "../inbox/needs_you.ts";
 import { PabloError, summaryOf } from "../platform/errors.ts";
@@ -102,7 +102,11 @@ async function fetchFor(context: ProjectContext, tasks: readonly Task[]): Promis
     await warnOfNewDefault(host, project);
     for (const remote of existing.filter((name) => name !== primary && pushedTo(name).length > 0)) {
       await fetchRemote(host, repoPath, remote, { branches: pushedTo(remote) })
-        .catch((error) => failures.set(remote, error));
+        .catch((error) => pushedTo(remote).forEach((branch) => failures.set(branch, error)));
+    }
+    for (const [branch, remote] of remoteOf) {
+      if (failures.has(branch)) continue;
+      await fetchFromPushUrl(host, repoPath, remote, branch).catch((error) => failures.set(branch, error));
     }
   }
   return {
@@ -110,7 +114,7 @@ async function fetchFor(context: ProjectContext, tasks: readonly Task[]): Promis
     pushRemoteOf({ branch }: Task): string {
       const remote = remoteOf.get(branch);
       if (remote === undefined) throw new PabloError("It was reopened during the sync");
-      if (failures.has(remote)) throw failures.get(remote);
+      if (failures.has(branch)) throw failures.get(branch);
       return remote;
     },
   };

@@ -171,3 +171,31 @@ Deno.test("a sync of one task leaves the others, and their reports, as they are"
   ]);
   assert.equal(await scene.tip("other"), old);
 });
+
+Deno.test("a narrow clone does not push a commit that may have been withdrawn before it followed the branch", async () => {
+  await using scene = await openScene({ clone: "narrow" });
+  await scene.inWorktree("export GIT_AUTHOR_DATE=2020-01-01T12:00:00; save secret.txt; publish");
+  await scene.onRemote("work", "git reset -q --hard HEAD~");
+  await scene.onRemote("main", "save news.txt");
+  const before = await scene.remoteTip();
+  await scene.sync("remote-rewrite");
+  const { detail } = await scene.sync("remote-rewrite");
+  assert.match(detail, /lacks \w+ "Save secret.txt" by Test, .* cannot tell/);
+  assert.equal(await scene.remoteTip(), before);
+  await scene.inWorktree(detail.match(/and run: (.*)\)/)[1]);
+  await scene.sync("synced");
+});
+
+Deno.test("with a separate pushurl, the branch's remote copy is the one that gets the pushes", async () => {
+  await using scene = await openScene();
+  await scene.inWorktree(
+    `git clone -q --bare ../remote.git ../other.git; git config remote.origin.pushurl "$PWD/../other.git"`,
+  );
+  await scene.onRemote("main", "save one.txt");
+  await scene.sync("synced");
+  await scene.sync("up-to-date");
+  await scene.inRemote("git branch -qD work");
+  await scene.onRemote("main", "save two.txt");
+  await scene.sync("synced");
+  assert.equal(await scene.inWorktree("git -C ../other.git rev-parse work"), await scene.tip());
+});

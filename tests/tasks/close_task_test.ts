@@ -193,3 +193,32 @@ Deno.test("discarded files come back exactly, also those that git would convert,
   assert.equal((await restore(scene)).isWhole, true);
   assert.equal(await scene.inWorktree(describe), before);
 });
+
+Deno.test("a commit held only by a submodule's own tag or a worktree's own ref blocks a close, and is saved", async () => {
+  await using scene = await openScene({ main: WITH_SUBMODULE });
+  const aside = (file, keep) =>
+    `git checkout -q --detach; save ${file}; ${keep}; git rev-parse HEAD; git checkout -q HEAD~`;
+  await scene.inWorktree(`(cd ../lib; ${aside("release.txt", "git tag -am One v1")}; git switch -q main)
+    git submodule -q update --init; git -C lib fetch -q --tags`);
+  const blockers = async () => (await inspectForClose(await scene.context(), scene.task())).blockers.join("; ");
+  assert.equal(await blockers(), "");
+  const commits = await scene.inWorktree(`(cd lib; ${aside("tagged.txt", "git tag -am Mine mine")})
+    ${aside("kept.txt", "git update-ref refs/worktree/keep HEAD")}; git switch -q work`);
+  assert.match(await blockers(), /^lib holds commits that are not pushed; commit \w+ is held only by .*worktree\/$/);
+  await discard(scene);
+  const saved = await scene.inCheckout("git rev-list --glob=refs/pablo/trash");
+  for (const sha of commits.split("\n")) assert.ok(saved.includes(sha));
+});
+
+Deno.test("a discard moves large untracked files, and copies none of them into git", async () => {
+  await using scene = await openScene();
+  const describe = "ls -i dist/*.bin; cat dist/a.txt; git status --short";
+  const before = await scene.inWorktree(
+    `mkdir dist; yes | head -c 2000000 >'dist/[a]*.bin'; echo a >dist/a.txt; ${describe}`,
+  );
+  const blob = await scene.inWorktree("git hash-object dist/*.bin");
+  await discard(scene);
+  await assert.rejects(scene.inCheckout(`git cat-file -e ${blob}`));
+  await restore(scene);
+  assert.equal(await scene.inWorktree(describe), before);
+});

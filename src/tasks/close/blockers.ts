@@ -2,6 +2,7 @@ import { dirname, join, relative } from "node:path";
 import { isFollowed, refspecsOf } from "../../git/followed_branches.ts";
 import { worktreeRecordOf } from "../../git/forget_worktree.ts";
 import { git, gitLines, runGit, tryGit } from "../../git/git.ts";
+import { shortSha, worktreeOnlyTips } from "../../git/history.ts";
 import { holdsWork } from "../../git/holds_work.ts";
 import { commitOf, findCheckout, pushRemoteOf } from "../../git/refs.ts";
 import { changedFiles, gitDirOf, isWorktreeOf, whyNotOnBranch } from "../../git/worktree_status.ts";
@@ -50,7 +51,12 @@ export async function inspectForClose(context: ProjectContext, task: Task, merge
     ? await worktreeBlockers(host, worktree, task.branch)
     : await whyUnseen(context, task, record);
   const commits = tip ? await unsavedCommits(context, task, tip, mergedHead) : [];
-  const blockers = [...inWorktree, ...commits.map((commit) => `commit ${commit} is not pushed`)];
+  const ownRefs = record ? await worktreeOnlyTips(host, record) : [];
+  const blockers = [
+    ...inWorktree,
+    ...commits.map((commit) => `commit ${commit} is not pushed`),
+    ...ownRefs.map((sha) => `commit ${shortSha(sha)} is held only by a ref in refs/worktree/`),
+  ];
   const { primary_branch: primary, primary_remote: remote } = project.repo;
   const merged = [`refs/heads/${primary}`, `refs/remotes/${remote}/${primary}`, ...(mergedHead ? [mergedHead] : [])];
   const unmerged = tip &&

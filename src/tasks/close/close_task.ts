@@ -74,7 +74,7 @@ export async function closeTask(context: ProjectContext, seen: Task, options: Cl
     const { worktree, record, blockers } = inspection;
     const trashed = blockers.length === 0
       ? []
-      : await saveToTrash(host, { repoPath, worktree, record, branch: task.branch })
+      : await saveToTrash(host, { repoPath, worktree, record, branch: task.branch, skipsLarge: true })
         .catch((error) => {
           throw new PabloError(
             `Cannot close "${task.branch}": its work could not be saved first. ${messageOf(error)}`,

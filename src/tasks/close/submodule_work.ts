@@ -1,6 +1,7 @@
-// A submodule's repository is removed with the worktree, and with it any branch or stash that exists only there.
+// A submodule's repository is removed with the worktree, and with it any branch, tag or stash that exists only there.
 import { join } from "node:path";
-import { git } from "../../git/git.ts";
+import { git, gitLines, runGit } from "../../git/git.ts";
+import { tipsBeyond } from "../../git/history.ts";
 import { gitDirOf, innerRepositories } from "../../git/worktree_status.ts";
 import { listFolder, pathExists, realPath } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
@@ -54,8 +55,15 @@ function repositoriesIn(folder: string): string[] {
 }
 
 async function hasUnpushed(host: Host, gitDir: string): Promise<boolean> {
-  const ownTips = ["--ignore-missing", "HEAD", "refs/stash", "--branches"];
+  const ownTips = ["--ignore-missing", "HEAD", "refs/stash", "--branches", "--glob=refs/worktree/*"];
   // Its settings may name a worktree that is gone.
   const env = { GIT_DIR: gitDir, GIT_WORK_TREE: gitDir };
-  return await git(host, gitDir, ["rev-list", "-1", ...ownTips, "--not", "--remotes", "--"], { env }) !== "";
+  if (await git(host, gitDir, ["rev-list", "-1", ...ownTips, "--not", "--remotes", "--"], { env })) return true;
+  let tagged = await tipsBeyond(host, gitDir, ["refs/tags"], ["--remotes"], { env });
+  // A release's tag may be on no branch, and git keeps no record of which tags it fetched.
+  for (const remote of tagged.length > 0 ? await gitLines(host, gitDir, ["remote"], { env }) : []) {
+    const { stdout: published } = await runGit(host, gitDir, ["ls-remote", "--tags", "--", remote], { env });
+    tagged = tagged.filter((sha) => !published.includes(sha));
+  }
+  return tagged.length > 0;
 }
