@@ -12,8 +12,8 @@ export interface ForgeInfo {
   program: string;
   /** The oldest release of that program which PABLO is known to work with. */
   oldestVersion: string;
-  /** `merge request`, and the `!` of `!12`. Messages take them from `wordsOf`. */
-  words: { request: string; sign: string };
+  /** `merge request`, the `!` of `!12`, and `pipeline`. Messages take them from `wordsOf`. */
+  words: { request: string; sign: string; ciRun: string };
   /** Fits the link to one of its pull requests, and no other forge's. */
   requestLink: RegExp;
   /** Whether a repository's owner may be a path of groups. */

@@ -7,6 +7,8 @@ export interface RequestWords {
   request: string;
   /** `Merge request` */
   Request: string;
+  /** `pipeline` */
+  ciRun: string;
   /** `!12` */
   reference(number: number | null): string;
   /** `merge request !12` */
@@ -16,11 +18,12 @@ export interface RequestWords {
 }
 
 export function wordsOf({ repo }: { repo: { forge: ForgeName } }): RequestWords {
-  const { request, sign } = FORGES[repo.forge].words;
+  const { request, sign, ciRun } = FORGES[repo.forge].words;
   const Request = request.charAt(0).toUpperCase() + request.slice(1);
   return {
     request,
     Request,
+    ciRun,
     reference: (number) => `${sign}${number}`,
     numbered: (number) => `${request} ${sign}${number}`,
     Numbered: (number) => `${Request} ${sign}${number}`,

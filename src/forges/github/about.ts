@@ -9,7 +9,7 @@ export const GITHUB: ForgeInfo = {
   label: "GitHub",
   program: "gh",
   oldestVersion: "2.23.0",
-  words: { request: "pull request", sign: "#" },
+  words: { request: "pull request", sign: "#", ciRun: "workflow run" },
   requestLink: /\/pull\/\d+$/,
   hasSubgroups: false,
   ownsHost: (env, name) => name.includes("github") || isGitHubHost(env, name),

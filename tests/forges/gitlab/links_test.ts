@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { GITLAB } from "../../../src/forges/gitlab/about.ts";
 import { parseLink } from "../../../src/forges/gitlab/links.ts";
 
 Deno.test("parseLink reads subgroups, ports, tabs and work items, and nothing of a group", () => {
@@ -13,4 +14,9 @@ Deno.test("parseLink reads subgroups, ports, tabs and work items, and nothing of
   for (const path of ["groups/acme/web/-/work_items/7", "acme/-/issues/7", "acme/shop/-/merge_requests/new"]) {
     assert.equal(read(path), null, path);
   }
+});
+
+Deno.test("a merge request is opened by its link, which needs no login", () => {
+  const url = "https://git.test:8443/acme/shop/-/merge_requests/7";
+  assert.deepEqual(GITLAB.openCommand({ number: 7, url }).slice(1), [url]);
 });
