@@ -187,7 +187,7 @@ export const taskSchema = z.looseObject({
   close_blocked: optionalText,
   closing: closingSchema.optional().catch(undefined),
   /** The close that it was brought back from. No poll closes a task again that was merged by then. */
-  restored: z.looseObject({ from: z.string(), was_merged: flag }).optional().catch(undefined),
+  restored: z.looseObject({ from: z.string(), at: time.optional(), was_merged: flag }).optional().catch(undefined),
   /** The stored values that this release cannot read, by field. They are written back, and the task is left alone. */
   unreadable: z.record(z.string(), z.unknown()).optional().catch(undefined),
   /** When a poll last saw a session at work in the worktree. Absent once the backend shows none. */

@@ -38,19 +38,21 @@ export async function removeTask(
     ...await removeWorktree(context, task, inspection, closing),
     ...await removeBranch(context, task, inspection),
   ];
+  // A restore is logged as an opening of its own.
+  const openedAt = task.restored?.at ?? task.created_at;
   const closedAt = timestamp(host.now());
   saveClosedTask(host, { ...closing, closed_at: closedAt, task: { ...task, closing: undefined } });
   logEvent(host, {
     project: task.project,
     type: "task_closed",
     branch: task.branch,
-    opened_at: task.created_at,
+    opened_at: openedAt,
     closed_at: closedAt,
     final_state: task.state,
     merged: task.merged,
     pr_number: task.pr_number,
     agent_runs: Object.fromEntries(Object.entries(task.agent_launches).map(([name, { attempts }]) => [name, attempts])),
-    duration_s: Math.round(secondsBetween(task.created_at, host.now())),
+    duration_s: Math.round(secondsBetween(openedAt, host.now())),
   });
   deleteTask(host, task);
   return [...closing.files.length > 0 ? [movedNote(host, task, closing)] : [], ...notes];

@@ -64,7 +64,8 @@ export async function restoreTask(context: ProjectContext, branch: string, close
   gaps.forEach((gap) => host.warn(gap));
   if (task.merged) notes.push("Its pull request is merged, so it stays until you close it again.");
   if (project.startup_script) {
-    notes.push(`To rebuild the rest:\n  ${shellQuote("pablo", "task:relaunch", "--only=startup-script", branch)}`);
+    const command = shellQuote("pablo", "task:relaunch", "--only=startup-script", "--project", project.name, branch);
+    notes.push(`To rebuild the rest:\n  ${command}`);
   }
   for (const other of closes.filter((close) => close !== closed && !close.restored_at)) {
     notes.push(
@@ -104,7 +105,7 @@ async function reopen(context: ProjectContext, closed: ClosedTask, gaps: string[
         rewrite: undefined,
         session_busy_at: undefined,
         cached: record.cached && { ...record.cached, sessions: undefined },
-        restored: { from: closed.id, was_merged: record.merged },
+        restored: { from: closed.id, at: timestamp(host.now()), was_merged: record.merged },
       });
     },
   );
