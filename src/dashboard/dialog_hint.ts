@@ -3,7 +3,7 @@ const REWORDINGS: readonly [terminal: RegExp, dashboard: string][] = [
   [/one with --project <name>/, "one under Project"],
   [/add --no-trigger/, "clear the box"],
   [/add --yes/, "tick the box"],
-  [/add --discard-changes/, "tick the box"],
+  [/add --(discard-changes|skip-teardown)/, "tick the box"],
   [/with pablo task:state\./, "with Force state."],
   [/: pablo task:state ([\w-]+)$/, ", use Force state and choose $1."],
   [/^Wait with pablo task:plan.*/, "Wait for it, or choose Stop in the task's menu."],

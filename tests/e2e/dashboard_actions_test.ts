@@ -11,10 +11,10 @@ const openDashboard = useBrowser();
 const WITH_GITHUB = needs("chromium", "gh");
 const REFUSED = /status of 422/;
 
-async function addShop(box) {
+async function addShop(box, settings = {}) {
   const github = await startLocalGitHub(box);
   const checkout = await box.createRepository();
-  box.writeProject(checkout);
+  box.writeProject(checkout, settings);
   return { github, checkout, shop: github.addRepository("acme/shop", checkout) };
 }
 
@@ -183,7 +183,7 @@ Deno.test(
   WITH_GITHUB,
   async () => {
     await using box = new Sandbox();
-    const { shop } = await addShop(box);
+    const { shop } = await addShop(box, { teardown_script: box.write(join(box.root, "down.sh"), "exit 3") });
     const { branch, worktree_path: worktree } = await startPushedTask(box, "hats");
     const pull = shop.openPullRequest(branch, { draft: true });
     await box.pabloOk(["task:state", "draft", branch]);
@@ -213,7 +213,11 @@ Deno.test(
     assert.ok(pathExists(join(worktree, "later.txt")));
 
     await tickAndClose();
-    await dialog.getByRole("button", { name: "Copy the command" }).click();
+    await dialog.getByText("its teardown script failed (exit code 3)").waitFor();
+    await dialog.getByLabel("Skip the teardown script").check();
+    await dialog.getByLabel("Discard it").check();
+    await dialog.getByRole("button", { name: "Close the task" }).click();
+    await dialog.getByRole("button", { name: "Copy the command" }).first().click();
     assert.equal(pathExists(worktree), false);
     await box.succeed(["sh", "-c", await dashboard.clipboard()]);
     assert.equal(Deno.readTextFileSync(`${worktree}-recovered/later.txt`), "unseen");

@@ -64,7 +64,13 @@ const ON_CLAUDE = needsRuntime("claude");
 
 Deno.test("a conflict that the resolver resolves is verified, logged and can be undone", ON_CLAUDE, async () => {
   await using scene = await openConflict("claude");
-  await scene.supervise(REBASE, ...scene.resolution, CONTINUE, DONE).output();
+  const doubtful = { answer: "Kept both.\n\nPABLO_REVIEW: the order in shared.txt\nPABLO_SYNC_OK" };
+  await scene.supervise(REBASE, ...scene.resolution, CONTINUE, doubtful).output();
+  const inbox = async () => (await scene.box.pabloJson(["task:list", "--format=json"])).tasks[0].attention;
+  const { reason, command } = await inbox();
+  assert.equal(reason, "the resolver asks for another look: the order in shared.txt");
+  assert.match(await scene.box.pabloOk(command.split(" ").slice(1)), /Kept both/);
+  assert.equal(await inbox(), null);
   const { status, error, handle } = scene.run();
   assert.deepEqual([status, error], ["succeeded", null]);
   assert.deepEqual([scene.report().action, scene.report().agent_handle], ["synced", handle]);

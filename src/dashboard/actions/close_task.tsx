@@ -54,6 +54,7 @@ export const CLOSE_TASK: Action = {
         {isBusy && live.length === 0 && (
           <Tick name="stop" required>Close it under the session that is at work there</Tick>
         )}
+        {task.teardown_failure && <Tick name="skip-teardown">Skip the teardown script, which failed last time</Tick>}
       </Dialog>
     );
   },
@@ -63,7 +64,8 @@ export const CLOSE_TASK: Action = {
     const { discard: agreedTo, stop } = visit.query;
     const blockers = agreedTo ? (await inspectForClose(context, task)).blockers : [];
     const discard = agreedTo === fingerprintOf(blockers) ? blockers : undefined;
-    const { notes } = await closeTask(context, task, { stopAgents: stop !== undefined, discard });
+    const skipTeardown = visit.query["skip-teardown"] !== undefined;
+    const { notes } = await closeTask(context, task, { stopAgents: stop !== undefined, skipTeardown, discard });
     return (
       <Dialog title="Task closed" subtitle={subtitleOf(task)}>
         <Notice tone="good">

@@ -64,8 +64,8 @@ export const TaskPage: FC<{ visit: Visit } & TaskName> = ({ visit, project, bran
 
 const Heading: FC<{ row: InboxRow }> = ({ row }) => {
   const { entry, cells } = row;
-  // When the next step is to read the plan, this page is that step.
-  const attention = entry.attention?.command.includes(" task:plan ") ? null : entry.attention;
+  // When all there is to do is to read the plan, this page is that step.
+  const attention = entry.attention?.reason.endsWith(" has a plan") ? null : entry.attention;
   return (
     <>
       <div class="spread" id="heading">
