@@ -64,3 +64,23 @@ export async function protectedChanges(
   const rewritten = Object.keys({ ...settings, ...now }).filter((path) => settings[path] !== now[path]);
   return [...new Set([...inDiff, ...rewritten])];
 }
+
+/** The ignored files, and the folders that are ignored whole, which end in a slash. */
+export async function ignoredPaths(host: Host, worktree: string): Promise<Set<string>> {
+  const flags = ["--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all"];
+  const entries = await gitEntries(await plainGit(host, worktree), worktree, ["status", "--porcelain", "-z", ...flags]);
+  return new Set(entries.filter((entry) => entry.startsWith("!! ")).map((entry) => entry.slice(3)));
+}
+
+/** Those of `ignored` that the tree holds: a rewritten .gitignore would otherwise ship the user's .env. */
+export async function noLongerIgnored(
+  host: Host,
+  worktree: string,
+  { base }: YoloRound,
+  { tree, ignored }: { tree: string; ignored: ReadonlySet<string> },
+): Promise<string[]> {
+  const args = ["diff-tree", "-r", "-z", "--no-renames", "--name-only", "--diff-filter=A", base, tree];
+  const added = await gitEntries(await plainGit(host, worktree), worktree, args);
+  const foldersOf = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
+  return [...new Set(added.flatMap((path) => [...foldersOf(path), path]).filter((path) => ignored.has(path)))];
+}

@@ -15,7 +15,7 @@ import { STATES } from "../tasks/states.ts";
 import type { YoloRound } from "../tasks/task.ts";
 import { checkRound, checkUntouched, refuse } from "./obstacles.ts";
 import { plainGit } from "./plain_git.ts";
-import { protectedChanges } from "./protected_files.ts";
+import { ignoredPaths, noLongerIgnored, protectedChanges } from "./protected_files.ts";
 import { hasAnswered, type StepSession, withRound } from "./step.ts";
 import { worktreeTree } from "./worktree_tree.ts";
 
@@ -41,6 +41,7 @@ export async function superviseImplementer(
     return { round, isMending: task.yolo_step === "mend" };
   });
   const plain = { ...context, host: await plainGit(host, run.worktree) };
+  const ignored = await ignoredPaths(host, run.worktree);
   if (!isMending && readPatch(host, round.plan_run).patch !== null) {
     await applyRunPatch(plain, run, STATES[round.state].launches?.find(isAnalyst));
     // The session would load an agent's settings from the patch.
@@ -56,6 +57,8 @@ export async function superviseImplementer(
     const excuse = outcome.answer.match(/^\W*PABLO_YOLO_GIVE_UP:(.*)$/m)?.[1];
     refuse(excuse !== undefined && `${run.agent} gave up: ${summaryOf(excuse)}`);
     await refuseProtected(host, run, round, tree);
+    const exposed = await noLongerIgnored(host, run.worktree, round, { tree, ignored });
+    refuse(exposed.length > 0 && `the change would ship files that were ignored: ${abridged(exposed, NAMED_FILES)}`);
     refuse(!diff && `${run.agent} changed nothing`);
 
     observer.onProgress(`Running verify_command: ${project.verify_command}`);

@@ -9,6 +9,7 @@ import { listRuns, runFile, runFolder } from "../../src/runs/run_store.ts";
 import { noOutcome } from "../../src/runtimes/runtime.ts";
 import { superviseRun } from "../../src/supervisor/supervise.ts";
 import { relaunch } from "../../src/tasks/agents/relaunch.ts";
+import { holdWorkSession } from "../../src/tasks/agents/work_sessions.ts";
 import { projectContext } from "../../src/tasks/project_context.ts";
 import { newTask } from "../../src/tasks/task_codec.ts";
 import { readTask, saveTask } from "../../src/tasks/task_store.ts";
@@ -65,7 +66,7 @@ Deno.test("each reason to stop leaves the remote as it was, and reaches the inbo
   await using scene = await openRounds();
   const { box, checkout, repository, host, worktree, write } = scene;
   await box.git(checkout.path, "config", "core.hooksPath", "tools/hooks");
-  box.write(join(checkout.path, ".git/info/exclude"), "tools/\n");
+  box.write(join(checkout.path, ".git/info/exclude"), "tools/\n.env\nkeys/\n");
   const remote = () => box.git(checkout.remote, "for-each-ref");
   const before = await remote();
   const issueBy = (author) => ({ issue: { key: repository.openIssue({ author }).number } });
@@ -84,6 +85,11 @@ Deno.test("each reason to stop leaves the remote as it was, and reaches the inbo
     "verification still fails": { implement: () => write("hat.txt", "cap"), kept: "hat.txt", runs: 3 },
     "agent settings: .github/workflows/ci.yml": { implement: () => write(".github/workflows/ci.yml") },
     "agent settings: tools/hooks/pre-push": { implement: () => (write("hat.txt"), write("tools/hooks/pre-push")) },
+    "files that were ignored: .env, keys/": {
+      analyst: () => (write(".env"), write("keys/a/one"), write("tools/kept")),
+      implement: () => (write("hat.txt"), write(".gitignore", "!.env\n!keys/\n")),
+      kept: ".env",
+    },
     "answer has no <commit>": { commit: () => "Fine.", kept: "hat.txt" },
     "the files changed after verify_command": wording(() => write("hat.txt", "cap")),
     "yolo was switched off": wording(async () => await setYolo(await scene.context(), scene.id, false)),
@@ -101,6 +107,13 @@ Deno.test("each reason to stop leaves the remote as it was, and reaches the inbo
       assert.deepEqual([await remote(), scene.github.writes, scene.task().yolo_step], [before, [], undefined]);
     });
   }
+  await t.step("an open session", async () => {
+    await box.git(worktree, "clean", "-qfdx");
+    scene.reset();
+    using _session = await holdWorkSession(host, scene.id);
+    const reason = "yolo stopped: a session is open in the worktree";
+    assert.deepEqual([await scene.play(), await remote()], [{ agents: ["task-analyst"], reason }, before]);
+  });
   await t.step("a pause", async () => {
     await box.git(worktree, "clean", "-qfdx");
     scene.reset();
