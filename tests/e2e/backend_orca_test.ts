@@ -44,6 +44,14 @@ Deno.test("after the plan, Orca's terminal carries on under the guard, with the 
   assert.equal(await screen.exitCode(), 0);
 });
 
+Deno.test("under yolo Orca's terminal reopens no session, which would stop the round", needs("tmux"), async () => {
+  await using bench = await openBench({ backend: "orca" });
+  let screen;
+  bench.orca.runTerminal = async ({ command }) => screen = await openTerminal(bench.box, ["sh", "-c", command]);
+  const { status } = await bench.finish(await bench.start("Plan it", "--yolo"));
+  assert.deepEqual([status, await screen.exitCode()], ["succeeded", 0]);
+});
+
 Deno.test("closing Orca's terminal stops the run and records that", needs("tmux"), async () => {
   await using bench = await openBench({ backend: "orca" });
   const { box, orca, model } = bench;
