@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { readText } from "../../src/platform/files.ts";
 import { isSupervised, runFile } from "../../src/runs/run_store.ts";
 import { needsRuntime } from "../support/real_runtimes.ts";
-import { eventually } from "../support/sandbox.ts";
+import { eventually, needs } from "../support/sandbox.ts";
+import { openShop } from "../support/shop.ts";
 import { openRedShop, YOLO_PROJECT } from "../support/yolo_shop.ts";
 
 Deno.test(
@@ -58,3 +59,14 @@ Deno.test(
     assert.match(await box.pabloOk(["task:history", branch]), /yolo round 1 stopped.*1 file changed.*undo: git/);
   },
 );
+
+Deno.test("task:start sets the task's own choice, also on a task that it reuses", needs("gh"), async () => {
+  await using shop = await openShop({ project: YOLO_PROJECT });
+  const issue = String(shop.repository.openIssue().number);
+  const choiceAfter = async (...flags) => shop.record((await shop.start(issue, "--no-analyst", ...flags)).branch).yolo;
+  assert.deepEqual([await choiceAfter("--yolo"), await choiceAfter(), await choiceAfter("--no-yolo")], [
+    true,
+    true,
+    false,
+  ]);
+});

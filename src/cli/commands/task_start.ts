@@ -1,6 +1,7 @@
 import { loadConfig, warnOfBrokenProjects } from "../../config/load_config.ts";
 import { EXIT_FAILURE, PabloError } from "../../platform/errors.ts";
 import { printable } from "../../platform/printable.ts";
+import { projectContext } from "../../tasks/project_context.ts";
 import { splitIssues } from "../../tasks/start/resolve_input.ts";
 import { type Started, startTask } from "../../tasks/start/start_task.ts";
 import { STATES } from "../../tasks/states.ts";
@@ -30,6 +31,11 @@ export async function run(call: Call): Promise<number | void> {
         "Starting the task",
         () => startTask(host, config, { input, ...options }),
       );
+      if (started.reused && options.yolo !== undefined && started.task.yolo !== options.yolo) {
+        const { setYolo } = await import("../../yolo/set_yolo.ts");
+        const context = projectContext(host, config, config.project(started.task.project));
+        started.task = await setYolo(context, started.task, options.yolo);
+      }
       all.push({ reused: started.reused, launched: started.launched, task: encodeTask(started.task) });
       if (!call.wantsJson) printStarted(terminal, started);
     } catch (error) {
