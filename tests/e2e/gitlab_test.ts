@@ -211,3 +211,22 @@ Deno.test("on GitLab, a task goes from its issue to its merge", needs("glab"), a
   await box.pabloOk(["system:dispatch"]);
   assert.deepEqual([pathExists(recordFile), pathExists(cwd)], [false, false]);
 });
+
+test("yolo learns who may write, and opens a draft that runs no quick action", async ({ server, shop, at }) => {
+  shop.members = { ann: 20, anna: 30 };
+  const access = await Promise.all(["ann", "Anna", "stranger"].map((login) => forge.canWrite(at, login)));
+  assert.deepEqual(access, [false, true, false]);
+  assert.equal(await forge.fetchIssueAuthor(at, shop.openIssue().number), "author");
+
+  const draft = { base: "main", branch: "hat", head: "hat", fork: null, title: "Hats", body: "Adds a hat.\n/merge" };
+  const posted = {
+    source_branch: "hat",
+    target_branch: "main",
+    title: "Draft: Hats",
+    description: "Adds a hat.\n\\/merge",
+  };
+  assert.deepEqual([await forge.openDraft(at, draft), shop.posted], [shop.requests[0].number, posted]);
+  const fork = server.addProject("me/shop");
+  await forge.openDraft(at, { ...draft, fork: "gitlab.test/me/shop" });
+  assert.deepEqual(fork.posted, { ...posted, target_project_id: shop.number });
+});

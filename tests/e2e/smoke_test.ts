@@ -1,6 +1,7 @@
-// The release workflow runs this file on each binary, through PABLO_TEST_EXECUTABLE. It needs nothing but git.
+// The release workflow runs this file on each binary, through PABLO_TEST_EXECUTABLE. It needs only git and bash.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { SHELL_FUNCTION } from "../../src/install/shell_function.ts";
 import { pathExists } from "../../src/platform/files.ts";
 import { VERSION } from "../../src/platform/version.ts";
 import { listSupervisedRuns } from "../../src/runs/run_store.ts";
@@ -17,6 +18,9 @@ Deno.test("the executable installs itself, guards, starts a task, calls itself b
   assert.match(output, /✅ guard: approves "git status" and refuses "git push/);
   assert.equal(await pablo("--version"), `pablo ${VERSION}`);
   assert.equal(await pablo("internal:complete", "--", "completion", "z"), "zsh");
+  // A compiled binary cannot start in a folder that is gone, so the shell function leaves it first.
+  const inRemoved = `PATH="\${0%/*}:$PATH"\n${SHELL_FUNCTION}mkdir gone && cd gone && rmdir ../gone && pablo --version`;
+  assert.equal(await box.succeed(["bash", "-c", inRemoved, installed(box)], { cwd: box.root }), `pablo ${VERSION}`);
 
   const script = box.write(join(box.root, "startup.sh"), 'echo started > "$TMPDIR/startup"\n', 0o755);
   box.writeProject(await box.createRepository(), { startup_script: script });

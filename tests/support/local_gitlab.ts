@@ -68,11 +68,11 @@ export class LocalGitLab {
     }
     if (!token) return Response.json({ message: "401 Unauthorized" }, { status: 401 });
     if (route === "GET /api/v4/user") return Response.json({ username: "author" });
-    const [, path = "", rest] = url.pathname.match(/^\/api\/v4\/projects\/([^/]+)\/(.+)/) ?? [];
+    const [, path = "", rest] = url.pathname.match(/^\/api\/v4\/projects\/([^/]+)\/?(.*)/) ?? [];
     const answer = REST[`${request.method} ${rest?.replace(/\d+/, "N")}`];
     if (!answer) this.#unexpected.push(route);
     const project = this.#project(decodeURIComponent(path));
-    return project && answer?.(project, rest.match(/\d+/)?.[0], url) || notFound();
+    return project && answer?.(project, rest.match(/\d+/)?.[0], url, body) || notFound();
   }
 
   async #graphql({ query, variables }, isLoggedIn) {
@@ -108,6 +108,18 @@ export class LocalGitLab {
 const started = (pipeline) => pipeline && Response.json({ id: pipeline.number }, { status: 201 });
 
 const REST = {
+  "GET ": ({ number }) => Response.json({ id: number }),
+  "GET issues/N": (project, iid) => project.issue({ iid }) && Response.json({ author: { username: "author" } }),
+  "GET members/all": ({ members = {} }, _id, url) =>
+    pageOf(
+      url,
+      Object.entries(members).filter(([login]) => login.includes(url.searchParams.get("query").toLowerCase()))
+        .map(([username, access_level]) => ({ username, access_level })),
+    ),
+  "POST merge_requests"(project, _id, _url, body) {
+    project.posted = JSON.parse(body);
+    return Response.json({ iid: project.openRequest(project.posted.source_branch).number }, { status: 201 });
+  },
   "GET jobs/N/trace"({ pipelines }, id) {
     const job = pipelines.flatMap(({ all }) => all).find((job) => job.id === `gid://gitlab/Ci::Build/${id}`);
     return job && new Response(`section_start:1:step_script\r\x1b[0K\x1b[31m${job.log ?? ""}\x1b[0m\n`);
