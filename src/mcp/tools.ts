@@ -58,7 +58,7 @@ const TOOLS: readonly McpTool[] = [
     effect: "reads",
     reachesOut: false,
     description: "Read the plan of a task's latest agent run. It is an error if the run failed, or has not ended: " +
-      "this tool cannot wait, so ask again later.",
+      "this tool cannot wait, so ask again later. A plan with missing_sections is incomplete.",
     input: ONE_RUN,
   },
   {
