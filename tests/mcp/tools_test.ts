@@ -16,10 +16,11 @@ Deno.test("every input of a tool is an argument or option of its command, and no
   }
 });
 
-Deno.test("the full toolset has every task and sync command that needs no terminal", () => {
+Deno.test("the full toolset has every task and sync command that needs no terminal, but task:yolo", () => {
   const offered = toolsOf("full").map(({ command }) => command);
   const missing = COMMANDS.map(({ name }) => name).filter((name) =>
     /^(task|sync):/.test(name) && !offered.includes(name)
   );
-  assert.deepEqual(missing, ["task:work", "task:switch", "task:open"]);
+  // Only the user may let PABLO ship by itself.
+  assert.deepEqual(missing, ["task:work", "task:switch", "task:open", "task:yolo"]);
 });
