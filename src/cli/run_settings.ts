@@ -1,30 +1,40 @@
 import { loadAgentSet } from "../compiler/load_agent_set.ts";
 import { isAnalyst } from "../domain/agent_name.ts";
 import type { AgentSet } from "../domain/agent_set.ts";
+import { type Credentials, endpointChoice, readCredentials } from "../engine/credentials.ts";
+import { mcpRules } from "../engine/mcp/rules.ts";
 import { resolveEndpoint } from "../engine/model/endpoint.ts";
-import { PROVIDER_NAMES, REASONING_EFFORTS } from "../engine/model/providers.ts";
+import type { ApiKeys } from "../engine/model/keys.ts";
+import type { OutputSchema } from "../engine/output_schema.ts";
 import { readOptionFile } from "../engine/read_option_file.ts";
+import { type RunPlan, workspaceOf } from "../engine/run_options.ts";
 import { existingWorkspace, type Limits, runRules, type SessionSettings } from "../engine/session.ts";
 import { SetupError } from "../engine/setup_error.ts";
 import { GENERAL_ROLE } from "../engine/system_prompt.ts";
+import type { Tool } from "../engine/tools/tool.ts";
 import { parseTraceContext } from "../engine/trace_context.ts";
 import { openTrace } from "../engine/trace_file.ts";
 import { SECOND_MS } from "../platform/clock.ts";
 import { EXIT_USAGE, messageOf, PabloError, UsageError } from "../platform/errors.ts";
+import type { Host } from "../platform/host.ts";
 import type { Rule } from "../policy/rule.ts";
 import { builtinConfiguration } from "./builtin_configuration.ts";
 import type { Call } from "./command.ts";
 import { tracePath } from "./trace_path.ts";
 
-const SECONDS = { min: 1, max: 86_400 };
+const SESSION_ID = "{session_id}";
 
 /**
- * Reads the options that `run`, `tui` and `acp` share. Whatever is wrong exits with 2, and leaves no trace file.
- * `defaultModel` stands in for `--model`.
+ * Makes ready what `run`, `tui` and `acp` share. Whatever is wrong exits with 2, and leaves no trace file. Disposing of
+ * the result ends its MCP servers. `defaultModel` stands in for `--model`.
  */
-export async function runSettings(call: Call, defaultModel?: string | null): Promise<SessionSettings> {
+export async function runSettings(
+  call: Call,
+  plan: RunPlan,
+  defaultModel?: string | null,
+): Promise<SessionSettings & AsyncDisposable> {
   try {
-    return await readSettings(call, call.text("model") ?? defaultModel ?? await configuredModel(call));
+    return await readSettings(call, plan, plan.options.model.id ?? defaultModel ?? await configuredModel(call));
   } catch (error) {
     if (!(error instanceof PabloError) || error.exitCode === EXIT_USAGE) throw error;
     throw new SetupError("invalid_configuration", messageOf(error), error.hint);
@@ -33,74 +43,106 @@ export async function runSettings(call: Call, defaultModel?: string | null): Pro
 
 /** The configured model belongs with the configured server, so it is not used for one that the options name. */
 async function configuredModel({ host, flag }: Call): Promise<string | undefined> {
-  if (host.env.PABLO_MODEL || flag("provider") || flag("base-url")) return undefined;
+  if (host.env.PABLO_MODEL || flag("provider") || flag("base-url") || flag("config")) return undefined;
   return (await builtinConfiguration(host))?.model;
 }
 
-async function readSettings(call: Call, model: string | undefined): Promise<SessionSettings> {
+async function readSettings(call: Call, plan: RunPlan, model?: string): Promise<SessionSettings & AsyncDisposable> {
   const { host } = call;
-  const allowWrite = call.flag("allow-write");
-  const filesystem = !call.flag("no-filesystem");
-  if (allowWrite && !filesystem) throw new UsageError("Cannot use --allow-write together with --no-filesystem");
-  const limits = readLimits(call);
-  const trace = tracePath(call);
-  const traceParent = parseTraceContext(call.text("traceparent"), call.text("tracestate"));
-  existingWorkspace(host, call.text("workspace") ?? ".");
+  const { filesystem, shell, run, trace, mcp } = plan.options;
+  if (call.flag("allow-write") && call.flag("no-filesystem")) {
+    throw new UsageError("Cannot use --allow-write together with --no-filesystem");
+  }
+  const allowWrite = filesystem.write && filesystem.enabled;
+  const isUsersPolicy = run.policy !== undefined;
+  const limits = readLimits(call, plan);
+  if (!plan.isDeployed) tracePath(call);
+  const traceParent = parseTraceContext(trace.parent, trace.state);
+  existingWorkspace(host, workspaceOf(plan));
   const agentSet = await loadAgentSet(host);
-  const rules = runRules(await readProfile(call, agentSet), { allowWrite, isUsersPolicy: call.flag("policy") });
-  const role = [GENERAL_ROLE, ...await readSkills(call, agentSet)].join("\n\n");
-  const schema = call.text("output-schema");
-  const outputSchema = schema === undefined
-    ? undefined
-    : (await import("../engine/output_schema.ts")).loadOutputSchema(host, schema);
-  const endpoint = resolveEndpoint(host, {
-    provider: call.choice("provider", PROVIDER_NAMES),
-    baseUrl: call.text("base-url"),
-    envFile: call.text("env-file"),
-    model,
-    reasoningEffort: call.choice("reasoning-effort", REASONING_EFFORTS),
-    reasoningBudget: call.integer("reasoning-budget-tokens", { min: 1 }),
-  });
-  const traceOptions = { captureContent: call.flag("capture-content"), redact: endpoint.keys.redact };
-  return {
+  const profile = runRules(await readProfile(host, plan, agentSet), { allowWrite, isUsersPolicy });
+  const role = [GENERAL_ROLE, ...await readSkills(host, plan, agentSet)].join("\n\n");
+  const outputSchema = await readOutputSchema(host, plan);
+  const credentials = readCredentials(host, plan);
+  const endpoint = resolveEndpoint(host, { ...endpointChoice(plan, credentials), model });
+  await using stack = new AsyncDisposableStack();
+  const settings: SessionSettings = {
     endpoint,
     role,
-    rules,
+    rules: mcpRules(mcp.policies, profile),
     push: allowWrite ? undefined : null,
-    shell: !call.flag("no-shell"),
-    readOnlyShell: allowWrite && !call.flag("policy"),
-    filesystem,
+    shell: shell.enabled,
+    readOnlyShell: allowWrite && !isUsersPolicy,
+    filesystem: filesystem.enabled,
     limits,
     outputSchema,
     traceParent,
-    trace: trace === undefined ? undefined : openTrace(host, trace, traceOptions),
+    serverTools: await startTools(host, { plan, credentials, keys: endpoint.keys }, stack),
+    ...traceSettings(host, plan, endpoint.keys),
   };
+  const servers = stack.move();
+  return { ...settings, [Symbol.asyncDispose]: () => servers.disposeAsync() };
 }
 
-function readLimits(call: Call): Limits {
-  const timeout = call.integer("timeout", SECONDS) ?? 3600;
-  const toolTimeout = call.integer("tool-timeout", SECONDS);
-  if (toolTimeout !== undefined && toolTimeout > timeout) {
-    throw new UsageError(`Cannot use --tool-timeout ${toolTimeout}: the task's own --timeout is ${timeout}`);
+function readLimits(call: Call, { options: { limits } }: RunPlan): Limits {
+  const { max_run_duration_ms: timeoutMs, max_tool_duration_ms: toolTimeoutMs } = limits;
+  if (call.flag("tool-timeout") && toolTimeoutMs > timeoutMs) {
+    const [tool, task] = [toolTimeoutMs / SECOND_MS, timeoutMs / SECOND_MS];
+    throw new UsageError(`Cannot use --tool-timeout ${tool}: the task's own --timeout is ${task}`);
   }
+  const bound = (limit: number | "unlimited"): number | undefined => limit === "unlimited" ? undefined : limit;
   return {
-    timeoutMs: timeout * SECOND_MS,
-    toolTimeoutMs: (toolTimeout ?? 120) * SECOND_MS,
-    modelCalls: call.integer("max-model-calls"),
-    toolCalls: call.integer("max-tool-calls"),
+    timeoutMs,
+    toolTimeoutMs,
+    modelCalls: bound(limits.max_model_calls),
+    toolCalls: bound(limits.max_tool_calls),
+    contextTokens: limits.max_context_tokens,
   };
 }
 
-async function readProfile(call: Call, { agents }: AgentSet): Promise<Rule[]> {
-  const path = call.text("policy");
-  if (path === undefined) return agents.find(({ name }) => isAnalyst(name))?.rules ?? [];
+async function readProfile(host: Host, { options, locate }: RunPlan, { agents }: AgentSet): Promise<Rule[]> {
+  if (!options.run.policy) return agents.find(({ name }) => isAnalyst(name))?.rules ?? [];
+  const path = locate(options.run.policy);
   const { parseProfile } = await import("../compiler/parse_profile.ts");
-  return parseProfile(path, readOptionFile(call.host, "the policy", path));
+  return parseProfile(path, readOptionFile(host, "the policy", path));
 }
 
-async function readSkills(call: Call, { skills }: AgentSet): Promise<string[]> {
-  if (!call.flag("skill")) return [];
-  const { findSkill, listSkills, skillInstructions } = await import("../engine/skills.ts");
-  const catalogue = listSkills(call.host, skills);
-  return [...new Set(call.list("skill").map((name) => findSkill(catalogue, name)))].map(skillInstructions);
+async function readSkills(host: Host, plan: RunPlan, { skills }: AgentSet): Promise<string[]> {
+  const { activate } = plan.options.skills;
+  if (activate.length === 0) return [];
+  const { findSkill, listDeployedSkills, listSkills, skillInstructions } = await import("../engine/skills.ts");
+  const catalogue = plan.isDeployed ? listDeployedSkills(host, plan) : listSkills(host, skills);
+  return [...new Set(activate.map((name) => findSkill(catalogue, name)))].map(skillInstructions);
+}
+
+async function readOutputSchema(host: Host, { options, locate }: RunPlan): Promise<OutputSchema | undefined> {
+  const { schema } = options.output;
+  if (schema === undefined) return undefined;
+  const { compileOutputSchema, loadOutputSchema } = await import("../engine/output_schema.ts");
+  if (typeof schema === "string") return compileOutputSchema(schema, "options.output.schema");
+  return loadOutputSchema(host, locate(schema));
+}
+
+async function startTools(
+  host: Host,
+  setting: { plan: RunPlan; credentials: Credentials; keys: ApiKeys },
+  stack: AsyncDisposableStack,
+): Promise<Tool[]> {
+  if (Object.keys(setting.plan.options.mcp.servers).length === 0) return [];
+  const { startServers } = await import("../engine/mcp/start_servers.ts");
+  const { servers } = stack.use(await startServers(host, setting));
+  for (const { error, required } of servers) {
+    if (error && required) throw error;
+    if (error) host.warn(error.message);
+  }
+  return servers.flatMap(({ tools }) => tools);
+}
+
+function traceSettings(host: Host, plan: RunPlan, { redact }: ApiKeys): Pick<SessionSettings, "trace" | "traceFor"> {
+  const { path: location, capture_content: captureContent } = plan.options.trace;
+  if (!location) return {};
+  const path = plan.locate(location);
+  const options = { captureContent, redact };
+  if (!plan.isDeployed || !path.includes(SESSION_ID)) return { trace: openTrace(host, path, options) };
+  return { traceFor: (id) => openTrace(host, path.replaceAll(SESSION_ID, id), options) };
 }

@@ -16,7 +16,10 @@ export interface OutputSchema {
 
 /** Compiles the schema at once, so that a mistake in it costs no model call. References stay inside the file. */
 export function loadOutputSchema(host: Host, path: string): OutputSchema {
-  const text = readOptionFile(host, "the schema", path);
+  return compileOutputSchema(readOptionFile(host, "the schema", path), path);
+}
+
+export function compileOutputSchema(text: string, name: string): OutputSchema {
   try {
     const schema = JSON.parse(text);
     if (schema === null || Array.isArray(schema) || schema.$async) throw new Error("it is not a JSON Schema");
@@ -35,6 +38,6 @@ export function loadOutputSchema(host: Host, path: string): OutputSchema {
       },
     };
   } catch (error) {
-    throw new SetupError("invalid_configuration", `Cannot use the schema "${path}": ${summaryOf(error)}`);
+    throw new SetupError("invalid_configuration", `Cannot use the schema "${name}": ${summaryOf(error)}`);
   }
 }

@@ -3,8 +3,9 @@ import { summaryOf } from "../platform/errors.ts";
 import { printable } from "../platform/printable.ts";
 import type { ToolResult, TurnEvent, TurnResult } from "./turn.ts";
 
-/** One line on a tool call, or null for the events that are not about one. */
+/** One line on a tool call or a shortening, or null for other events. */
 export function progressLine(event: TurnEvent): string | null {
+  if (event.type === "context_shortened") return "Shortened the conversation to fit the model's context";
   if (event.type === "tool_started") return printable(`→ ${event.tool.title}`);
   return event.type === "tool_finished" && event.status !== "completed" ? `  ${toolProblem(event)}` : null;
 }

@@ -6,9 +6,13 @@ import type { Refusal } from "../policy/tool_call.ts";
 import { callModel, type ModelReply } from "./model/call_model.ts";
 import { totalSpending } from "./model/spending.ts";
 import { type Session, toolboxOf } from "./session.ts";
+import { DEFAULT_CONTEXT_TOKENS, shortenConversation, soundsTooLong, tokensIn } from "./shorten_conversation.ts";
 import { describeUse, useTool } from "./tools/use_tool.ts";
 import { randomId, startSpan, type TraceContext, traceHeaders } from "./trace_context.ts";
 import { OUTCOMES, type TurnEvent, TurnFailure, type TurnResult } from "./turn.ts";
+
+/** For one model call. */
+const MOST_SHORTENINGS = 5;
 
 export interface TurnRequest {
   prompt: string;
@@ -32,10 +36,12 @@ class Turn {
   readonly #denied: Refusal[] = [];
   #modelCalls = 0;
   #toolCalls = 0;
+  #contextTokens: number;
 
   constructor(readonly session: Session, readonly request: TurnRequest) {
     this.#span = startSpan(session.traceParent ?? null);
     this.#messages = request.messages ?? [];
+    this.#contextTokens = session.limits.contextTokens ?? DEFAULT_CONTEXT_TOKENS;
   }
 
   async run(): Promise<TurnResult> {
@@ -120,14 +126,16 @@ class Turn {
     }
     const span = startSpan(this.#span);
     this.#emit({ type: "model_started", call: ++this.#modelCalls, model: endpoint.model }, span);
-    const reply = await callModel(endpoint, {
-      instructions,
-      messages: this.#messages,
-      tools: withTools ? tools : [],
-      headers: traceParent ? traceHeaders(span) : {},
-      signal: this.#stop.signal,
-      onEvent: this.request.onEvent,
-    });
+    const reply = await this.#withinContext(() =>
+      callModel(endpoint, {
+        instructions,
+        messages: this.#messages,
+        tools: withTools ? tools : [],
+        headers: traceParent ? traceHeaders(span) : {},
+        signal: this.#stop.signal,
+        onEvent: this.request.onEvent,
+      })
+    );
     this.#replies.push(reply);
     const { text, usage, cost, finishReason } = reply;
     this.#emit({ type: "model_finished", text: endpoint.keys.redact(text), usage, cost }, span);
@@ -135,6 +143,27 @@ class Turn {
     if (finishReason === "content-filter") throw new TurnFailure("content_filtered", "The model's reply was withheld");
     if (finishReason === "error") throw new TurnFailure("provider_error", `${endpoint.label} failed in mid-reply`);
     return reply;
+  }
+
+  /** Shortens by half at a time, so that the provider's cache of the conversation is seldom spoilt. */
+  async #withinContext(ask: () => Promise<ModelReply>): Promise<ModelReply> {
+    const shorten = (): boolean => {
+      const isShorter = shortenConversation(this.#messages, this.#contextTokens / 2);
+      if (isShorter) this.#emit({ type: "context_shortened" });
+      return isShorter;
+    };
+    if (tokensIn(this.#messages) > this.#contextTokens) shorten();
+    for (let refusals = 1;; refusals++) {
+      try {
+        return await ask();
+      } catch (error) {
+        const isTooLong = error instanceof TurnFailure && error.code === "provider_error" &&
+          soundsTooLong(error.message);
+        if (!isTooLong || refusals > MOST_SHORTENINGS) throw error;
+        this.#contextTokens = tokensIn(this.#messages) * 0.9;
+        if (!shorten()) throw error;
+      }
+    }
   }
 
   /** One at a time, since a later call may rest on an earlier edit. */

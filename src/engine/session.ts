@@ -3,7 +3,7 @@ import { scopeOf } from "../git/scope_of.ts";
 import { isDirectory } from "../platform/files.ts";
 import { absolutePath, type Host } from "../platform/host.ts";
 import { judge } from "../policy/judge.ts";
-import type { Rule } from "../policy/rule.ts";
+import { decidingRule, type Rule } from "../policy/rule.ts";
 import type { Scope } from "../policy/tool_call.ts";
 import type { Endpoint } from "./model/endpoint.ts";
 import { withoutKeys } from "./model/keys.ts";
@@ -27,6 +27,8 @@ export interface Limits {
   toolCalls?: number;
   /** Unlike `modelCalls`, running out of these is no failure: one more call, without tools, asks for the answer. */
   steps?: number;
+  /** The size past which the conversation is shortened. There is always one. */
+  contextTokens?: number;
 }
 
 export interface SessionSettings {
@@ -42,7 +44,11 @@ export interface SessionSettings {
   filesystem: boolean;
   limits: Limits;
   outputSchema?: OutputSchema;
+  /** Those that the rules allow are offered. */
+  serverTools?: readonly Tool[];
   trace?: TraceFile;
+  /** In place of `trace`, where each session has a file of its own. */
+  traceFor?(sessionId: string): TraceFile;
   traceParent?: TraceContext | null;
 }
 
@@ -65,10 +71,15 @@ export function existingWorkspace(host: Host, given: string): string {
 export function openSession(host: Host, settings: SessionSettings, workspace: string): Session {
   const folder = existingWorkspace(host, workspace);
   const scope = hidingKeyFile(scopeOf(host, folder, { worktree: folder, push: settings.push }), settings.endpoint);
-  const tools = offeredTools(settings);
+  const allowed = settings.serverTools?.filter(({ resource = "" }) =>
+    decidingRule(settings.rules, "mcp", resource)?.effect === "allow"
+  );
+  const tools = [...offeredTools(settings), ...allowed ?? []];
   const prompt = systemPrompt({ ...settings, workspace: scope.cwd, readsFiles: tools.includes(READ) }, host.now());
   const instructions = settings.endpoint.keys.redact(prompt);
-  return { ...settings, id: randomId(16), host: withoutKeys(host), scope, tools, instructions };
+  const id = randomId(16);
+  const trace = settings.traceFor?.(id) ?? settings.trace;
+  return { ...settings, id, trace, host: withoutKeys(host, settings.endpoint.keys), scope, tools, instructions };
 }
 
 export function toolboxOf(session: Session, signal: AbortSignal): Toolbox {
@@ -105,10 +116,10 @@ function offeredTools({ rules, shell, filesystem }: SessionSettings): Tool[] {
 }
 
 /** The guard refuses files named `.env`, so the key file is shown to it under that name, whatever its own. */
-function hidingKeyFile(scope: Scope, { keyFile }: Endpoint): Scope {
+function hidingKeyFile(scope: Scope, { keyFiles }: Endpoint): Scope {
   const realPath = (path: string): string => {
     const real = scope.files.realPath(path);
-    return real === keyFile ? join(dirname(real), ".env") : real;
+    return keyFiles.includes(real) ? join(dirname(real), ".env") : real;
   };
   return { ...scope, files: { ...scope.files, realPath } };
 }

@@ -60,6 +60,8 @@ function fieldsOf(event: TurnEvent): TraceFields | null {
       return { call: event.call, model: event.model };
     case "model_finished":
       return { usage: event.usage, cost: event.cost, content: { text: event.text } };
+    case "context_shortened":
+      return {};
     case "tool_started":
       return { tool: event.tool.name, tool_call_id: event.tool.id, content: { input: event.tool.input } };
     case "tool_finished": {

@@ -76,6 +76,7 @@ export type TurnEvent =
   | { type: "model_started"; call: number; model: string }
   | { type: "text" | "reasoning"; delta: string }
   | { type: "model_finished"; text: string } & Spending
+  | { type: "context_shortened" }
   | { type: "tool_started"; tool: ToolUse }
   | { type: "tool_finished"; tool: ToolUse } & ToolResult
   | { type: "run_finished"; result: TurnResult };

@@ -7,6 +7,8 @@ export interface GroupOptions extends ProgramOptions {
   signal?: AbortSignal;
   /** How long the group has between SIGTERM and SIGKILL. */
   graceMs?: number;
+  /** In place of `stdin`, for a program that is spoken to while it runs. */
+  input?: ReadableStream<Uint8Array>;
   /** Takes the output as it comes, which is then not collected. */
   onStdout?(text: string): void;
   onStderr?(text: string): void;
@@ -44,9 +46,10 @@ export async function runInGroup(host: Host, argv: Argv, options: GroupOptions =
     readInto(child.stderr, options.onStderr ?? ((text) => collected.stderr += text), stopReading.signal),
   ]);
   // A program may exit without reading its input.
-  const input = new Blob([options.stdin ?? ""]).stream().pipeTo(child.stdin).catch(() => {});
-
   const exited = new AbortController();
+  const input = (options.input?.pipeTo(child.stdin, { signal: exited.signal }) ??
+    new Blob([options.stdin ?? ""]).stream().pipeTo(child.stdin)).catch(() => {});
+
   const status = child.status.finally(() => exited.abort());
   const wake = AbortSignal.any([exited.signal, options.signal, host.signal].filter((signal) => signal !== undefined));
   // A handler that throws ends the group too; its error surfaces when the output is awaited below.

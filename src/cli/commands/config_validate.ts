@@ -5,8 +5,12 @@ import { collapseHome } from "../../platform/paths.ts";
 import { printable } from "../../platform/printable.ts";
 import { plural } from "../../platform/wording.ts";
 import type { Call } from "../command.ts";
+import { namesDeployment } from "../names_deployment.ts";
+import { RUN_OPTIONS } from "../specs/builtin.ts";
 
-export async function run({ host, terminal, wantsJson }: Call): Promise<number> {
+export async function run(call: Call): Promise<number> {
+  if (namesDeployment(call, RUN_OPTIONS)) return await (await import("../inspect_deployment.ts")).validate(call);
+  const { host, terminal, wantsJson } = call;
   const files = await validateConfig(host);
   const errors = files.flatMap((report) => report.errors).length;
   const warnings = files.flatMap((report) => report.warnings).length;

@@ -1,22 +1,30 @@
 import { setupEnvelope, turnEnvelope } from "../../engine/envelope.ts";
 import { accountLine, progressLine } from "../../engine/progress_line.ts";
+import { workspaceOf } from "../../engine/run_options.ts";
 import { runTurn } from "../../engine/run_turn.ts";
-import { openSession, type Session } from "../../engine/session.ts";
+import { openSession } from "../../engine/session.ts";
 import type { TurnEvent } from "../../engine/turn.ts";
 import { EXIT_FAILURE, EXIT_INTERRUPTED, UsageError } from "../../platform/errors.ts";
 import { printable } from "../../platform/printable.ts";
 import { readStdin } from "../../platform/read_stdin.ts";
 import { catchStopSignals } from "../../platform/stop_signals.ts";
 import type { Call } from "../command.ts";
+import { runPlan } from "../run_plan.ts";
 import { runSettings } from "../run_settings.ts";
 import type { Terminal } from "../terminal.ts";
 
 export async function run(call: Call): Promise<number> {
-  const { terminal, wantsJson } = call;
-  const { session, prompt } = await setUp(call).catch((error) => {
+  const { host, terminal } = call;
+  let { wantsJson } = call;
+  const report = (error: unknown): never => {
     if (wantsJson) terminal.printJson(setupEnvelope(error));
     throw error;
-  });
+  };
+  const plan = await runPlan(call, { takesTasks: true }).catch(report);
+  wantsJson = plan.options.interfaces.cli_output === "json";
+  const prompt = await readTask(call).catch(report);
+  await using settings = await runSettings(call, plan).catch(report);
+  const session = await Promise.try(openSession, host, settings, workspaceOf(plan)).catch(report);
   using stop = catchStopSignals();
   const hasSchema = session.outputSchema !== undefined;
   // Remarks between tool calls would spoil the JSON that a script is waiting for.
@@ -30,11 +38,11 @@ export async function run(call: Call): Promise<number> {
   return result.outcome === "cancelled" ? EXIT_INTERRUPTED : EXIT_FAILURE;
 }
 
-async function setUp(call: Call): Promise<{ session: Session; prompt: string }> {
+async function readTask(call: Call): Promise<string> {
   const task = call.required("task");
   const prompt = task === "-" ? await readStdin() : task;
   if (!prompt.trim()) throw new UsageError("Cannot run an empty task");
-  return { prompt, session: openSession(call.host, await runSettings(call), call.text("workspace") ?? ".") };
+  return prompt;
 }
 
 function showProgress(terminal: Terminal, { streams }: { streams: boolean }): (event: TurnEvent) => void {

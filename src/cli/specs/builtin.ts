@@ -13,7 +13,15 @@ const TRACE_OPTIONS: readonly OptionSpec[] = [
   { flags: "--capture-content", description: "put prompts, answers and tool output in the trace" },
 ];
 
-const RUN_OPTIONS: readonly OptionSpec[] = [
+export const DEPLOYMENT_OPTIONS: readonly OptionSpec[] = [
+  { flags: "--config <file>", description: "a deployment: a TOML file of run settings", completes: "path" },
+  { flags: "--bind <name=path>", description: "a path that the deployment names; may be repeated", repeatable: true },
+  { flags: "--profile <name>", description: "one of the deployment's profiles" },
+  { flags: "--config-root <folder>", description: "where its imports lie (default: its folder)", completes: "path" },
+];
+
+export const RUN_OPTIONS: readonly OptionSpec[] = [
+  ...DEPLOYMENT_OPTIONS,
   { flags: "--workspace <path>", description: "the folder to work in (default: this one)", completes: "path" },
   { flags: "--model <id>", description: "the model" },
   ...PROVIDER_OPTIONS,
@@ -101,7 +109,7 @@ export const BUILTIN_COMMANDS: readonly CommandSpec[] = [
   {
     name: "skills list",
     summary: "List PABLO's skills and those in ~/.pablo/skills/",
-    options: [FORMAT_OPTION],
+    options: [FORMAT_OPTION, ...DEPLOYMENT_OPTIONS],
     examples: ["pablo skills list"],
     load: () => import("../commands/skills_list.ts"),
   },
@@ -109,7 +117,7 @@ export const BUILTIN_COMMANDS: readonly CommandSpec[] = [
     name: "skills show",
     summary: "Print one skill",
     arguments: [{ syntax: "<name>", description: "its name, with or without pablo/ or user/ before it" }],
-    options: [FORMAT_OPTION],
+    options: [FORMAT_OPTION, ...DEPLOYMENT_OPTIONS],
     examples: ["pablo skills show pablo-task"],
     load: () => import("../commands/skills_show.ts"),
   },

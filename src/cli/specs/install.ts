@@ -2,7 +2,7 @@ import { BACKEND_NAMES } from "../../backends/registry.ts";
 import { SHELL_NAMES } from "../../install/completion/shells.ts";
 import { RUNTIME_NAMES } from "../../runtimes/registry.ts";
 import type { CommandSpec } from "../command.ts";
-import { PROVIDER_OPTIONS } from "./builtin.ts";
+import { RUN_OPTIONS } from "./builtin.ts";
 import { FORMAT_OPTION } from "./shared.ts";
 
 export const INSTALL_COMMANDS: readonly CommandSpec[] = [
@@ -55,12 +55,13 @@ export const INSTALL_COMMANDS: readonly CommandSpec[] = [
     summary: "Check the configuration, tools, agents, guard and services",
     details: "Each problem comes with the way to mend it. Exits with 1 if any check fails; warnings do not count. " +
       "In a repository with .pablo/compile.yaml it also checks the sources, the compiled files, pablo on PATH and " +
-      "each program's trust; without ~/.pablo, only those.",
+      "each program's trust; without ~/.pablo, only those. With --config or another option of a run, it checks " +
+      "only that run's workspace, provider and MCP servers.",
     options: [
       FORMAT_OPTION,
       { flags: "--json", description: "the same as --format=json" },
-      { flags: "--probe <what>", description: "also contact the model provider, once", choices: ["provider"] },
-      ...PROVIDER_OPTIONS,
+      { flags: "--probe <what>", description: "contact the provider or the MCP servers", choices: ["provider", "mcp"] },
+      ...RUN_OPTIONS,
     ],
     examples: ["pablo doctor", "pablo doctor --json", "pablo doctor --probe provider"],
     load: () => import("../commands/system_doctor.ts"),

@@ -2,6 +2,7 @@ import { FORGE_NAMES } from "../../domain/forge_name.ts";
 import { PROJECT_TYPES } from "../../domain/project_type.ts";
 import { TRACKER_NAMES } from "../../domain/tracker_name.ts";
 import type { CommandSpec } from "../command.ts";
+import { RUN_OPTIONS } from "./builtin.ts";
 import { FORMAT_OPTION, PROJECT_ARGUMENT, YES_OPTION } from "./shared.ts";
 
 const PROJECT_OR_GLOBAL = { ...PROJECT_ARGUMENT, description: "a project (default: the global settings)" };
@@ -57,8 +58,9 @@ export const PROJECT_COMMANDS: readonly CommandSpec[] = [
     name: "config validate",
     aliases: ["system:config:validate"],
     summary: "Check every configuration file",
-    details: "Exits with 1 on any error. Unknown keys are warnings.",
-    options: [FORMAT_OPTION],
+    details: "Exits with 1 on any error. Unknown keys are warnings. With --config it checks that deployment instead, " +
+      "and prints its fingerprint or exits with 2.",
+    options: [FORMAT_OPTION, ...RUN_OPTIONS],
     examples: ["pablo config validate", "pablo config validate --format=json"],
     load: () => import("../commands/config_validate.ts"),
   },
@@ -66,15 +68,15 @@ export const PROJECT_COMMANDS: readonly CommandSpec[] = [
     name: "config explain",
     summary: "Show each setting in effect and where it comes from",
     arguments: [PROJECT_OR_GLOBAL],
-    options: [FORMAT_OPTION],
+    options: [FORMAT_OPTION, ...RUN_OPTIONS],
     examples: ["pablo config explain", "pablo config explain shop"],
     load: () => import("../commands/config_explain.ts"),
   },
   {
     name: "config render",
-    summary: "Print the settings in effect as YAML",
+    summary: "Print the settings in effect as YAML, or a deployment as TOML",
     arguments: [PROJECT_OR_GLOBAL],
-    options: [FORMAT_OPTION],
+    options: [FORMAT_OPTION, ...RUN_OPTIONS],
     examples: ["pablo config render shop"],
     load: () => import("../commands/config_render.ts"),
   },

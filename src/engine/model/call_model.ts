@@ -110,8 +110,8 @@ function languageModel(
 }
 
 function describeTools(tools: readonly Tool[]): ToolSet {
-  return Object.fromEntries(tools.map(({ name, description, input }) => {
-    const { $schema: _draft, ...schema } = z.toJSONSchema(input, { target: "draft-7", io: "input" });
+  return Object.fromEntries(tools.map(({ name, description, input, inputSchema }) => {
+    const { $schema: _draft, ...schema } = inputSchema ?? z.toJSONSchema(input, { target: "draft-7", io: "input" });
     return [name, { description, inputSchema: jsonSchema(schema as Parameters<typeof jsonSchema>[0]) }];
   }));
 }

@@ -1,7 +1,7 @@
 import { realPath } from "../../platform/files.ts";
 import { absolutePath, type Host } from "../../platform/host.ts";
 import { SetupError } from "../setup_error.ts";
-import { type ApiKeys, readKeys } from "./keys.ts";
+import { type ApiKeys, type OtherSecrets, readKeys } from "./keys.ts";
 import {
   DEFAULT_MODEL,
   modelProblem,
@@ -21,6 +21,9 @@ export interface EndpointChoice {
   envFile?: string;
   reasoningEffort?: typeof REASONING_EFFORTS[number];
   reasoningBudget?: number;
+  secrets?: OtherSecrets;
+  /** A deployment's credential, in place of the provider's usual variable. */
+  key?: { name: string; value: string };
 }
 
 export interface Endpoint {
@@ -31,8 +34,8 @@ export interface Endpoint {
   model: string;
   keyVariable: string;
   keys: ApiKeys;
-  /** The real path of the file that keys were read from. */
-  keyFile: string | null;
+  /** The real paths of the files that secrets were read from. */
+  keyFiles: string[];
   /** Added to the body of each request. */
   reasoningFields: Record<string, unknown>;
 }
@@ -57,10 +60,13 @@ export function resolveEndpoint(host: Host, choice: EndpointChoice): Endpoint {
   const address = fromEnvironment ? host.env.PABLO_BASE_URL || undefined : choice.baseUrl;
 
   const envFile = choice.envFile ?? (host.env.PABLO_ENV_FILE || undefined);
-  const keys = readKeys(host, envFile);
+  const { key, secrets } = choice;
+  const found = readKeys(host, envFile, secrets);
+  const keys = key ? { ...found, get: () => key.value } : found;
   const provider = named ?? (address === undefined ? providerWithKey(keys) : null);
   const baseUrl = address === undefined && provider ? PROVIDERS[provider].baseUrl : checkedAddress(address ?? "");
-  const keyVariable = provider ? PROVIDERS[provider].keyVariable : SERVER_KEY_VARIABLE;
+  const usualVariable = provider ? PROVIDERS[provider].keyVariable : SERVER_KEY_VARIABLE;
+  const keyVariable = key ? `the credential "${key.name}"` : usualVariable;
   const reasoning = reasoningFields(provider, choice);
   checkKey(keys, keyVariable, provider);
   return {
@@ -70,7 +76,7 @@ export function resolveEndpoint(host: Host, choice: EndpointChoice): Endpoint {
     model,
     keyVariable,
     keys,
-    keyFile: envFile === undefined ? null : realPath(absolutePath(host, envFile)),
+    keyFiles: [...envFile === undefined ? [] : [realPath(absolutePath(host, envFile))], ...secrets?.files ?? []],
     reasoningFields: reasoning,
   };
 }

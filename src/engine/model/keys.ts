@@ -13,25 +13,42 @@ export interface ApiKeys {
   get(variable: string): string | undefined;
   /** Replaces every key that was found, in use or not. */
   redact(text: string): string;
+  /** The variables that no program may inherit. */
+  variables: string[];
+}
+
+/** A deployment's credentials, which are hidden as the keys are. */
+export interface OtherSecrets {
+  variables: string[];
+  /** Those of the variables that a provider must not take as its usual key. */
+  reserved: string[];
+  /** Real paths. */
+  files: string[];
+  values(): string[];
+}
+
+export function readKeyFile(host: Host, path: string | undefined): Record<string, string | undefined> {
+  return path === undefined ? {} : { ...parseEnv(readOptionFile(host, "the key file", path)) };
 }
 
 /** The file wins over the environment. Its other variables are ignored. */
-export function readKeys(host: Host, envFile: string | undefined): ApiKeys {
-  const fromFile = envFile === undefined ? {} : parseEnv(readOptionFile(host, "the key file", envFile));
-  const sources: Record<string, string | undefined>[] = [{ ...fromFile }, host.env];
+export function readKeys(host: Host, envFile: string | undefined, others?: OtherSecrets): ApiKeys {
+  const sources = [readKeyFile(host, envFile), host.env];
   const valuesOf = (variable: string): string[] => sources.flatMap((source) => source[variable]?.trim() || []);
-  const secrets = KEY_VARIABLES.flatMap(valuesOf).filter((key) => key.length >= SHORTEST_SECRET)
+  const secrets = [...KEY_VARIABLES.flatMap(valuesOf), ...others?.values() ?? []]
+    .filter((key) => key.length >= SHORTEST_SECRET)
     .sort((a, b) => b.length - a.length);
   return {
-    get: (variable) => valuesOf(variable)[0],
+    variables: [...KEY_VARIABLES, ...others?.variables ?? []],
+    get: (variable) => others?.reserved.includes(variable) ? undefined : valuesOf(variable)[0],
     redact: (text) => secrets.reduce((safe, secret) => safe.replaceAll(secret, "[key withheld]"), text),
   };
 }
 
 /** The host through which tools start programs. */
-export function withoutKeys(host: Host): Host {
-  eraseFromProcess(KEY_VARIABLES.filter((variable) => host.env[variable]));
-  const env = Object.fromEntries(Object.entries(host.env).filter(([name]) => !KEY_VARIABLES.includes(name)));
+export function withoutKeys(host: Host, { variables }: ApiKeys): Host {
+  eraseFromProcess(variables.filter((variable) => host.env[variable]));
+  const env = Object.fromEntries(Object.entries(host.env).filter(([name]) => !variables.includes(name)));
   return Object.create(host, { env: { value: env, enumerable: true } });
 }
 

@@ -21,6 +21,10 @@ export interface Tool<Input = unknown> {
   kind: ToolKind;
   description: string;
   input: z.ZodType<Input>;
+  /** Shown to the model in place of `input`, for a tool whose server checks its input. */
+  inputSchema?: Record<string, unknown>;
+  /** An MCP tool's name in the rules: `server/tool`. */
+  resource?: string;
   /** What the call is about, for people: the command, path or pattern. */
   subject(input: Input): string;
   /** The call as the guard judges it. */

@@ -1,6 +1,6 @@
 import { Container, Markdown, Spacer, Text } from "@earendil-works/pi-tui";
 import { printable } from "../../platform/printable.ts";
-import { accountLine, toolProblem } from "../progress_line.ts";
+import { accountLine, progressLine, toolProblem } from "../progress_line.ts";
 import type { TurnEvent } from "../turn.ts";
 import { markdownTheme, type Paint } from "./theme.ts";
 
@@ -30,6 +30,8 @@ export class ConversationView extends Container {
         `${completed ? paint("green", "✓") : paint("red", "✗")} ${printable(event.tool.title)}`,
       );
       if (!completed) this.#addLine(paint("dim", `  ${toolProblem(event)}`));
+    } else if (event.type === "context_shortened") {
+      this.#addLine(paint("dim", progressLine(event) ?? ""));
     } else if (event.type === "run_finished") {
       const { result } = event;
       if (result.error) this.#addLine(paint("red", printable(result.error.message)));
