@@ -23,13 +23,13 @@ export function printConnectorSteps({ terminal, wantsJson }: Call): void {
 
 export async function approve(call: Call, code: string): Promise<void> {
   const { host, terminal } = call;
-  const { client_name, redirect_uri, resource } = waitingRequest(readAccess(host), code);
+  const { client_name, redirect_uri, resource, toolset } = waitingRequest(readAccess(host), code);
   terminal.note(`Client:      ${JSON.stringify(client_name)}, as it calls itself`);
-  terminal.note(`Redirect to: ${redirect_uri}\nAccess to:   ${resource}`);
+  terminal.note(`Redirect to: ${redirect_uri}\nAccess to:   the ${toolset} toolset at ${resource}`);
   terminal.note("Approve only a code from a page that you opened yourself, never one that you were sent.");
   if (!await confirm(call, "Let this client use PABLO?")) throw new PabloError("Nothing was approved");
   await approveRequest(host, code);
-  if (call.wantsJson) terminal.printJson({ approved: { client_name, redirect_uri, resource } });
+  if (call.wantsJson) terminal.printJson({ approved: { client_name, redirect_uri, resource, toolset } });
   else terminal.print("Approved. The page in your browser now returns to the client.");
 }
 
@@ -42,9 +42,9 @@ export async function revoke({ host, terminal, wantsJson }: Call, id: string): P
 export function printGrants({ host, terminal }: Call, grants: GrantSummary[]): void {
   if (grants.length === 0) return;
   const columns = [{ title: "Grant" }, { title: "Client", minWidth: 16 }, { title: "Approved" }];
-  const rows = grants.map(({ id, client_name, granted_at, redirect_uri, resource }) => ({
+  const rows = grants.map(({ id, client_name, granted_at, redirect_uri, resource, toolset }) => ({
     cells: [id, client_name, formatAge(granted_at, host.now())],
-    note: `${redirect_uri} may use ${resource}`,
+    note: `${redirect_uri} may use the ${toolset} toolset at ${resource}`,
   }));
   terminal.print(`\n${renderTable(terminal, columns, rows)}\n\nTo end one: pablo connect --revoke <id>`);
 }

@@ -1,5 +1,10 @@
-/** Each of the first three holds the tools of the one before it. `channel` has none. */
-export const TOOLSETS = ["minimal", "curated", "full", "channel"] as const;
+/** Each holds the tools of the one before it. */
+export const NESTED_TOOLSETS = ["minimal", "curated", "full"] as const;
+
+/** `channel` has no tools. */
+export const TOOLSETS = [...NESTED_TOOLSETS, "channel"] as const;
+
+export type NestedToolset = typeof NESTED_TOOLSETS[number];
 
 export type Toolset = typeof TOOLSETS[number];
 

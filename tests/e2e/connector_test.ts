@@ -50,6 +50,7 @@ Deno.test(
     const unasked = await box.pablo(approve);
     assert.equal(unasked.code, 1);
     assert.ok(unasked.stderr.includes(`"${name}"`) && unasked.stderr.includes(redirectUrl), unasked.stderr);
+    assert.match(unasked.stderr, /the curated toolset/);
     await box.pabloOk([...approve, "--yes"]);
     await page.waitForURL((address) => address.pathname === "/back");
     const answer = new URL(page.url()).searchParams;

@@ -186,6 +186,26 @@ Deno.test("a request narrows the toolset and never widens it", async () => {
   assert.deepEqual(site.ran, []);
 });
 
+Deno.test("a restart narrows what was approved, and never widens it", async () => {
+  await using box = new Sandbox();
+  const narrow = startConnector(box, { toolset: "minimal" });
+  const [held, asked] = [await narrow.grant(), await narrow.ask()];
+  const wide = startConnector(box);
+  const count = async (site, tokens, query = "") =>
+    (await site.mcp(tokens, { method: "tools/list", query })).json.result.tools.length;
+  assert.deepEqual([await count(wide, held), await count(wide, held, "?toolset=curated")], [3, 3]);
+  const renewed = (await wide.refresh(held)).json;
+  await wide.mcp(renewed, { name: "pablo_task_waiting" });
+  assert.deepEqual([await count(wide, renewed), wide.ran], [3, []]);
+
+  assert.match((await wide.send(asked.page)).text, /the minimal toolset/);
+  await approveRequest(wide.host, asked.userCode);
+  assert.equal(await count(wide, (await asked.redeem()).json), 3);
+  const later = await wide.grant();
+  assert.deepEqual([await count(wide, later), await count(narrow, later)], [7, 3]);
+  assert.deepEqual(listGrants(wide.host).map(({ toolset }) => toolset), ["minimal", "minimal", "curated"]);
+});
+
 Deno.test("registrations, codes and bodies have limits, which leave a grant alone", async () => {
   await using box = new Sandbox();
   const site = startConnector(box);

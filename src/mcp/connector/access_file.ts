@@ -6,11 +6,19 @@ import { PabloError } from "../../platform/errors.ts";
 import { formatJson, parseJson, readText } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { acquireLock } from "../../platform/lock.ts";
+import { NESTED_TOOLSETS } from "../toolset.ts";
 
 const LOCK_WAIT_MS = 10 * SECOND_MS;
 
 const TIME = z.iso.datetime({ offset: true });
-const PARTY = { client_id: z.string(), client_name: z.string(), redirect_uri: z.string(), resource: z.string() };
+const PARTY = {
+  client_id: z.string(),
+  client_name: z.string(),
+  redirect_uri: z.string(),
+  resource: z.string(),
+  /** The server's when consent was asked, so that a restart with a wider one gives this party no more. */
+  toolset: z.enum(NESTED_TOOLSETS),
+};
 
 const ACCESS = z.object({
   clients: z.array(z.object({

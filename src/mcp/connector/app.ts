@@ -15,12 +15,12 @@ import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import type { RunCommand } from "../call_tool.ts";
 import { createServer } from "../serve.ts";
-import { type Toolset, TOOLSETS } from "../toolset.ts";
+import { NESTED_TOOLSETS, type NestedToolset } from "../toolset.ts";
 import {
   authorisationCode,
   GRANT_TYPES,
+  grantOfToken,
   issueTokens,
-  isValidToken,
   registerClient,
   requestConsent,
   requestOfTicket,
@@ -36,14 +36,14 @@ export interface ConnectorSite {
   origin: string;
   /** The port on loopback, which a proxy may put in `Host` instead of the public name. */
   port: number;
-  toolset: Exclude<Toolset, "channel">;
+  toolset: NestedToolset;
   run: RunCommand;
   /** The tool calls under way. */
   pending: Set<Promise<unknown>>;
 }
 
 export function createConnectorApp(host: Host, site: ConnectorSite): Hono {
-  const { origin, port } = site;
+  const { origin, port, toolset } = site;
   const resource = `${origin}/mcp`;
   const own = [origin, `http://127.0.0.1:${port}`, `http://localhost:${port}`].map((address) => new URL(address));
   const smallBody = bodyLimit({
@@ -96,7 +96,10 @@ export function createConnectorApp(host: Host, site: ConnectorSite): Hono {
       token_endpoint_auth_methods_supported: ["none"],
     }));
   app.post("/register", smallBody, async (c) => c.json(await registerClient(host, parseJson(await c.req.text())), 201));
-  app.get("/authorize", async (c) => c.redirect(`/consent/${await requestConsent(host, resource, c.req.query())}`));
+  app.get("/authorize", async (c) => {
+    const ticket = await requestConsent(host, { resource, toolset }, c.req.query());
+    return c.redirect(`/consent/${ticket}`);
+  });
   app.get("/consent/:ticket", (c) => {
     const ticket = c.req.param("ticket");
     const request = requestOfTicket(host, ticket);
@@ -112,7 +115,8 @@ export function createConnectorApp(host: Host, site: ConnectorSite): Hono {
   });
   app.all("/mcp", (c) => {
     const token = /^Bearer +(\S+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
-    if (token && isValidToken(host, resource, token)) return answerMcp(host, site, c);
+    const grant = token && grantOfToken(host, resource, token);
+    if (grant) return answerMcp(host, site, grant.toolset, c);
     const fault = token ? 'error="invalid_token", ' : "";
     c.header("WWW-Authenticate", `Bearer ${fault}resource_metadata="${origin}${RESOURCE_METADATA}/mcp"`);
     return c.json({ error: "invalid_token" }, 401);
@@ -131,13 +135,12 @@ export function createConnectorApp(host: Host, site: ConnectorSite): Hono {
 }
 
 /** Each request gets a server of its own, so there is no session to lose in a restart or to outlive a grant. */
-async function answerMcp(host: Host, { toolset: widest, run, pending }: ConnectorSite, c: Context): Promise<Response> {
+async function answerMcp(host: Host, site: ConnectorSite, granted: NestedToolset, c: Context): Promise<Response> {
   if (c.req.method !== "POST") return c.body(null, 405, { Allow: "POST" });
-  const offered = TOOLSETS.filter((name) => name !== "channel");
-  const asked = offered.find((name) => name === (c.req.query("toolset") ?? widest));
-  if (!asked) throw new InvalidRequestError(`The toolset is one of ${offered.join(", ")}.`);
-  const toolset = offered.indexOf(asked) < offered.indexOf(widest) ? asked : widest;
-  const mcp = createServer(host, { toolset, run }, pending);
+  const asked = NESTED_TOOLSETS.find((name) => name === (c.req.query("toolset") ?? granted));
+  if (!asked) throw new InvalidRequestError(`The toolset is one of ${NESTED_TOOLSETS.join(", ")}.`);
+  const narrowest = NESTED_TOOLSETS.find((name) => [site.toolset, granted, asked].includes(name)) ?? asked;
+  const mcp = createServer(host, { toolset: narrowest, run: site.run }, site.pending);
   const transport = new WebStandardStreamableHTTPServerTransport({
     enableJsonResponse: true,
     maxRequestBodySize: MCP_BODY_BYTES,

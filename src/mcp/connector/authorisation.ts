@@ -70,7 +70,11 @@ export function registerClient(host: Host, metadata: unknown): Promise<OAuthClie
 }
 
 /** Returns the ticket, a secret by which only the browser that asked can collect the answer. */
-export function requestConsent(host: Host, resource: string, query: OAuthFields): Promise<string> {
+export function requestConsent(
+  host: Host,
+  { resource, toolset }: Pick<ConsentRequest, "resource" | "toolset">,
+  query: OAuthFields,
+): Promise<string> {
   const { data, error } = AUTHORISATION.safeParse(query);
   if (!data) throw new InvalidRequestError(firstProblem(error));
   checkResource(data.resource, resource);
@@ -83,7 +87,7 @@ export function requestConsent(host: Host, resource: string, query: OAuthFields)
     const letters = (): string =>
       Array.from({ length: 4 }, () => CODE_LETTERS[randomInt(CODE_LETTERS.length)]).join("");
     access.requests.push({
-      ...{ client_id, client_name, redirect_uri, resource, code_challenge, state },
+      ...{ client_id, client_name, redirect_uri, resource, toolset, code_challenge, state },
       user_code: `${letters()}-${letters()}`,
       ticket_hash: sha256(ticket),
       code_hash: sha256(authorisationCode(ticket)),
@@ -119,10 +123,10 @@ export function issueTokens(host: Host, resource: string, form: OAuthFields): Pr
 }
 
 /** Reads the file each time, so that a revoked token fails at once. */
-export function isValidToken(host: Host, resource: string, token: string): boolean {
+export function grantOfToken(host: Host, resource: string, token: string): ConnectorGrant | null {
   const hash = sha256(token);
   const grant = readAccess(host).grants.find(({ access_hash }) => access_hash === hash);
-  return grant?.resource === resource && new Date(grant.access_expires_at) > host.now();
+  return grant?.resource === resource && new Date(grant.access_expires_at) > host.now() ? grant : null;
 }
 
 function redeemCode(host: Host, access: ConnectorAccess, own: ConsentRequest[], form: OAuthFields): OAuthTokens {
@@ -132,10 +136,11 @@ function redeemCode(host: Host, access: ConnectorAccess, own: ConsentRequest[], 
     throw new InvalidGrantError("The code, its verifier or its redirect address is wrong, or the code has expired.");
   }
   if (request.grant_id) refuseReuse(access, request.grant_id);
-  const { client_id, client_name, redirect_uri, resource } = request;
+  const { client_id, client_name, redirect_uri, resource, toolset } = request;
   const id = request.grant_id = crypto.randomUUID().slice(0, 8);
   const { tokens, stored } = newTokens(host, newSecret());
-  access.grants.push({ id, client_id, client_name, redirect_uri, resource, granted_at: after(host, 0), ...stored });
+  const granted_at = after(host, 0);
+  access.grants.push({ id, client_id, client_name, redirect_uri, resource, toolset, granted_at, ...stored });
   return tokens;
 }
 

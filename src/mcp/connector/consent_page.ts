@@ -4,13 +4,13 @@ import type { ConsentRequest } from "./access_file.ts";
 type Markup = ReturnType<typeof html>;
 
 /** It asks in the background, because a page that reloads itself would drop the command that the user is selecting. */
-export function consentPage({ client_name, redirect_uri, user_code }: ConsentRequest, nonce: string): Markup {
+export function consentPage({ client_name, redirect_uri, toolset, user_code }: ConsentRequest, nonce: string): Markup {
   return page(
     "Connect to PABLO",
     nonce,
     html`
       <p>A client that calls itself <strong><bdi>${client_name}</bdi></strong> asks to use your PABLO.</p>
-      <p>Access would go to <code>${redirect_uri}</code>.</p>
+      <p>Access to the ${toolset} toolset would go to <code>${redirect_uri}</code>.</p>
       <p>To allow it, run this on the machine where PABLO runs:</p>
       <pre>pablo connect --approve ${user_code}</pre>
       <p>This page then goes on by itself, or when you reload it. To refuse, close it.</p>

@@ -10,7 +10,7 @@ import {
 
 export type GrantSummary = Pick<
   ConnectorGrant,
-  "id" | "client_name" | "redirect_uri" | "resource" | "granted_at" | "expires_at"
+  "id" | "client_name" | "redirect_uri" | "resource" | "toolset" | "granted_at" | "expires_at"
 >;
 
 export function listGrants(host: Host): GrantSummary[] {
@@ -46,6 +46,7 @@ export function approveRequest(host: Host, code: string): Promise<void> {
   return changeAccess(host, (access) => void (waitingRequest(access, code).approved = true));
 }
 
-function summarise({ id, client_name, redirect_uri, resource, granted_at, expires_at }: ConnectorGrant): GrantSummary {
-  return { id, client_name, redirect_uri, resource, granted_at, expires_at };
+function summarise(grant: ConnectorGrant): GrantSummary {
+  const { id, client_name, redirect_uri, resource, toolset, granted_at, expires_at } = grant;
+  return { id, client_name, redirect_uri, resource, toolset, granted_at, expires_at };
 }
