@@ -1,23 +1,18 @@
-import { loadAgentSet } from "../compiler/load_agent_set.ts";
-import { isAnalyst } from "../domain/agent_name.ts";
-import type { AgentSet } from "../domain/agent_set.ts";
+import { readRunFiles } from "../compiler/read_run_files.ts";
 import { type Credentials, endpointChoice, readCredentials } from "../engine/credentials.ts";
 import { mcpRules } from "../engine/mcp/rules.ts";
 import { resolveEndpoint } from "../engine/model/endpoint.ts";
 import type { ApiKeys } from "../engine/model/keys.ts";
-import type { OutputSchema } from "../engine/output_schema.ts";
-import { readOptionFile } from "../engine/read_option_file.ts";
 import { type RunPlan, workspaceOf } from "../engine/run_options.ts";
 import { existingWorkspace, type Limits, runRules, type SessionSettings } from "../engine/session.ts";
 import { SetupError } from "../engine/setup_error.ts";
 import { GENERAL_ROLE } from "../engine/system_prompt.ts";
 import type { Tool } from "../engine/tools/tool.ts";
-import { parseTraceContext } from "../engine/trace_context.ts";
-import { openTrace } from "../engine/trace_file.ts";
+import { parseTraceContext, randomId } from "../engine/trace_context.ts";
+import { createTraceFile, openTrace } from "../engine/trace_file.ts";
 import { SECOND_MS } from "../platform/clock.ts";
-import { EXIT_USAGE, messageOf, PabloError, UsageError } from "../platform/errors.ts";
+import { EXIT_FAILURE, messageOf, PabloError, UsageError } from "../platform/errors.ts";
 import type { Host } from "../platform/host.ts";
-import type { Rule } from "../policy/rule.ts";
 import { builtinConfiguration } from "./builtin_configuration.ts";
 import type { Call } from "./command.ts";
 import { tracePath } from "./trace_path.ts";
@@ -36,7 +31,7 @@ export async function runSettings(
   try {
     return await readSettings(call, plan, plan.options.model.id ?? defaultModel ?? await configuredModel(call));
   } catch (error) {
-    if (!(error instanceof PabloError) || error.exitCode === EXIT_USAGE) throw error;
+    if (!(error instanceof PabloError) || error.exitCode !== EXIT_FAILURE) throw error;
     throw new SetupError("invalid_configuration", messageOf(error), error.hint);
   }
 }
@@ -59,17 +54,15 @@ async function readSettings(call: Call, plan: RunPlan, model?: string): Promise<
   if (!plan.isDeployed) tracePath(call);
   const traceParent = parseTraceContext(trace.parent, trace.state);
   existingWorkspace(host, workspaceOf(plan));
-  const agentSet = await loadAgentSet(host);
-  const profile = runRules(await readProfile(host, plan, agentSet), { allowWrite, isUsersPolicy });
-  const role = [GENERAL_ROLE, ...await readSkills(host, plan, agentSet)].join("\n\n");
-  const outputSchema = await readOutputSchema(host, plan);
+  const { profile, skills, outputSchema } = await readRunFiles(host, plan);
   const credentials = readCredentials(host, plan);
   const endpoint = resolveEndpoint(host, { ...endpointChoice(plan, credentials), model });
+  checkTracePath(host, plan);
   await using stack = new AsyncDisposableStack();
   const settings: SessionSettings = {
     endpoint,
-    role,
-    rules: mcpRules(mcp.policies, profile),
+    role: [GENERAL_ROLE, ...skills].join("\n\n"),
+    rules: mcpRules(mcp.policies, runRules(profile, { allowWrite, isUsersPolicy })),
     push: allowWrite ? undefined : null,
     shell: shell.enabled,
     readOnlyShell: allowWrite && !isUsersPolicy,
@@ -100,29 +93,6 @@ function readLimits(call: Call, { options: { limits } }: RunPlan): Limits {
   };
 }
 
-async function readProfile(host: Host, { options, locate }: RunPlan, { agents }: AgentSet): Promise<Rule[]> {
-  if (!options.run.policy) return agents.find(({ name }) => isAnalyst(name))?.rules ?? [];
-  const path = locate(options.run.policy);
-  const { parseProfile } = await import("../compiler/parse_profile.ts");
-  return parseProfile(path, readOptionFile(host, "the policy", path));
-}
-
-async function readSkills(host: Host, plan: RunPlan, { skills }: AgentSet): Promise<string[]> {
-  const { activate } = plan.options.skills;
-  if (activate.length === 0) return [];
-  const { findSkill, listDeployedSkills, listSkills, skillInstructions } = await import("../engine/skills.ts");
-  const catalogue = plan.isDeployed ? listDeployedSkills(host, plan) : listSkills(host, skills);
-  return [...new Set(activate.map((name) => findSkill(catalogue, name)))].map(skillInstructions);
-}
-
-async function readOutputSchema(host: Host, { options, locate }: RunPlan): Promise<OutputSchema | undefined> {
-  const { schema } = options.output;
-  if (schema === undefined) return undefined;
-  const { compileOutputSchema, loadOutputSchema } = await import("../engine/output_schema.ts");
-  if (typeof schema === "string") return compileOutputSchema(schema, "options.output.schema");
-  return loadOutputSchema(host, locate(schema));
-}
-
 async function startTools(
   host: Host,
   setting: { plan: RunPlan; credentials: Credentials; keys: ApiKeys },
@@ -136,6 +106,13 @@ async function startTools(
     if (error) host.warn(error.message);
   }
   return servers.flatMap(({ tools }) => tools);
+}
+
+/** Tries the path, so that no server starts for a run that cannot. The trace itself is made once they have started. */
+function checkTracePath(host: Host, { options: { trace, mcp }, locate }: RunPlan): void {
+  if (!trace.path || Object.keys(mcp.servers).length === 0) return;
+  const [start = "", ...afterId] = locate(trace.path).split(SESSION_ID);
+  Deno.removeSync(createTraceFile(host, afterId.length === 0 ? start : start + randomId(16)));
 }
 
 function traceSettings(host: Host, plan: RunPlan, { redact }: ApiKeys): Pick<SessionSettings, "trace" | "traceFor"> {

@@ -5,7 +5,7 @@ import { inCheckout } from "../../scripts/checkout.ts";
 import { listFolder, readText } from "../../src/platform/files.ts";
 import { allowProgram, endlessReply } from "../support/builtin_runtime.ts";
 import { serveRecords } from "../support/records_server.ts";
-import { Sandbox } from "../support/sandbox.ts";
+import { eventually, PABLO, Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel } from "../support/scripted_model.ts";
 
 const SECRETS = { MODEL_KEY: "planted-model-key", RECORDS: "planted-stdio-token" };
@@ -143,6 +143,67 @@ Deno.test("a server that hangs, dies or floods is ended with its children", asyn
   const failed = await box.pablo(["run", "Go", ...config, "--json", "--trace", "traces/one"]);
   assert.deepEqual([failed.code, JSON.parse(failed.stdout).error.code], [2, "invalid_configuration"]);
   assert.deepEqual(listFolder(join(box.root, "traces")), []);
+});
+
+/** Never answers, and outlives a SIGTERM. */
+const STUBBORN = {
+  transport: "stdio",
+  command: "/bin/sh",
+  args: ["-c", "trap '' TERM; /bin/sleep 600 & echo $$ $! >>../pids; wait"],
+  startup_timeout_ms: 600_000,
+};
+
+Deno.test("Ctrl-C while servers start ends them before PABLO exits, with an envelope and no trace", async () => {
+  await using box = new Sandbox();
+  await using model = new ScriptedModel({ answer: "Done" });
+  const config = deploy(box, model, { mcp: { servers: { stubborn: STUBBORN } } });
+  const commands = [["run", "Go", "--json", "--trace", "traces/one"], ["acp", "--stdio"], ["doctor", "--probe", "mcp"]];
+  const printed = [];
+  for (const [index, command] of commands.entries()) {
+    const child = box.spawn([PABLO, ...command, ...config]);
+    await eventually("the server", () => readText(join(box.root, "pids"))?.split("\n").length === index + 2);
+    child.kill("SIGINT");
+    const { code, stdout } = await child.output();
+    assert.equal(code, 130);
+    await assertAllEnded(box, 2 * (index + 1));
+    printed.push(new TextDecoder().decode(stdout));
+  }
+  const { outcome, error } = JSON.parse(printed[0]);
+  assert.deepEqual([outcome, error.code], [null, "cancelled"]);
+  assert.deepEqual([listFolder(join(box.root, "traces")), model.requests], [[], []]);
+});
+
+Deno.test("no server starts when the trace cannot be made", async () => {
+  await using box = new Sandbox();
+  await using model = new ScriptedModel({ answer: "Done" });
+  const config = deploy(box, model, { mcp: { servers: { stubborn: { ...STUBBORN, startup_timeout_ms: 2000 } } } });
+  const taken = box.write(join(box.root, "taken"), "kept");
+  for (const path of [taken, `${taken}/{session_id}/trace.jsonl`]) {
+    const { code, stderr } = await box.pablo(["run", "Go", ...config, "--trace", path]);
+    assert.match(`${code} ${stderr}`, /^2 .*Cannot create the trace/);
+  }
+  assert.deepEqual([readText(join(box.root, "pids")), readText(taken)], [null, "kept"]);
+});
+
+Deno.test("doctor judges tools by the policy that a run would use, and fails what a run could not read", async () => {
+  await using box = new Sandbox();
+  await using remote = serveRecords();
+  await using model = new ScriptedModel({ answer: "Done" });
+  const policies = [{ tools: { allow: [{ value: "mcp/remote/read" }] } }];
+  const config = deploy(box, model, { mcp: { servers: { remote: { transport: "http", url: remote.url } }, policies } });
+  const rule = (tool, effect) => `  - { action: mcp, resource: remote/${tool}, effect: ${effect} }\n`;
+  const policy = box.write(
+    join(box.root, "policy.md"),
+    `permissions:\n${rule("read", "deny")}${rule("erase", "allow")}`,
+  );
+  const probe = ["doctor", ...config, "--probe", "mcp"];
+  assert.match(await box.pabloOk([...probe, "--policy", policy]), /remote: read \(denied\), erase,/);
+  await box.pabloOk(["run", "Go", ...config, "--policy", policy]);
+  assert.deepEqual(model.requests[0].tools, ["mcp__remote__erase"]);
+  for (const flag of ["--policy", "--skill", "--output-schema"]) {
+    const { code, stdout } = await box.pablo([...probe, flag, "absent"]);
+    assert.match(`${code} ${stdout}`, /^1 .*absent/s);
+  }
 });
 
 Deno.test("a locked deployment is inspected, and runs with the flags that it lists and no others", async () => {

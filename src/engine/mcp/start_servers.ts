@@ -4,6 +4,7 @@ import * as z from "zod";
 import { messageOf, summaryOf } from "../../platform/errors.ts";
 import { absolutePath, type Host } from "../../platform/host.ts";
 import { sha256 } from "../../platform/sha256.ts";
+import { catchStopSignals } from "../../platform/stop_signals.ts";
 import type { Credentials } from "../credentials.ts";
 import { type ApiKeys, withoutKeys } from "../model/keys.ts";
 import { type RunPlan, type ServerOptions, workspaceOf } from "../run_options.ts";
@@ -27,7 +28,7 @@ interface ServerSetting {
   keys: ApiKeys;
 }
 
-/** Starts them side by side. Disposing of the result ends them all. */
+/** Starts them side by side. Disposing of the result ends them all, as does Ctrl-C while they start. */
 export async function startServers(
   given: Host,
   setting: ServerSetting,
@@ -35,13 +36,14 @@ export async function startServers(
   const { plan, keys } = setting;
   const host = withoutKeys(given, keys);
   const running: ToolServer[] = [];
+  using stop = catchStopSignals();
   const starts = Object.entries(plan.options.mcp.servers).map(async ([name, options]): Promise<StartedServer> => {
     const server = new ToolServer(host, () => openLink(host, options, setting), options.startup_timeout_ms);
     running.push(server);
     try {
       // What a server says of its tools goes to the model.
       const listed: ListedTool[] = JSON.parse(
-        JSON.stringify(await server.start()),
+        JSON.stringify(await server.start(stop.signal)),
         (_key, value) => typeof value === "string" ? keys.redact(value) : value,
       );
       const tools = listed.map((tool) => asTool(server, name, tool, options.operation_timeout_ms));
@@ -54,10 +56,11 @@ export async function startServers(
       return { name, required: options.required, tools: [], error };
     }
   });
-  return {
-    servers: await Promise.all(starts),
-    [Symbol.asyncDispose]: async () => void await Promise.all(running.map((server) => server.end())),
-  };
+  const endAll = async (): Promise<void> => void await Promise.all(running.map((server) => server.end()));
+  const servers = await Promise.all(starts);
+  if (!stop.signal.aborted) return { servers, [Symbol.asyncDispose]: endAll };
+  await endAll();
+  throw new SetupError("cancelled", "Cancelled while the MCP servers were starting");
 }
 
 function openLink(host: Host, options: ServerOptions, { plan, credentials, keys }: ServerSetting): ServerLink {

@@ -31,8 +31,8 @@ export class ToolServer {
 
   constructor(readonly host: Host, readonly openLink: () => ServerLink, readonly startupMs: number) {}
 
-  start(): Promise<ListedTool[]> {
-    return this.#connect().tools;
+  start(signal: AbortSignal): Promise<ListedTool[]> {
+    return this.#connect(signal).tools;
   }
 
   async call(name: string, input: Record<string, unknown>, ms: number, signal?: AbortSignal): Promise<CallToolResult> {
@@ -47,12 +47,13 @@ export class ToolServer {
     await this.#current?.link.end();
   }
 
-  #connect(): Connection {
+  #connect(signal?: AbortSignal): Connection {
     if (this.#current && !this.#current.isOver) return this.#current;
     const [client, link] = [new Client({ name: "pablo", version: VERSION }), this.openLink()];
     const connection: Connection = { client, link, tools: Promise.resolve([]), isOver: false };
     client.onclose = () => connection.isOver = true;
-    connection.tools = this.#within(connection, this.startupMs, () => listTools(client, link)).catch(async (error) => {
+    const list = (): Promise<ListedTool[]> => listTools(client, link);
+    connection.tools = this.#within(connection, this.startupMs, list, signal).catch(async (error) => {
       await link.end();
       throw error;
     });
