@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { SECOND_MS } from "../platform/clock.ts";
 import { messageOf, PabloError } from "../platform/errors.ts";
+import { piecesOf } from "../platform/file_pieces.ts";
 import { listFolder } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { plural } from "../platform/wording.ts";
@@ -27,14 +28,13 @@ export interface LogScope {
 }
 
 const MONTH_FILE = /^\d{4}-\d{2}\.jsonl$/;
-const CHUNK_BYTES = 64 * 1024;
 
 /** Removed projects keep their log, so this can name more than the configuration does. */
 export function loggedProjects(host: Host): string[] {
   return listFolder(host.paths.analytics).filter((entry) => !entry.isFile).map((entry) => entry.name);
 }
 
-/** Reads the month files that overlap the scope, a chunk at a time. */
+/** Reads the month files that overlap the scope, a piece at a time. */
 export function readLog(host: Host, scope: LogScope = {}): Log {
   const since = scope.since ? scope.since.getTime() / SECOND_MS : -Infinity;
   const log: Log = { tasks: [], skipped: 0 };
@@ -72,10 +72,9 @@ function* linesOf(path: string): Generator<string> {
   try {
     using file = Deno.openSync(path);
     const decoder = new TextDecoder();
-    const chunk = new Uint8Array(CHUNK_BYTES);
     let partial = "";
-    for (let size = file.readSync(chunk); size !== null; size = file.readSync(chunk)) {
-      const lines = decoder.decode(chunk.subarray(0, size), { stream: true }).split("\n");
+    for (const piece of piecesOf(file)) {
+      const lines = decoder.decode(piece, { stream: true }).split("\n");
       lines[0] = partial + lines[0];
       partial = lines.pop() ?? "";
       yield* lines;

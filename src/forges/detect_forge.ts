@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { FORGE_NAMES, type ForgeName, isForgeName } from "../domain/forge_name.ts";
+import { unlessUnreadable } from "../platform/files.ts";
 import type { Environment } from "../platform/paths.ts";
 import type { RepositorySource } from "./forge.ts";
 import { FORGES } from "./registry.ts";
@@ -33,9 +34,5 @@ function writtenUrlOf({ repoPath, remote }: RepositorySource): string | undefine
 
 /** A checkout that cannot be read is reported by whatever uses it, and must not stop the settings from loading. */
 function readIfFile(path: string): string | undefined {
-  try {
-    return Deno.readTextFileSync(path);
-  } catch {
-    return undefined;
-  }
+  return unlessUnreadable(() => Deno.readTextFileSync(path)) ?? undefined;
 }

@@ -1,4 +1,5 @@
 import { FORGE_NAMES, type ForgeName } from "../domain/forge_name.ts";
+import { capitalise } from "../platform/wording.ts";
 import { FORGES } from "./registry.ts";
 
 /** How a forge's users speak of a pull request. */
@@ -19,7 +20,7 @@ export interface RequestWords {
 
 export function wordsOf({ repo }: { repo: { forge: ForgeName } }): RequestWords {
   const { request, sign, ciRun } = FORGES[repo.forge].words;
-  const Request = request.charAt(0).toUpperCase() + request.slice(1);
+  const Request = capitalise(request);
   return {
     request,
     Request,

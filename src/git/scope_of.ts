@@ -1,5 +1,5 @@
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import { listFolder, pathExists, readText, realPath, unlessAbsent } from "../platform/files.ts";
+import { listFolder, pathExists, readText, realPath, unlessAbsent, unlessUnreadable } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import type { FileView, Scope } from "../policy/tool_call.ts";
 
@@ -23,7 +23,7 @@ interface GitFolders {
 
 const DISK: FileView = {
   realPath: followLinks,
-  list: (folder) => orNull(() => listFolder(folder))?.map((entry) => entry.name) ?? [],
+  list: (folder) => unlessUnreadable(() => listFolder(folder))?.map((entry) => entry.name) ?? [],
 };
 
 /** Where a tool call made in `cwd` happens. It reads git's files and starts no program, since a hook waits on it. */
@@ -49,7 +49,7 @@ function followLinks(path: string): string {
   const existing = unlessAbsent(() => Deno.realPathSync(path));
   if (existing !== null) return existing;
   const folder = followLinks(dirname(path));
-  const target = orNull(() => Deno.readLinkSync(path));
+  const target = unlessUnreadable(() => Deno.readLinkSync(path));
   if (target === null) return join(folder, basename(path));
   return followLinks(isAbsolute(target) ? target : `${folder}/${target}`);
 }
@@ -63,7 +63,7 @@ function findGitFolders(folder: string): GitFolders | null {
   const entry = join(folder, ".git");
   const link = firstLine(entry)?.match(/^gitdir: (.+)/)?.[1];
   const own = link ? resolve(folder, link) : entry;
-  if (orNull(() => pathExists(join(own, "HEAD")))) {
+  if (unlessUnreadable(() => pathExists(join(own, "HEAD")))) {
     const common = resolve(own, firstLine(join(own, "commondir")) ?? ".");
     return { root: folder, own: realPath(own), common: realPath(common) };
   }
@@ -79,15 +79,7 @@ function pushTarget({ own, common }: GitFolders): Scope["push"] {
   return branch && !["main", "master", ".invalid", primary].includes(branch) ? { remote: "origin", branch } : null;
 }
 
+/** A folder where a file was expected, or a file that may not be read, tells nothing. */
 function firstLine(path: string): string | undefined {
-  return orNull(() => readText(path))?.split(/\r?\n/, 1)[0];
-}
-
-/** A folder where a file was expected, or one that may not be read, tells nothing. */
-function orNull<T>(read: () => T): T | null {
-  try {
-    return read();
-  } catch {
-    return null;
-  }
+  return unlessUnreadable(() => readText(path))?.split(/\r?\n/, 1)[0];
 }

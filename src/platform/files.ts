@@ -14,6 +14,15 @@ export function unlessAbsent<T>(operation: () => T): T | null {
   }
 }
 
+/** Runs a file operation, turning every failure into null. For callers that can do without the answer. */
+export function unlessUnreadable<T>(operation: () => T): T | null {
+  try {
+    return operation();
+  } catch {
+    return null;
+  }
+}
+
 export function readText(path: string): string | null {
   return unlessAbsent(() => Deno.readTextFileSync(path));
 }
@@ -75,6 +84,11 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** Whether a parsed value is an object with keys, and so neither null nor a list. */
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** Undefined when the file is missing, or is not JSON. */

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { MINUTE_MS, SECOND_MS } from "./clock.ts";
 import { PabloError } from "./errors.ts";
-import { pathExists } from "./files.ts";
+import { pathExists, unlessUnreadable } from "./files.ts";
 import { type Host, type SpawnProgram, startTimer } from "./host.ts";
 import type { Environment } from "./paths.ts";
 
@@ -150,11 +150,7 @@ export function startDetached(host: Host, argv: Argv, options: StartOptions & { 
 }
 
 function isExecutable(path: string): boolean {
-  try {
-    const { isFile, mode } = Deno.statSync(path);
-    return isFile && ((mode ?? 0) & 0o111) !== 0;
-  } catch {
-    // A folder on PATH that is missing or unreadable simply holds no program.
-    return false;
-  }
+  // A folder on PATH that is missing or unreadable simply holds no program.
+  const info = unlessUnreadable(() => Deno.statSync(path));
+  return info !== null && info.isFile && ((info.mode ?? 0) & 0o111) !== 0;
 }

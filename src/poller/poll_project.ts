@@ -1,7 +1,7 @@
 import { announcingNeeds } from "../inbox/needs_you.ts";
 import { RateLimitError, summaryOf } from "../platform/errors.ts";
 import { LockTimeoutError } from "../platform/lock.ts";
-import { plural } from "../platform/wording.ts";
+import { abridged, plural } from "../platform/wording.ts";
 import { removeOldPidFiles } from "../runs/old_pid_files.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
 import type { ProjectContext } from "../tasks/project_context.ts";
@@ -52,8 +52,8 @@ export async function pollProject(context: ProjectContext, tasks?: readonly Task
 /** A line for each task that something happened to, one for each distinct error, and the totals. */
 export function describePoll(reports: readonly PollReport[]): string[] {
   const failed = reports.filter(({ error }) => error !== null);
-  const errors = [...Map.groupBy(failed, ({ error }) => error)].map(([error, [first, ...others]]) =>
-    `❌ ${first?.branch}${others.length > 0 ? ` and ${others.length} more` : ""}: ${error}`
+  const errors = [...Map.groupBy(failed, ({ error }) => error)].map(([error, alike]) =>
+    `❌ ${abridged(alike.map(({ branch }) => branch), 1)}: ${error}`
   );
   const events = reports.flatMap(({ branch, outcome }) => {
     const event = outcome && describeOutcome(outcome);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { causeFromText } from "../domain/failure_cause.ts";
 import { writeFileAtomically, writeJsonAtomically } from "../platform/atomic_file.ts";
-import { timestamp } from "../platform/clock.ts";
+import { SECOND_MS, timestamp } from "../platform/clock.ts";
 import { listFolder, pathExists, readJson, readText } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { isLocked } from "../platform/lock.ts";
@@ -27,7 +27,7 @@ export type NewRun = Pick<
 export function createRun(host: Host, fields: NewRun, prompt: string): Run {
   const now = host.now();
   const run = runSchema.parse({ ...fields, status: "queued", cause: null, created_at: timestamp(now) });
-  run.log = reserveLog(host, `${Math.floor(now.getTime() / 1000)}-${run.agent}`, run.run_id);
+  run.log = reserveLog(host, `${Math.floor(now.getTime() / SECOND_MS)}-${run.agent}`, run.run_id);
   writeFileAtomically(runFile(host, run.run_id, "prompt.txt"), prompt);
   saveRun(host, run);
   return run;

@@ -1,4 +1,5 @@
 import { timestamp } from "../platform/clock.ts";
+import { isRecord } from "../platform/files.ts";
 import { cacheFromCells } from "./cache.ts";
 import { type Task, taskSchema } from "./task.ts";
 
@@ -9,13 +10,13 @@ const DECISIVE_FIELDS = ["state", "state_before_waiting", "rewrite", "closing"] 
 
 /** Throws a plain error that names the field when the value is no task record. */
 export function decodeTask(stored: unknown, now: Date): Task {
-  if (!isMap(stored)) throw new Error("it is not a JSON object");
-  const launches = Object.entries(isMap(stored.agent_launches) ? stored.agent_launches : {});
+  if (!isRecord(stored)) throw new Error("it is not a JSON object");
+  const launches = Object.entries(isRecord(stored.agent_launches) ? stored.agent_launches : {});
   const parsed = taskSchema.safeParse({
     ...withTimes(stored, ["state_entered_at", "created_at", "updated_at"], now),
     issue: Array.isArray(stored.issue) ? null : stored.issue,
     agent_launches: Object.fromEntries(
-      launches.map(([name, launch]) => [name, withTimes(isMap(launch) ? launch : {}, ["launched_at"], now)]),
+      launches.map(([name, launch]) => [name, withTimes(isRecord(launch) ? launch : {}, ["launched_at"], now)]),
     ),
   });
   if (!parsed.success) throw new Error(`"${parsed.error.issues[0]?.path.join(".")}" is missing or invalid`);
@@ -46,10 +47,6 @@ export function encodeTask(task: Task): Record<string, unknown> {
     agent_launches: isEmpty(task.agent_launches) ? [] : task.agent_launches,
     included_files: isEmpty(task.included_files) ? undefined : task.included_files,
   };
-}
-
-function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function withTimes(stored: Record<string, unknown>, names: string[], now: Date): Record<string, unknown> {

@@ -1,7 +1,8 @@
 import { basename, dirname, join, relative } from "node:path";
 import { GitError, runGit } from "../../git/git.ts";
-import { isInside, listFolder, pathExists, realPath } from "../../platform/files.ts";
+import { isDirectory, isInside, listFolder, pathExists, realPath, unlessUnreadable } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
+import { abridged } from "../../platform/wording.ts";
 import { isInRepository } from "./top.ts";
 
 const MOST_NAMED = 3;
@@ -33,8 +34,7 @@ export function ofSharedSkills(ignored: ReadonlySet<string>): Set<string> {
 }
 
 export function ignoredNote(paths: readonly string[]): string {
-  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "";
-  return `Not copied, since git ignores it: ${paths.slice(0, MOST_NAMED).join(", ")}${more}`;
+  return `Not copied, since git ignores it: ${abridged(paths, MOST_NAMED)}`;
 }
 
 /** A package in a skill's node_modules may bring skills of its own. */
@@ -50,10 +50,6 @@ function isInCheckout(folder: string): boolean {
 }
 
 function isFolder(path: string): boolean {
-  try {
-    return Deno.statSync(path).isDirectory;
-  } catch {
-    // Reading the sources names the cause.
-    return false;
-  }
+  // A path that cannot be read is reported when the sources are read.
+  return unlessUnreadable(() => isDirectory(path)) ?? false;
 }

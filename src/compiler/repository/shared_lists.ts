@@ -1,3 +1,4 @@
+import { isRecord } from "../../platform/files.ts";
 import {
   appendJsonItems,
   type JsonPath,
@@ -54,9 +55,7 @@ function isKeys(at: readonly string[]): at is JsonPath {
 /** Whatever the order of the keys, which a program that rewrites the file may change. */
 function isSame(a: unknown, b: unknown): boolean {
   const sorted = (_: string, value: unknown): unknown =>
-    typeof value === "object" && value !== null && !Array.isArray(value)
-      ? Object.fromEntries(Object.entries(value).sort(([x], [y]) => (x < y ? -1 : 1)))
-      : value;
+    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([x], [y]) => (x < y ? -1 : 1))) : value;
   return JSON.stringify(a, sorted) === JSON.stringify(b, sorted);
 }
 

@@ -1,8 +1,7 @@
 import type { GlanceAnswer } from "../../forges/glance.ts";
-import { MINUTE_MS, SECOND_MS } from "../../platform/clock.ts";
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../platform/clock.ts";
 import type { WatchHealth } from "./health.ts";
 
-const HOUR_MS = 60 * MINUTE_MS;
 const ACTIVE_MS = 5 * SECOND_MS;
 /** With the scheduled poll's requests, this stays within 240 an hour. */
 const IDLE_MS = 17 * SECOND_MS;

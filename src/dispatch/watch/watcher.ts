@@ -7,6 +7,7 @@ import { unlessAbsent } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { unknownBecause } from "../../platform/known.ts";
 import { watcherLockPath } from "../../platform/wake_watcher.ts";
+import { abridged } from "../../platform/wording.ts";
 import type { ChangedPoll } from "./child_processes.ts";
 import { AFTER_CHANGE_MS, FollowedTask, hasOpenPullRequest } from "./followed_task.ts";
 import { HEARTBEAT_MS, readWatchHealth, type WatchHealth, writeWatchHealth } from "./health.ts";
@@ -182,7 +183,5 @@ function problemsOf(hostname: string, { pace, members }: Lane, now: number): str
   const own = tasks.some(({ task }) => hasOpenPullRequest(task)) && pace.problem(now);
   if (own) return [`${hostname}: ${own}`];
   return [...Map.groupBy(tasks.filter(({ problem }) => problem), ({ problem }) => problem)]
-    .map(([problem, [first, ...others]]) =>
-      `${first?.task.branch}${others.length > 0 ? ` and ${others.length} more` : ""}: ${problem}`
-    );
+    .map(([problem, alike]) => `${abridged(alike.map(({ task }) => task.branch), 1)}: ${problem}`);
 }

@@ -2,12 +2,13 @@ import * as z from "zod";
 import { parseAnswer } from "../../platform/answer.ts";
 import { MINUTE_MS } from "../../platform/clock.ts";
 import { PabloError, RateLimitError } from "../../platform/errors.ts";
+import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { runInGroup } from "../../platform/process_group.ts";
 import { complaintOf, type ProgramResult, runProgram } from "../../platform/program.ts";
 import type { Repository } from "../pull_request.ts";
 import { forgetLogins, loginFor, loginHint, type TeaLogin } from "./logins.ts";
-import { apiCommand, describeRefusal, GiteaRefusal, jsonIn, replyIn, TEA_OPTIONS, type TeaReply } from "./tea.ts";
+import { apiCommand, describeRefusal, GiteaRefusal, replyIn, TEA_OPTIONS, type TeaReply } from "./tea.ts";
 
 export const AT_ONCE = { concurrency: 4 };
 /** Up to this many are asked about one by one in every poll, whether or not they seem to have changed. */
@@ -49,7 +50,7 @@ export class GiteaClient {
   }
 
   async get<T>(path: string, shape: z.ZodType<T>): Promise<T> {
-    return parseAnswer("Gitea", shape, jsonIn((await this.#send(path)).body));
+    return parseAnswer("Gitea", shape, parseJson((await this.#send(path)).body));
   }
 
   /** Every page. A short page need not be the last: the server may have a lower limit, or hide entries. */
@@ -57,7 +58,7 @@ export class GiteaClient {
     const items: T[] = [];
     for (let page = 1; page <= MOST_PAGES; page++) {
       const reply = await this.#send(`${path}${path.includes("?") ? "&" : "?"}limit=${PAGE_SIZE}&page=${page}`);
-      const found = parseAnswer("Gitea", shape, jsonIn(reply.body));
+      const found = parseAnswer("Gitea", shape, parseJson(reply.body));
       items.push(...found);
       const total = Number(reply.header("X-Total-Count") ?? NaN);
       if (items.length >= total || (until && found.some(until))) return items;
@@ -71,7 +72,7 @@ export class GiteaClient {
   /** tea splits an argument at its commas, so the one field goes through stdin. */
   async patch<T>(path: string, [field, text]: [string, string], shape: z.ZodType<T>): Promise<T> {
     const { body } = await this.#send(path, ["--method=PATCH", `--Field=${field}=@-`], text);
-    return parseAnswer("Gitea", shape, jsonIn(body));
+    return parseAnswer("Gitea", shape, parseJson(body));
   }
 
   /** `tea api` cannot put a list into JSON, but Gitea also takes a form's fields from the query. */
@@ -81,7 +82,7 @@ export class GiteaClient {
 
   /** As {@link post}, with what it made. */
   async create<T>(path: string, shape: z.ZodType<T>): Promise<T> {
-    return parseAnswer("Gitea", shape, jsonIn((await this.#send(path, POST_FORM)).body));
+    return parseAnswer("Gitea", shape, parseJson((await this.#send(path, POST_FORM)).body));
   }
 
   /** `onText` gets an error's body too, before the error is thrown. */

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { MINUTE_MS } from "../../platform/clock.ts";
+import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { type Known, settle } from "../../platform/known.ts";
 import { sha256 } from "../../platform/sha256.ts";
@@ -8,7 +9,6 @@ import { GiteaClient, listOf, repoPath } from "./client.ts";
 import { forgetChecks } from "./memory.ts";
 import { GiteaPull, GiteaTime, isSettled, OVERLAP_MS, utcSeconds } from "./shapes.ts";
 import { fetchStatuses, isRunning } from "./statuses.ts";
-import { jsonIn } from "./tea.ts";
 
 /** For this long after a push or a change, CI may still start. */
 const STARTING_MS = 2 * MINUTE_MS;
@@ -51,7 +51,7 @@ export async function glance(host: Host, { hostname, pullRequests, cursor }: Gla
 
   async function look(watched: WatchedPullRequest): Promise<Glance> {
     const { repository, number, last } = watched;
-    let seen = Seen.safeParse(jsonIn(last?.fingerprint ?? "")).data;
+    let seen = Seen.safeParse(parseJson(last?.fingerprint ?? "")).data;
     if (!seen || await hasChanged(watched, seen)) {
       const { updated_at, head, user } = await client.get(repoPath(repository, `pulls/${number}`), GiteaPull);
       const isOwn = user.author?.toLowerCase() === (await client.login()).user.toLowerCase();

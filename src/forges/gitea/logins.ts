@@ -1,11 +1,12 @@
 import * as z from "zod";
 import { parseAnswer } from "../../platform/answer.ts";
 import { PabloError } from "../../platform/errors.ts";
+import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import type { Environment } from "../../platform/paths.ts";
 import { complaintOf, type ProgramResult, runProgram } from "../../platform/program.ts";
 import { sameHost } from "../pull_request.ts";
-import { jsonIn, TEA_OPTIONS } from "./tea.ts";
+import { TEA_OPTIONS } from "./tea.ts";
 
 export const LIST_LOGINS = ["tea", "login", "list", "--output", "json"] as const;
 
@@ -43,7 +44,7 @@ export function forgetLogins(env: Environment): void {
 
 export function parseLogins(result: ProgramResult): TeaLogin[] {
   if (result.code !== 0) throw new PabloError(`tea cannot list its logins: ${complaintOf(result)}`);
-  return parseAnswer("tea", z.array(TeaLogin), jsonIn(result.stdout));
+  return parseAnswer("tea", z.array(TeaLogin), parseJson(result.stdout));
 }
 
 export function chooseLogin(logins: readonly TeaLogin[], server: string): TeaLogin {

@@ -1,9 +1,10 @@
 import { hintOf, messageOf } from "../../platform/errors.ts";
+import { parseJson } from "../../platform/files.ts";
 import type { Environment } from "../../platform/paths.ts";
 import { complaintOf, type ProgramResult } from "../../platform/program.ts";
 import type { ProbeVerdict, ToolProbe } from "../../platform/tool_probe.ts";
 import { chooseLogin, LIST_LOGINS, listedLogin, loginHint, parseLogins, type TeaLogin } from "./logins.ts";
-import { apiCommand, describeRefusal, jsonIn, replyIn } from "./tea.ts";
+import { apiCommand, describeRefusal, replyIn } from "./tea.ts";
 
 const INSTALL_HINT = "Install tea 0.12 or newer: https://gitea.com/gitea/tea";
 const LOGGED_IN = { ok: true, message: "logged in", hint: null };
@@ -24,7 +25,7 @@ function judgeAnswer({ url }: TeaLogin, result: ProgramResult): ProbeVerdict {
   if (!reply && /No help topic|not defined/.test(complaintOf(result))) {
     return { ok: false, message: "this tea has no api command", hint: INSTALL_HINT };
   }
-  if (reply?.status === 200 && jsonIn(reply.body)) return LOGGED_IN;
+  if (reply?.status === 200 && parseJson(reply.body)) return LOGGED_IN;
   const complaint = reply ? describeRefusal(reply) : complaintOf(result);
   if (reply?.status === 401) return { ok: false, message: `the login was refused: ${complaint}`, hint: loginHint(url) };
   // A token needs no right to read its own user.

@@ -1,5 +1,6 @@
 import { SECOND_MS } from "../../platform/clock.ts";
 import { PabloError } from "../../platform/errors.ts";
+import { parseJson } from "../../platform/files.ts";
 import type { Argv, ProgramResult } from "../../platform/program.ts";
 
 /** The caller's folder may be a worktree that has just been removed. */
@@ -32,16 +33,7 @@ export function replyIn({ code, stdout, stderr }: ProgramResult): TeaReply | nul
 
 /** A proxy's error page is left out. */
 export function describeRefusal({ status, body }: TeaReply): string {
-  const answer = jsonIn(body);
+  const answer = parseJson(body);
   const message = answer instanceof Object && "message" in answer ? answer.message : "";
   return `Gitea answered HTTP ${status}${message ? `: ${message}` : ""}`;
-}
-
-/** Undefined for other text, which no shape accepts. */
-export function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -4,6 +4,7 @@ import { messageOf, NoSuchItemError, PabloError, RateLimitError } from "../../pl
 import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { ProgramTimeoutError } from "../../platform/program.ts";
+import { capitalise } from "../../platform/wording.ts";
 import { glabApi, glabFailure, GlabLoginError } from "./glab.ts";
 
 const Reply = z.object({
@@ -92,7 +93,7 @@ export class GitLabClient {
 
   /** Runs a mutation, and returns the refusals that GitLab lists in its result. */
   async mutate(name: string, input: GraphqlVariables): Promise<string[]> {
-    const type = `${name.charAt(0).toUpperCase()}${name.slice(1)}Input`;
+    const type = `${capitalise(name)}Input`;
     const { data, errors } = await this.#send(`mutation($input: ${type}!) { ${name}(input: $input) { errors } }`, {
       input,
     });

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { sumUsage, type Usage } from "../../domain/usage.ts";
+import { DAY_MS, isoDay } from "../../platform/clock.ts";
+import { piecesOf } from "../../platform/file_pieces.ts";
 import { listFolder, parseJson } from "../../platform/files.ts";
 import { lineSplitter } from "../../platform/process_group.ts";
 import type { Totals } from "../shared/session.ts";
@@ -8,8 +10,6 @@ import type { Transcript } from "../shared/transcript.ts";
 
 /** The tool that runs a command. In code mode the script of the tool `exec` calls it. */
 export const SHELL_TOOL = "exec_command";
-
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 const count = z.number().default(0);
 
@@ -60,10 +60,9 @@ export class Rollout {
     if (!this.path) return;
     using file = Deno.openSync(this.path);
     file.seekSync(this.#offset, Deno.SeekMode.Start);
-    const buffer = new Uint8Array(64 * 1024);
-    for (let size = file.readSync(buffer); size; size = file.readSync(buffer)) {
-      this.#offset += size;
-      this.#splitter.write(this.#decoder.decode(buffer.subarray(0, size), { stream: true }));
+    for (const piece of piecesOf(file)) {
+      this.#offset += piece.length;
+      this.#splitter.write(this.#decoder.decode(piece, { stream: true }));
       for (const line of this.#lines.splice(0)) this.#take(line, transcript);
     }
   }
@@ -83,7 +82,7 @@ export class Rollout {
 
   /** Its folder is named for the local date, which is within a day of the date in UTC. */
   #find(thread: string): string | null {
-    const days = [-1, 0, 1].map((shift) => new Date(Date.now() + shift * DAY_MS).toISOString().slice(0, 10));
+    const days = [-1, 0, 1].map((shift) => isoDay(new Date(Date.now() + shift * DAY_MS)));
     return days.map((day) => join(this.folder, ...day.split("-")))
       .flatMap((folder) => listFolder(folder).map(({ name }) => join(folder, name)))
       .find((path) => path.endsWith(`${thread}.jsonl`)) ?? null;

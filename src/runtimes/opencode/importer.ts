@@ -1,10 +1,11 @@
 import { SOURCE_KINDS } from "../../domain/repository_set.ts";
+import { isRecord } from "../../platform/files.ts";
 import { ACTIONS } from "../../policy/rule.ts";
 import type { Fields } from "../shared/tool_input.ts";
 import type { Imported, Importer } from "../target.ts";
 import { FOLDERS } from "./folders.ts";
 import { MISREAD } from "./permission_keys.ts";
-import { entriesFor, isMap, rulesOf, statedEntries } from "./stated_limits.ts";
+import { entriesFor, rulesOf, statedEntries } from "./stated_limits.ts";
 
 export const importer: Importer = {
   places: SOURCE_KINDS.flatMap((kind) =>
@@ -32,7 +33,7 @@ function readAgent(name: string, fields: Fields): Imported {
   const limits = ACTIONS.flatMap((action) => entriesFor(entries, action))
     .filter(({ effect }) => effect === "ask" || effect === "deny");
   const notes = [
-    isMap(fields.permissions) &&
+    isRecord(fields.permissions) &&
     'No OpenCode enforces a map under "permissions", so it sets no limit here either. The key for a map is "permission".',
     entries.some(({ pattern }) => MISREAD.test(pattern)) &&
     "Rules have no ? wildcard, so a pattern with one allows less, or refuses more, than it did.",

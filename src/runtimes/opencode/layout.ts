@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import type { ForTarget, RepositoryAgent, RepositoryCommand } from "../../domain/repository_set.ts";
+import { isRecord } from "../../platform/files.ts";
 import { ACTIONS, type Rule } from "../../policy/rule.ts";
 import { withInjectedContext } from "../shared/generated_files.ts";
 import { GUARD_MISSING } from "../shared/guard_contract.ts";
@@ -19,7 +20,6 @@ import { limitedFields, ownLimitsKey } from "./limited_fields.ts";
 import { keyOf } from "./permission_keys.ts";
 import { type GuardedAgent, guardPlugin } from "./plugin.ts";
 import { alwaysPrompted, freeActions, liftedPermission } from "./repository_permissions.ts";
-import { isMap } from "./stated_limits.ts";
 
 const PLUGIN = "pablo-repository-guard";
 
@@ -63,7 +63,7 @@ function compileAgent(agent: RepositoryAgent): Compiled {
   const prompted = rules && isGuarded(rules) && !ownLimitsKey(own) ? alwaysPrompted(rules) : [];
   if (prompted.length > 0) notes.push(`OpenCode 1 asks before every ${prompted.join(" and ")}, even an allowed one.`);
   if (steps !== null) notes.push("After the last step OpenCode 1 only tells the agent to stop.");
-  if (isMap(own.permissions)) {
+  if (isRecord(own.permissions)) {
     notes.push('OpenCode 1 ignores a map under "permissions", and OpenCode 2 does not load an agent that has one.');
   }
   return {

@@ -1,6 +1,7 @@
 // The keys of a source's block, with limits that hold on both generations.
 import type { ForTarget } from "../../domain/repository_set.ts";
 import { messageOf, PabloError } from "../../platform/errors.ts";
+import { isRecord } from "../../platform/files.ts";
 import { ACTIONS, decidingRule, type Effect, type Rule, type RuleAction } from "../../policy/rule.ts";
 import { liveRules } from "../shared/native_rules.ts";
 import { wideningError } from "../shared/repository_files.ts";
@@ -11,7 +12,6 @@ import {
   entriesFor,
   entriesOf,
   GENERATION_2_KEYS,
-  isMap,
   rulesOf,
   spreadWord,
   statedEntries,
@@ -32,7 +32,7 @@ export function limitedFields(
   rules: readonly Rule[],
 ): { fields: Fields; notes: string[] } {
   const { own } = source;
-  const readsList = GENERATION_2_KEYS.some((key) => key in own) && !isMap(own.permissions);
+  const readsList = GENERATION_2_KEYS.some((key) => key in own) && !isRecord(own.permissions);
   if (own.disable === true && !readsList) return { fields: own, notes: [] };
   const key = ownLimitsKey(own);
   if (!key || own.disabled === true) {
@@ -55,7 +55,7 @@ export function limitedFields(
 
   // Each generation ignores some of the other's spellings, and allows what it ignores.
   const missedByFirst = widerActions(rulesOf(first, 1), rules);
-  const missedBySecond = isMap(own.permissions) ? [] : widerActions(rulesOf(second), rules);
+  const missedBySecond = isRecord(own.permissions) ? [] : widerActions(rulesOf(second), rules);
   const missed = [...new Set([...missedByFirst, ...missedBySecond])];
   if (missed.length === 0) return { fields: own, notes };
   const permission = repositoryPermission(rules);
@@ -99,9 +99,9 @@ function widerActions(granted: readonly Rule[], rules: readonly Rule[]): RuleAct
 function restated({ permission, tools }: Fields, rules: readonly Rule[], actions: readonly RuleAction[]): Fields {
   const replaced = [...actions.map(keyOf), ...actions.includes("edit") ? EDIT_ALIASES : []];
   const kept = (map: unknown): Fields =>
-    Object.fromEntries(Object.entries(isMap(map) ? map : {}).filter(([key]) => !replaced.includes(key)));
+    Object.fromEntries(Object.entries(isRecord(map) ? map : {}).filter(([key]) => !replaced.includes(key)));
   return {
-    ...isMap(tools) ? { tools: kept(tools) } : {},
+    ...isRecord(tools) ? { tools: kept(tools) } : {},
     permission: {
       ...kept(spreadWord(permission)),
       ...Object.fromEntries(actions.map((action) => [keyOf(action), settingOf(patternMap(rules, action))])),

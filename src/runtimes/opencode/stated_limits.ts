@@ -1,5 +1,6 @@
 // What the frontmatter of an OpenCode agent allows, as PABLO's rules.
 import { PabloError } from "../../platform/errors.ts";
+import { isRecord } from "../../platform/files.ts";
 import { ACTIONS, type Effect, EFFECTS, matchesResource, type Rule, type RuleAction } from "../../policy/rule.ts";
 import type { Fields } from "../shared/tool_input.ts";
 import type { Generation } from "./generation.ts";
@@ -24,10 +25,6 @@ const BUILT_IN_AGENTS = new Map<string, Fields>([
   ["explore", { "*": false, "read": true, "grep": true, "glob": true, "bash": true, "webfetch": true }],
 ]);
 
-export function isMap(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** In order; the last match wins. */
 export function entriesOf(name: string, fields: Fields, generation: Generation): StatedEntry[] {
   const readsList = generation === 2 && GENERATION_2_KEYS.some((key) => key in fields);
@@ -46,7 +43,7 @@ export function statedEntries(name: string, fields: Fields): StatedEntry[] {
   const { tools, permission, permissions } = fields;
   if (Array.isArray(permissions)) return entriesOf(name, { permissions }, 2);
   // Generation 1 ignores `write: allow` beside `edit: deny`, and that is the narrower reading.
-  const narrowed = isMap(permission) && "edit" in permission
+  const narrowed = isRecord(permission) && "edit" in permission
     ? Object.fromEntries(Object.entries(permission).filter(([key, to]) => !EDIT_ALIASES.includes(key) || to === "deny"))
     : permission;
   return entriesOf(name, { tools, permission: narrowed }, 2).flatMap((entry) => {
@@ -109,7 +106,7 @@ function mapEntries({ tools, permission }: Fields): StatedEntry[] {
 
 function listEntries(list: unknown): StatedEntry[] {
   return (Array.isArray(list) ? list : []).map((rule: unknown) => {
-    if (!isMap(rule) || typeof rule.action !== "string" || typeof rule.resource !== "string") {
+    if (!isRecord(rule) || typeof rule.action !== "string" || typeof rule.resource !== "string") {
       throw unreadable('a rule of "permissions" lacks its action or resource');
     }
     return { key: rule.action, pattern: rule.resource, effect: effectOf("permissions", rule.effect) };
@@ -135,7 +132,7 @@ export function spreadWord(setting: unknown): unknown {
 
 function pairsOf(name: string, value: unknown): [string, unknown][] {
   if (value === undefined || value === null) return [];
-  if (isMap(value)) return Object.entries(value);
+  if (isRecord(value)) return Object.entries(value);
   throw unreadable(`"${name}" is not a map`);
 }
 

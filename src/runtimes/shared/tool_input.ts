@@ -1,5 +1,6 @@
 // Hook payloads are read by hand: loading a schema library would slow down every tool call.
 import { isAbsolute } from "node:path";
+import { isRecord } from "../../platform/files.ts";
 import { type Environment, expandHome } from "../../platform/paths.ts";
 import type { ToolCall } from "../../policy/tool_call.ts";
 
@@ -14,7 +15,7 @@ export function callOf(table: ToolTable, tool: string, input: Fields, env: Envir
 }
 
 export function fieldsOf(value: unknown): Fields {
-  if (typeof value === "object" && value !== null && !Array.isArray(value)) return value as Fields;
+  if (isRecord(value)) return value;
   throw new Error("its input is not a JSON object");
 }
 
