@@ -3,9 +3,9 @@
 export type Fields = Record<string, unknown>;
 export type Probe = readonly [action: string, text: string];
 
-export const DENIED = 0;
-export const OFFERED = 1;
-export const APPROVED = 2;
+const DENIED = 0;
+const OFFERED = 1;
+const APPROVED = 2;
 
 export const PROBES: readonly Probe[] = [
   ...["src/app.ts", "secrets/key.pem"].map((path): Probe => ["read", path]),

@@ -4,6 +4,10 @@ import type { AgentDefinition, CommandDefinition, SkillDefinition } from "./agen
 export const SOURCE_KINDS = ["agent", "command", "skill"] as const;
 export type SourceKind = typeof SOURCE_KINDS[number];
 
+/** A name that every target accepts. */
+export const SOURCE_NAME = /^[a-z0-9][a-z0-9_-]{0,63}$/;
+export const NAME_RULE = "up to 64 lower-case letters, digits, hyphens and underscores";
+
 /** What a source in a repository's `.pablo` folder says to one target. Its name gets no prefix. */
 export interface ForTarget {
   /** The source, from the repository's top, such as `.pablo/agents/reviewer.md`. */

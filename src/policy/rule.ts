@@ -11,6 +11,9 @@ export const ACTIONS = [
   "mcp",
 ] as const;
 
+/** The actions of a program's own tools. */
+export const BUILT_IN_ACTIONS = ACTIONS.filter((action) => action !== "mcp");
+
 /** `ask` offers the tool and leaves each call to the program's own prompt. A launch by PABLO has nobody to ask. */
 export const EFFECTS = ["allow", "ask", "deny"] as const;
 

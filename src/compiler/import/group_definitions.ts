@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { dirname } from "node:path";
 import transliterate from "@sindresorhus/transliterate";
+import { SOURCE_NAME } from "../../domain/repository_set.ts";
 import { ACTIONS } from "../../policy/rule.ts";
 import { liveRules } from "../../runtimes/shared/native_rules.ts";
 import type { RepositoryFile } from "../../runtimes/target.ts";
-import { SOURCE_NAME } from "../repository/source_schemas.ts";
 import type { ImportedDefinition } from "./read_original.ts";
 
 /** The files that would become one source. */

@@ -2,7 +2,7 @@ import type { RepositoryAgent, RepositoryCommand, SourceKind } from "../../domai
 import { type TargetName, TARGETS } from "../../runtimes/registry.ts";
 import type { EnforcementLevel, RepositoryFile, SharedList } from "../../runtimes/target.ts";
 import { forTarget, notesOnLeftOut, targetsOf } from "./for_target.ts";
-import { type ParsedSource, type ParsedSources, parseSources } from "./parse_sources.ts";
+import type { ParsedSource, ParsedSources } from "./parse_sources.ts";
 import { problemsOf, type SourceProblem } from "./problem.ts";
 import type { CompileSettings } from "./settings.ts";
 import { SETTINGS_FILE } from "./top.ts";
@@ -32,11 +32,6 @@ export interface Compilation {
   /** The rest is incomplete unless this is empty. */
   problems: SourceProblem[];
   warnings: string[];
-}
-
-/** Compiles files given as they would lie in a repository, such as `.pablo/agents/a.md`. It touches no disk. */
-export async function compileTexts(files: readonly RepositoryFile[], settings: CompileSettings): Promise<Compilation> {
-  return await compileSources(await parseSources(files), settings);
 }
 
 export async function compileSources(parsed: ParsedSources, settings: CompileSettings): Promise<Compilation> {

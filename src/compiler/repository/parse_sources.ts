@@ -1,5 +1,5 @@
 import { decodeText } from "../../platform/decode_text.ts";
-import type { Attachment, SourceKind } from "../../domain/repository_set.ts";
+import { type Attachment, NAME_RULE, SOURCE_NAME, type SourceKind } from "../../domain/repository_set.ts";
 import { TRACKER_NAMES } from "../../domain/tracker_name.ts";
 import type { Rule } from "../../policy/rule.ts";
 import type { RepositoryFile } from "../../runtimes/target.ts";
@@ -13,16 +13,10 @@ import { warnOfUnusedParts } from "../user_templates.ts";
 import { problemsOf, type SourceProblem } from "./problem.ts";
 import { MIB } from "./read_sources.ts";
 import { type MainFile, sortSources } from "./sort_sources.ts";
-import {
-  COMMAND_SOURCE_FRONTMATTER,
-  NAME_RULE,
-  SOURCE_FRONTMATTER,
-  SOURCE_NAME,
-  type SourceFields,
-} from "./source_schemas.ts";
+import { COMMAND_SOURCE_FRONTMATTER, SOURCE_FRONTMATTER, type SourceFields } from "./source_schemas.ts";
 import { SOURCES_FOLDER } from "./top.ts";
 
-export const LARGEST_SOURCE = MIB;
+const LARGEST_SOURCE = MIB;
 
 /** An agent, command or skill, before any target is chosen. */
 export interface ParsedSource {

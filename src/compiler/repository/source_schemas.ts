@@ -1,10 +1,8 @@
 import * as z from "zod";
+import { NAME_RULE, SOURCE_NAME } from "../../domain/repository_set.ts";
 import { TARGET_NAMES, type TargetName } from "../../runtimes/registry.ts";
 import { AGENT_FRONTMATTER, COMMAND_FRONTMATTER, fields, LINE, PROFILE } from "../frontmatter_schemas.ts";
 import { TARGET_LIST } from "./settings.ts";
-
-export const SOURCE_NAME = /^[a-z0-9][a-z0-9_-]{0,63}$/;
-export const NAME_RULE = "up to 64 lower-case letters, digits, hyphens and underscores";
 
 const BLOCK = z.record(z.string(), z.unknown(), { error: "expected that program's own keys" }).nullish();
 const BLOCKS = Object.fromEntries(TARGET_NAMES.map((name) => [name, BLOCK])) as Record<TargetName, typeof BLOCK>;

@@ -1,6 +1,7 @@
 import { attempting } from "../../platform/answer.ts";
 import type { At } from "../forge.ts";
-import type { Excerpt, Feedback, FeedbackComment, Speaker } from "../pull_request.ts";
+import type { Feedback, FeedbackComment, Speaker } from "../pull_request.ts";
+import { wholeList } from "../whole_list.ts";
 import { REVIEW_REQUEST } from "./activity.ts";
 import { GiteaClient, repoPath } from "./client.ts";
 import { fetchDiscussion } from "./discussion.ts";
@@ -13,22 +14,24 @@ export function fetchFeedback({ host, repository }: At, number: number): Promise
     const { timeline, reviews, threads } = await fetchDiscussion(client, repository, number);
     return {
       url: pull.html_url,
-      reviewThreads: whole(threads.map(({ first, comments }) => ({
+      reviewThreads: wholeList(threads.map(({ first, comments }) => ({
         isResolved: first.resolver !== null,
         // The API does not tell.
         isOutdated: false,
         path: first.path,
         line: first.position || null,
         originalLine: first.original_position || null,
-        comments: whole(comments.map((comment) => said(comment, comment.created_at))),
+        comments: wholeList(comments.map((comment) => said(comment, comment.created_at))),
       }))),
-      reviews: whole(
+      reviews: wholeList(
         reviews.filter(({ state }) => state !== REVIEW_REQUEST).map((review) => ({
           ...said(review, review.submitted_at),
           state: review.dismissed ? "DISMISSED" : review.state,
         })),
       ),
-      comments: whole(timeline.filter(({ type }) => type === "comment").map((event) => said(event, event.created_at))),
+      comments: wholeList(
+        timeline.filter(({ type }) => type === "comment").map((event) => said(event, event.created_at)),
+      ),
     };
   });
 }
@@ -38,8 +41,4 @@ function said(
   at: string,
 ): FeedbackComment {
   return { author: user.author ?? "ghost", at, body, url: html_url };
-}
-
-function whole<T>(nodes: T[]): Excerpt<T> {
-  return { totalCount: nodes.length, nodes };
 }

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { attempting } from "../../platform/answer.ts";
 import type { At } from "../forge.ts";
-import type { Excerpt, Feedback, FeedbackComment } from "../pull_request.ts";
+import type { Feedback, FeedbackComment } from "../pull_request.ts";
+import { wholeList } from "../whole_list.ts";
 import { fullPathOf, restList } from "./glab.ts";
 import { GitLabClient } from "./graphql.ts";
 import { decisionIn } from "./review_history.ts";
@@ -40,7 +41,7 @@ export function fetchFeedback(at: At, number: number): Promise<Feedback> {
     );
     return {
       url,
-      reviewThreads: all(threads.map((notes) => {
+      reviewThreads: wholeList(threads.map((notes) => {
         const position = notes[0]?.position;
         return {
           isResolved: notes.every(({ resolvable, resolved }) => !resolvable || resolved),
@@ -48,21 +49,17 @@ export function fetchFeedback(at: At, number: number): Promise<Feedback> {
           path: position?.new_path ?? "the merge request",
           line: position?.new_line ?? null,
           originalLine: position?.old_line ?? null,
-          comments: all(spoken(notes)),
+          comments: wholeList(spoken(notes)),
         };
       })),
       // What a reviewer wrote with their decision is among the comments.
-      reviews: all(
+      reviews: wholeList(
         plain.flat().flatMap((note) => {
           const decision = note.system && decisionIn(note.body);
           return decision ? [{ ...commentOf(note), body: "", state: decision.toUpperCase().replace("-", "_") }] : [];
         }),
       ),
-      comments: all(spoken(plain.flat())),
+      comments: wholeList(spoken(plain.flat())),
     };
   });
-}
-
-function all<T>(nodes: T[]): Excerpt<T> {
-  return { totalCount: nodes.length, nodes };
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { PAGE_INFO, pageOf } from "../../platform/graphql_pages.ts";
 
-export const User = z.object({ username: z.string(), bot: z.boolean() });
+const User = z.object({ username: z.string(), bot: z.boolean() });
 
 /** `locked` lasts while a merge is under way. */
 export const MergeRequestState = z.enum(["opened", "locked", "merged", "closed"])

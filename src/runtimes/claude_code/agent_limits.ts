@@ -1,7 +1,7 @@
 import type { RepositoryAgent } from "../../domain/repository_set.ts";
 import { matchesResource, type Rule } from "../../policy/rule.ts";
 import { offersOrAsks } from "../shared/native_rules.ts";
-import { patternedActions, wideningError } from "../shared/repository_files.ts";
+import { needsGuard, patternedActions, wideningError } from "../shared/repository_files.ts";
 import { promptSkippedBy, serversIn } from "./agent_keys.ts";
 import { agentHook } from "./repository_hook.ts";
 import { agentToolLists, type LimitFields, mcpExceptions } from "./tool_lists.ts";
@@ -12,10 +12,6 @@ const STRICT_MODES: unknown[] = [undefined, null, "default", "manual", "dontAsk"
 const TRUST_NOTE = "In a subfolder of an untrusted folder Claude Code runs it without the guard, " +
   "and it can write as far as the user's own settings allow. " +
   "So it can on Copilot, which loads this file too, in any untrusted folder.";
-
-export function needsGuard({ rules }: RepositoryAgent): boolean {
-  return rules !== null && patternedActions(rules).length > 0;
-}
 
 /** The keys of an agent's file that act beyond its tool list, each with what it does. */
 export function keysBeyondTools(fields: Record<string, unknown>): [key: string, effect: string][] {
@@ -47,7 +43,7 @@ export function agentLimits(agent: RepositoryAgent, rules: readonly Rule[]): Lim
   if (!offersOrAsks(rules, "edit") && offersOrAsks(rules, "subagent")) {
     notes.push("It cannot edit, but a sub-agent that it starts has tools of its own.");
   }
-  if (!needsGuard(agent)) return { fields, isNarrowed, notes };
+  if (!needsGuard(rules)) return { fields, isNarrowed, notes };
   if (patternedActions(rules).includes("shell") && offersOrAsks(rules, "grep")) {
     notes.push("Beside a shell Claude Code offers no Grep or Glob, so it searches with the commands that it may run.");
   }

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { SOURCE_NAME } from "../../domain/repository_set.ts";
 import { PabloError } from "../../platform/errors.ts";
 import { ACTIONS, type Rule, type RuleAction } from "../../policy/rule.ts";
 import type { Imported, Importer, NativeFile } from "../target.ts";
@@ -7,8 +8,6 @@ import { keysBeyondTools } from "./agent_limits.ts";
 import { FOLDERS } from "./layout.ts";
 import { toolsFor } from "./tool_lists.ts";
 import { isToolList, resourcesOf, toolEntries, type ToolEntry, TOOLS } from "./tools.ts";
-
-const PORTABLE_NAME = /^[a-z0-9][a-z0-9_-]{0,63}$/;
 
 /** Claude Code runs these without asking. The rest it only offers. */
 const UNASKED: RuleAction[] = ["read", "grep", "glob", "skill", "subagent"];
@@ -28,7 +27,7 @@ function readAgent({ stem, fields }: NativeFile): Imported {
   if (Object.keys(fields).length === 0) throw new PabloError("it has no frontmatter, so Claude Code does not load it");
   const { description: _, ...own } = fields;
   const name = String(own.name ?? "") || basename(stem);
-  if (own.name === name && PORTABLE_NAME.test(name)) delete own.name;
+  if (own.name === name && SOURCE_NAME.test(name)) delete own.name;
   const steps = Number.isSafeInteger(own.maxTurns) && Number(own.maxTurns) > 0 ? Number(own.maxTurns) : undefined;
   if (steps) delete own.maxTurns;
 
@@ -72,7 +71,7 @@ function readCommandOrSkill({ kind, stem, fields }: NativeFile): Imported {
   const rules = denied.length > 0 ? rulesFor(null, denied) : null;
   if (kind === "skill") {
     const name = basename(stem);
-    if (own.name === name && PORTABLE_NAME.test(name)) delete own.name;
+    if (own.name === name && SOURCE_NAME.test(name)) delete own.name;
     else own.name ??= name;
     return { name, rules, own, notes: [] };
   }

@@ -2,10 +2,10 @@ import type { ForTarget, RepositoryAgent, RepositoryCommand } from "../../domain
 import type { Rule } from "../../policy/rule.ts";
 import { withInjectedContext } from "../shared/generated_files.ts";
 import { liveRules, offersOrAsks } from "../shared/native_rules.ts";
-import { compiledMarkdown, patternedActions, repositoryPolicyFile, skillFolder } from "../shared/repository_files.ts";
+import { compiledMarkdown, needsGuard, repositoryPolicyFile, skillFolder } from "../shared/repository_files.ts";
 import type { Compiled, RepositoryFile, RepositoryLayout } from "../target.ts";
 import { CLAUDE_CODE } from "./about.ts";
-import { agentLimits, needsGuard } from "./agent_limits.ts";
+import { agentLimits } from "./agent_limits.ts";
 import { commandLimits } from "./command_limits.ts";
 import { settingsHooks } from "./repository_hook.ts";
 import { extendedList, type LimitFields } from "./tool_lists.ts";
@@ -24,7 +24,7 @@ export const layout: RepositoryLayout = {
     const frontmatter = frontmatterOf(agent, { name, description, maxTurns: steps ?? undefined }, limits);
     const file = compiledMarkdown(agent, `${FOLDERS.agent}/${name}.md`, frontmatter, prompt);
     const notes = steps === null ? [] : ['"steps" holds only when it runs as a sub-agent.'];
-    if (!rules || !needsGuard(agent)) return compiled(agent, [file], limits, notes);
+    if (!rules || !needsGuard(rules)) return compiled(agent, [file], limits, notes);
     const result = compiled(agent, [file, policyFile(agent, rules)], limits, notes);
     return limits.isNarrowed ? result : { ...result, enforcement: "enforced once trusted" };
   },
@@ -51,7 +51,7 @@ export const layout: RepositoryLayout = {
   },
 
   support(agents) {
-    const entries = settingsHooks(agents.filter(needsGuard));
+    const entries = settingsHooks(agents.filter(({ rules }) => needsGuard(rules)));
     return { files: [], sharedLists: [{ path: ".claude/settings.json", at: ["hooks", "PreToolUse"], entries }] };
   },
 
@@ -60,7 +60,7 @@ export const layout: RepositoryLayout = {
     if (!liveRules(rules, rule.action).includes(rule)) return "overridden by a later rule";
     if (!offersOrAsks(rules, rule.action)) return `${tools} not offered`;
     if (rule.effect === "deny") return rule.action === "mcp" ? "not offered" : "guard";
-    const isApproved = rule.effect === "allow" && patternedActions(rules).length > 0;
+    const isApproved = rule.effect === "allow" && needsGuard(rules);
     return `${tools} offered; ${isApproved ? "the guard approves each call" : "Claude Code's own prompt decides"}`;
   },
 };

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { PabloError } from "../../platform/errors.ts";
-import type { Rule, RuleAction } from "../../policy/rule.ts";
+import { BUILT_IN_ACTIONS, type Rule, type RuleAction } from "../../policy/rule.ts";
 import type { Imported, Importer, NativeFile } from "../target.ts";
 import { isReadOnlyMode } from "./layout.ts";
 import { toolList } from "./tool_list.ts";
-import { actionsOf, BUILT_IN_ACTIONS, isMcpEntry, toolEntries } from "./tools.ts";
+import { actionsOf, isMcpEntry, toolEntries } from "./tools.ts";
 
 /** Copilot runs these without asking. It asks before the others, so to offer one is not to allow it. */
 const UNPROMPTED: RuleAction[] = ["read", "grep", "glob", "skill", "subagent"];

@@ -4,6 +4,7 @@ import { withRequestedContext } from "../shared/generated_files.ts";
 import { liveRules, offersOrAsks } from "../shared/native_rules.ts";
 import {
   compiledMarkdown,
+  needsGuard,
   patternedActions,
   repositoryPolicyFile,
   skillFolder,
@@ -84,7 +85,7 @@ function reachNotes({ own }: ForTarget, rules: readonly Rule[], listed: readonly
   return [
     listed.includes("subagent") && (isLimited("edit") || isLimited("shell")) &&
     "a sub-agent that it starts has its own tools and not these limits, and can write",
-    own.tools === undefined && patternedActions(rules).length === 0 && !listed.includes("skill") &&
+    own.tools === undefined && !needsGuard(rules) && !listed.includes("skill") &&
     "Copilot lets every agent load skills",
     own["mcp-servers"] !== undefined && "Copilot starts its MCP servers, even in an untrusted folder",
   ].filter((note) => note !== false);
@@ -118,7 +119,7 @@ function compilePromptFile(command: RepositoryCommand): Compiled {
   const { description, argumentHint, rules, own } = command;
   const { model, notes } = modelOf(command);
   notes.push("only VS Code loads a prompt file; Copilot CLI does not");
-  const hasPatterns = rules !== null && patternedActions(rules).length > 0;
+  const hasPatterns = needsGuard(rules);
   if (hasPatterns) {
     notes.push("a prompt file cannot carry the guard, so VS Code's own prompt decides in place of its patterns");
   }

@@ -1,8 +1,8 @@
-import type { RuleAction } from "../../policy/rule.ts";
+import { BUILT_IN_ACTIONS, type RuleAction } from "../../policy/rule.ts";
 import { GUARD_MISSING, repositoryGuardCommand } from "../shared/guard_contract.ts";
 import { frontmatterHooks } from "./definition.ts";
 import { hook } from "./hook.ts";
-import { BUILT_IN_ACTIONS, TOOLS } from "./tools.ts";
+import { TOOLS } from "./tools.ts";
 
 const READING: RuleAction[] = ["read", "grep", "glob", "skill"];
 

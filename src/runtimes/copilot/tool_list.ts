@@ -5,7 +5,7 @@ import { liveRules, offersOrAsks } from "../shared/native_rules.ts";
 import { wideningError } from "../shared/repository_files.ts";
 import { actionsOf, aliasesOf, isMcpEntry, mcpEntries, offersMcp, toolEntries } from "./tools.ts";
 
-export function offeredActions(rules: readonly Rule[]): RuleAction[] {
+function offeredActions(rules: readonly Rule[]): RuleAction[] {
   return ACTIONS.filter((action) => offersOrAsks(rules, action));
 }
 

@@ -1,4 +1,4 @@
-import { ACTIONS, matchesResource, type Rule, type RuleAction } from "../../policy/rule.ts";
+import { ACTIONS, BUILT_IN_ACTIONS, matchesResource, type Rule, type RuleAction } from "../../policy/rule.ts";
 import { liveRules, overlap } from "../shared/native_rules.ts";
 
 interface ActionTools {
@@ -40,8 +40,6 @@ export const TOOLS: Record<Exclude<RuleAction, "mcp">, ActionTools> = {
 
 /** These start nothing, so to list one grants nothing. */
 export const FOLLOW_UP_TOOLS = ["read_bash", "stop_bash", "list_bash", "read_agent", "list_agents", "write_agent"];
-
-export const BUILT_IN_ACTIONS = ACTIONS.filter((action) => action !== "mcp");
 
 /** VS Code's groups of tools. Any other word before a slash is an extension or an MCP server. */
 const TOOL_SETS = [

@@ -7,7 +7,7 @@ import { GUARD_MISSING } from "../shared/guard_contract.ts";
 import { liveRules, offersOrAsks } from "../shared/native_rules.ts";
 import {
   compiledMarkdown,
-  patternedActions,
+  needsGuard,
   repositoryPolicyFile,
   skillFolder,
   wideningError,
@@ -41,7 +41,7 @@ export const layout: RepositoryLayout = {
   explain(rule, rules): string {
     if (!liveRules(rules, rule.action).includes(rule)) return "overridden by a later rule";
     if (!offersOrAsks(rules, rule.action)) return `${keyOf(rule.action)} not offered`;
-    if (rule.action === "mcp" || !isGuarded(rules)) return `${keyOf(rule.action)}: ${rule.effect}`;
+    if (rule.action === "mcp" || !needsGuard(rules)) return `${keyOf(rule.action)}: ${rule.effect}`;
     return { allow: "the guard approves each call", ask: "guard, then OpenCode's prompt", deny: "guard" }[rule.effect];
   },
 };
@@ -60,7 +60,7 @@ function compileAgent(agent: RepositoryAgent): Compiled {
     ...limited.fields,
     ...own.mode === null ? { mode: undefined } : {},
   };
-  const prompted = rules && isGuarded(rules) && !ownLimitsKey(own) ? alwaysPrompted(rules) : [];
+  const prompted = rules && needsGuard(rules) && !ownLimitsKey(own) ? alwaysPrompted(rules) : [];
   if (prompted.length > 0) notes.push(`OpenCode 1 asks before every ${prompted.join(" and ")}, even an allowed one.`);
   if (steps !== null) notes.push("After the last step OpenCode 1 only tells the agent to stop.");
   if (isRecord(own.permissions)) {
@@ -69,7 +69,7 @@ function compileAgent(agent: RepositoryAgent): Compiled {
   return {
     files: [
       compiledMarkdown(agent, `${FOLDERS.agent[0]}/${agent.name}.md`, frontmatter, agent.prompt),
-      ...isGuarded(rules) ? [repositoryPolicyFile("opencode", { agent: agent.name, rules: rules ?? [] })] : [],
+      ...needsGuard(rules) ? [repositoryPolicyFile("opencode", { agent: agent.name, rules: rules ?? [] })] : [],
     ],
     enforcement: prompted.length > 0 ? "narrowed" : "enforced",
     notes: [...notes, ...limited.notes, ...rules ? gapsOf(agent, rules) : []],
@@ -89,7 +89,7 @@ function gapsOf(agent: RepositoryAgent, rules: readonly Rule[]): string[] {
     ACTIONS.some((action) => offersOrAsks(rules, action)) &&
     `What its file allows or asks for overrides a deny in a teammate's top-level "permission" settings.`,
     offersOrAsks(rules, "subagent") && "A sub-agent that it starts has its own limits, and may be able to write.",
-    isGuarded(rules) &&
+    needsGuard(rules) &&
     (ownLimitsKey(own)
       ? "It needs pablo on PATH. With plugins off (--pure) only the block's own patterns hold, which miss redirections."
       : "It needs pablo on PATH. With plugins off (--pure) OpenCode asks in the guard's place, and with --auto too it can write."),
@@ -133,7 +133,7 @@ function carrierOf(command: RepositoryCommand): RepositoryAgent | null {
 function support(agents: readonly RepositoryAgent[], commands: readonly RepositoryCommand[]): Support {
   const guarded = [...agents, ...commands.flatMap((command) => carrierOf(command) ?? [])].flatMap((agent) => {
     const { name, rules, own } = agent;
-    if (!rules || !isGuarded(rules)) return [];
+    if (!rules || !needsGuard(rules)) return [];
     const lifted = ownLimitsKey(own) ? null : liftedPermission(rules);
     const entry: GuardedAgent = { policy: name, lifted, free: freeActions(rules) };
     // Generation 1 goes by `name` where there is one, and generation 2 by the path.
@@ -143,10 +143,6 @@ function support(agents: readonly RepositoryAgent[], commands: readonly Reposito
   const repository = { tools: Object.keys(TOOLS), whenMissing: GUARD_MISSING };
   const content = guardPlugin({ id: PLUGIN, repository, agents: Object.fromEntries(guarded) });
   return { files: [{ path: `.opencode/plugins/${PLUGIN}.js`, content }], sharedLists: [] };
-}
-
-function isGuarded(rules: readonly Rule[] | null): boolean {
-  return rules !== null && patternedActions(rules).length > 0;
 }
 
 /** OpenCode names an agent by its path below the folder, such as `review/security`. */

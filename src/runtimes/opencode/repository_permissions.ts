@@ -1,7 +1,7 @@
 // A repository's rules as a `permission` map, for an agent that a person picks and can be asked by.
-import { ACTIONS, type Effect, type Rule, type RuleAction } from "../../policy/rule.ts";
-import { firmShellDenies, liveRules, offersOrAsks, withRtkTwin } from "../shared/native_rules.ts";
-import { patternedActions } from "../shared/repository_files.ts";
+import { BUILT_IN_ACTIONS, type Effect, type Rule, type RuleAction } from "../../policy/rule.ts";
+import { asks, firmShellDenies, liveRules, offers, offersOrAsks, withRtkTwin } from "../shared/native_rules.ts";
+import { needsGuard, patternedActions } from "../shared/repository_files.ts";
 import {
   keyOf,
   mcpSettings,
@@ -10,8 +10,6 @@ import {
   orderedMap,
   type PermissionSetting,
 } from "./permission_keys.ts";
-
-export const TOOL_ACTIONS = ACTIONS.filter((action) => action !== "mcp");
 
 /** OpenCode's own care for these files, which a plain `read: allow` would cancel. */
 const ENV_FILES = { "*.env": "ask", "*.env.*": "ask" } as const;
@@ -29,7 +27,7 @@ export function freeActions(rules: readonly Rule[]): RuleAction[] {
 
 /** Every key is spelt out, since a missing one means allow. What needs a verdict says `ask`, which the plugin lifts. */
 export function repositoryPermission(rules: readonly Rule[]): OpenCodePermission {
-  const direct = patternedActions(rules).length > 0 ? freeActions(rules) : TOOL_ACTIONS;
+  const direct = needsGuard(rules) ? freeActions(rules) : BUILT_IN_ACTIONS;
   const settingOf = (action: RuleAction): PermissionSetting => {
     if (!offersOrAsks(rules, action)) return "deny";
     if (direct.includes(action)) return wholeTool(action, liveRules(rules, action)[0]?.effect ?? "deny");
@@ -38,14 +36,14 @@ export function repositoryPermission(rules: readonly Rule[]): OpenCodePermission
   return {
     "*": "deny",
     ...mcpSettings(rules),
-    ...Object.fromEntries(TOOL_ACTIONS.map((action) => [keyOf(action), settingOf(action)])),
+    ...Object.fromEntries(BUILT_IN_ACTIONS.map((action) => [keyOf(action), settingOf(action)])),
     "external_directory": "ask",
   };
 }
 
 /** OpenCode 1 takes no verdict on a single prompt, so the plugin swaps these in when it loads. */
 export function liftedPermission(rules: readonly Rule[]): OpenCodePermission {
-  const lifted = TOOL_ACTIONS.filter((action) => isLiftable(rules, action));
+  const lifted = BUILT_IN_ACTIONS.filter((action) => isLiftable(rules, action));
   return Object.fromEntries(lifted.map((action): [string, PermissionSetting] => {
     if (action === "shell") return ["bash", { "*": "allow", ...shellDenies(rules) }];
     if (!asks(rules, action)) return [keyOf(action), wholeTool(action, "allow")];
@@ -55,7 +53,7 @@ export function liftedPermission(rules: readonly Rule[]): OpenCodePermission {
 
 /** The actions for which OpenCode 1 prompts even where a rule allows the call. */
 export function alwaysPrompted(rules: readonly Rule[]): RuleAction[] {
-  return TOOL_ACTIONS.filter((action) => allows(rules, action) && !isLiftable(rules, action));
+  return BUILT_IN_ACTIONS.filter((action) => offers(rules, action) && !isLiftable(rules, action));
 }
 
 /** The rules of one action as OpenCode's own patterns, less any allow that it would read as wider. */
@@ -65,19 +63,11 @@ export function patternMap(rules: readonly Rule[], action: RuleAction): Record<s
 }
 
 function isLiftable(rules: readonly Rule[], action: RuleAction): boolean {
-  if (!allows(rules, action)) return false;
+  if (!offers(rules, action)) return false;
   if (action === "shell" || !asks(rules, action)) return true;
   // JavaScript moves a key of digits to the front, and OpenCode matches no path in full.
   return MATCHED_ALIKE.includes(action) &&
     liveRules(rules, action).every(({ resource }) => !MISREAD.test(resource) && !/^([/~]|\d+$)/.test(resource));
-}
-
-function allows(rules: readonly Rule[], action: RuleAction): boolean {
-  return liveRules(rules, action).some(({ effect }) => effect === "allow");
-}
-
-function asks(rules: readonly Rule[], action: RuleAction): boolean {
-  return liveRules(rules, action).some(({ effect }) => effect === "ask");
 }
 
 function wholeTool(action: RuleAction, effect: Effect): PermissionSetting {

@@ -25,7 +25,12 @@ export function offers(rules: readonly Rule[], action: RuleAction): boolean {
   return liveRules(rules, action).some((rule) => rule.effect === "allow");
 }
 
-/** Also counts rules that ask, for an agent that a person picks and can answer. */
+/** Whether some call of the action is left to the program's own prompt. */
+export function asks(rules: readonly Rule[], action: RuleAction): boolean {
+  return liveRules(rules, action).some((rule) => rule.effect === "ask");
+}
+
+/** As {@link offers}, but also counts rules that ask, for an agent that a person picks and can answer. */
 export function offersOrAsks(rules: readonly Rule[], action: RuleAction): boolean {
   return liveRules(rules, action).some((rule) => rule.effect !== "deny");
 }

@@ -41,6 +41,11 @@ export function patternedActions(rules: readonly Rule[]): RuleAction[] {
   });
 }
 
+/** Whether only the guard can hold an agent to these rules. */
+export function needsGuard(rules: readonly Rule[] | null): boolean {
+  return rules !== null && patternedActions(rules).length > 0;
+}
+
 export function repositoryPolicyFile(target: string, policy: CompiledPolicy): RepositoryFile {
   return jsonFile(repositoryPolicyPath(target, policy.agent), { ...policy, rules: compileRules(policy.rules) });
 }

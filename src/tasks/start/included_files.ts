@@ -32,7 +32,7 @@ export async function copyIncludedFiles(
 }
 
 /** Copies a file with its mode, or a link as a link. */
-export function copyEntry(source: string, copy: string): void {
+function copyEntry(source: string, copy: string): void {
   removePath(copy);
   if (Deno.lstatSync(source).isSymlink) Deno.symlinkSync(Deno.readLinkSync(source), copy);
   else Deno.copyFileSync(source, copy);

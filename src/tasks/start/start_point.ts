@@ -20,7 +20,7 @@ export interface StartPoint {
 }
 
 /** A task can start offline, from what the last fetch left. Returns whether it fetched. */
-export async function fetchIfPossible(context: ProjectContext, remote: string, branches: string[]): Promise<boolean> {
+async function fetchIfPossible(context: ProjectContext, remote: string, branches: string[]): Promise<boolean> {
   const { host, repoPath } = context;
   try {
     await fetchRemote(host, repoPath, remote, { branches });

@@ -41,7 +41,7 @@ export function translate(runtime, unsourced) {
 }
 
 /** What the rules mean: the last match wins, `ask` and no match deny, and `rtk` is only a wrapper. */
-export function rulesAllow(rules, action, text) {
+function rulesAllow(rules, action, text) {
   const bare = action === "shell" ? text.replace(/^rtk /, "") : text;
   return rules.findLast((rule) => rule.action === action && matches(rule.resource, bare))?.effect === "allow";
 }
