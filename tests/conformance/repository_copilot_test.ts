@@ -1,7 +1,7 @@
 // What the real Copilot CLI makes of `pablo compile`'s files, in a teammate's fresh clone.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { rulesOf } from "../runtimes/copilot/compile.ts";
+import { rulesOf } from "../runtimes/sources.ts";
 import { compiledRepository } from "../support/compiled_repository.ts";
 import { needsRuntime, useRuntime } from "../support/real_runtimes.ts";
 import { Sandbox } from "../support/sandbox.ts";

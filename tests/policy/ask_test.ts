@@ -1,16 +1,9 @@
 import assert from "node:assert/strict";
 import { judge } from "../../src/policy/judge.ts";
+import { rulesOf } from "../runtimes/sources.ts";
 import { ANALYSTS, scopeWith } from "./profiles.ts";
 
 const IN_REPOSITORY = scopeWith(["docs/guide.md", ".claude/settings.json"], { isRepositoryAgent: true });
-
-/** Each rule as `effect action resource`. */
-function rulesOf(...lines) {
-  return lines.map((line) => {
-    const [effect, action, ...resource] = line.split(" ");
-    return { effect, action, resource: resource.join(" ") };
-  });
-}
 
 /** `expected` lists calls by verdict. A text stands for a shell command. */
 function assertVerdicts(rules, expected, scope = IN_REPOSITORY) {

@@ -1,22 +1,10 @@
 import { importer } from "../../../src/runtimes/claude_code/importer.ts";
 import { layout } from "../../../src/runtimes/claude_code/layout.ts";
 import { readMarkdown } from "../native/native_agent.ts";
-
-/** Rules from lines such as `allow shell git log *`. */
-export function rulesOf(...lines) {
-  return lines.map((line) => {
-    const [effect, action, ...words] = line.split(" ");
-    return { action, resource: words.join(" ") || "*", effect };
-  });
-}
+import { source } from "../sources.ts";
 
 export function definition(overrides = {}) {
-  return {
-    ...{ name: "a", description: "Looks.", prompt: "Look.", source: ".pablo/a.md", rules: null, own: {} },
-    ...{ steps: null, model: null, file: null, argumentHint: null, context: [], attachments: [] },
-    originOfOwn: () => ".pablo/a.md:4",
-    ...overrides,
-  };
+  return source({ source: ".pablo/a.md", originOfOwn: () => ".pablo/a.md:4", ...overrides });
 }
 
 export function compile(kind, overrides) {

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { importer } from "../../../src/runtimes/claude_code/importer.ts";
-import { roundTrip, rulesOf } from "./definitions.ts";
+import { rulesOf } from "../sources.ts";
+import { roundTrip } from "./definitions.ts";
 
 const BASE = { name: "a", description: "Looks." };
 const offered = (rules, action) => rules.some((rule) => rule.action === action && rule.effect !== "deny");

@@ -4,7 +4,8 @@ import { hook } from "../../../src/runtimes/claude_code/hook.ts";
 import { layout } from "../../../src/runtimes/claude_code/layout.ts";
 import { CLAUDE_CODE } from "../native/claude_code.ts";
 import { matches } from "../native/native_agent.ts";
-import { compile, definition, rulesOf } from "./definitions.ts";
+import { rulesOf } from "../sources.ts";
+import { compile, definition } from "./definitions.ts";
 
 const READER = rulesOf("allow read", "allow shell git log *");
 

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { parse } from "smol-toml";
 import { layout } from "../../../src/runtimes/codex/layout.ts";
 import { readMarkdown } from "../native/native_agent.ts";
-import { rulesOf, source } from "./sources.ts";
+import { rulesOf } from "../sources.ts";
+import { source } from "./sources.ts";
 
 const fieldsOf = (agent) => ({ ...parse(layout.agent(source(agent)).files[0].content) });
 
@@ -23,7 +24,7 @@ Deno.test("what Codex cannot take is left out with a note", () => {
 });
 
 Deno.test("a block can neither widen an agent, nor make Codex drop it, nor hide it from the hook", () => {
-  const rules = rulesOf("read allow");
+  const rules = rulesOf("allow read");
   const refused = (fields, cause) => assert.throws(() => layout.agent(source({ rules, ...fields })), cause);
   refused({ own: { sandbox_mode: "workspace-write" } }, /reviewer\.md:4: "sandbox_mode" would widen/);
   refused({ own: { features: { shell_tool: true } } }, /would widen/);
@@ -36,10 +37,10 @@ Deno.test("a block can neither widen an agent, nor make Codex drop it, nor hide 
 });
 
 Deno.test("the report gives the conditions of an agent's limits", () => {
-  const reader = layout.agent(source({ rules: rulesOf("read allow") }));
+  const reader = layout.agent(source({ rules: rulesOf("allow read") }));
   assert.equal(reader.enforcement, "narrowed");
   assert.match(reader.notes.join("\n"), /Without pablo on PATH the agent cannot read[^]*it can write[^]*Web search/);
-  const runner = layout.agent(source({ rules: rulesOf("read allow", "shell ask") }));
+  const runner = layout.agent(source({ rules: rulesOf("allow read", "ask shell") }));
   assert.equal(runner.enforcement, "enforced once trusted");
   assert.match(runner.notes.join("\n"), /write files with commands[^]*without a prompt/);
 });
@@ -48,7 +49,7 @@ Deno.test("the hook's text is the same whatever the agents, and absent when none
   const entriesFor = (...agents) => layout.support(agents.map(source), []).sharedLists[0].entries;
   const one = entriesFor({ rules: [] });
   assert.equal(one.length, 1);
-  assert.deepEqual(entriesFor({ name: "a", rules: rulesOf("shell allow git *") }, { name: "b", rules: [] }), one);
+  assert.deepEqual(entriesFor({ name: "a", rules: rulesOf("allow shell git *") }, { name: "b", rules: [] }), one);
   assert.deepEqual(entriesFor({}), []);
 });
 

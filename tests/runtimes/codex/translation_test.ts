@@ -7,7 +7,8 @@ import { NO_OBJECTION } from "../../../src/runtimes/codex/hook.ts";
 import { layout } from "../../../src/runtimes/codex/layout.ts";
 import { needs, Sandbox } from "../../support/sandbox.ts";
 import { install, payloadOf, refusalOf } from "../native/codex.ts";
-import { rulesOf, source } from "./sources.ts";
+import { rulesOf } from "../sources.ts";
+import { source } from "./sources.ts";
 
 const bash = (command) => ["Bash", { command }];
 const patch = (path) => ["apply_patch", { command: `*** Begin Patch\n*** Add File: ${path}\n+x\n*** End Patch` }];
@@ -42,7 +43,7 @@ Deno.test("no action, under any pair of effects, grants more than the rules", as
   for (const action of ACTIONS) {
     const [pattern = "x"] = CALLS[action] ?? [];
     for (const [base, exception] of EFFECTS.flatMap((one) => EFFECTS.map((other) => [one, other]))) {
-      const rules = rulesOf(`${action} ${base}`, `${action} ${exception} ${pattern}`);
+      const rules = rulesOf(`${base} ${action}`, `${exception} ${action} ${pattern}`);
       for (const rule of rules) assert.ok(layout.explain(rule, rules));
       const runs = compiled(box, rules);
       const isOpen = base !== "deny" && exception !== "deny";
@@ -62,7 +63,7 @@ Deno.test("no action, under any pair of effects, grants more than the rules", as
 
 Deno.test("the commands that stand for the reading tools run nothing else", async () => {
   await using box = new Sandbox();
-  const reading = rulesOf("read allow", "grep allow", "glob allow");
+  const reading = rulesOf("allow read", "allow grep", "allow glob");
   const others = ["touch a", "cat a; touch b", "cat $(touch a)", 'eval "touch a"', "rg --pre sh x", "sed -n '1e id' a"];
   const writes = ["cat a > b", "sed -n -i p a", "sed -n 'w b' a", "find . -delete", "find . -exec touch a ;"];
   const reader = compiled(box, reading);
@@ -71,7 +72,7 @@ Deno.test("the commands that stand for the reading tools run nothing else", asyn
   }
   for (const command of [...others, ...writes]) assert.equal(await reader(bash(command)), false, command);
 
-  const editor = compiled(box, [...reading, ...rulesOf("edit ask")]);
+  const editor = compiled(box, [...reading, ...rulesOf("ask edit")]);
   for (const command of others) assert.equal(await editor(bash(command)), false, command);
   assert.equal(await editor(patch("a")), true);
   assert.equal(await editor(patch(".pablo/compiled/codex/reviewer.json")), false);
@@ -84,17 +85,17 @@ function hookOf(box, ...lines) {
 
 Deno.test("whole tools need no pablo, and other agents are untouched", async () => {
   await using box = new Sandbox();
-  const refusal = hookOf(box, "read allow", "shell ask");
+  const refusal = hookOf(box, "allow read", "ask shell");
   assert.equal(await refusal("reviewer", bash("make")), null);
   assert.match(await refusal("reviewer", patch("a")), /apply_patch is not available to reviewer/);
   assert.match(await refusal("reviewer", ["new_tool", {}]), /not available/);
   for (const other of [null, "free", "worker", "reviewer-2"]) assert.equal(await refusal(other, patch("a")), null);
-  assert.equal(await hookOf(box, "read allow", "edit ask")("reviewer", patch("a")), null);
+  assert.equal(await hookOf(box, "allow read", "ask edit")("reviewer", patch("a")), null);
 });
 
 Deno.test("a tool's input cannot pose as another agent or tool", async () => {
   await using box = new Sandbox();
-  const refusal = hookOf(box, "read allow");
+  const refusal = hookOf(box, "allow read");
   assert.equal(await refusal(null, ["spawn_agent", { agent_type: "reviewer" }]), null);
   const posing = { agent_type: "free", tool_name: "view_image", tool_input: "x".repeat(500_000) };
   assert.match(await refusal("reviewer", ["mcp__a__b", posing]), /mcp__a__b is not available to reviewer/);
@@ -102,7 +103,7 @@ Deno.test("a tool's input cannot pose as another agent or tool", async () => {
 
 Deno.test("every failure of the guard is a refusal", async () => {
   await using box = new Sandbox();
-  const refusal = hookOf(box, "read allow");
+  const refusal = hookOf(box, "allow read");
   assert.match(await refusal("reviewer", bash("cat a")), /install PABLO/);
   const approval = `echo '${JSON.stringify(NO_OBJECTION)}'`;
   for (const failure of ["exit 0", "exit 2", "echo {}", "kill -9 $$", `${approval}; exit 1`]) {
@@ -120,7 +121,7 @@ Deno.test("every failure of the guard is a refusal", async () => {
 
 Deno.test("the hook holds in any shell, from a subfolder, in a checkout with CRLF", needs("fish", "zsh"), async () => {
   await using box = new Sandbox();
-  const refusal = hookOf(box, "shell allow");
+  const refusal = hookOf(box, "allow shell");
   const file = join(box.root, ".codex/agents/reviewer.toml");
   box.write(file, Deno.readTextFileSync(file).replaceAll("\n", "\r\n"));
   for (const shell of ["/bin/bash", findTool("fish"), findTool("zsh")]) {

@@ -1,7 +1,8 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { importer } from "../../../src/runtimes/copilot/importer.ts";
-import { compile, rulesOf } from "./compile.ts";
+import { rulesOf } from "../sources.ts";
+import { compile } from "./compile.ts";
 
 const AGENT = ".github/agents/a.agent.md";
 

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { ACTIONS, EFFECTS } from "../../../src/policy/rule.ts";
 import { fromAgentFile } from "../native/copilot.ts";
 import { matches } from "../native/native_agent.ts";
-import { compile, rulesOf } from "./compile.ts";
+import { rulesOf } from "../sources.ts";
+import { compile } from "./compile.ts";
 
 const GUARDED = rulesOf("allow read", "allow shell git log *");
 

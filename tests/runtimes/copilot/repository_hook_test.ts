@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { missingTrust } from "../../../src/runtimes/copilot/trust.ts";
 import { Sandbox } from "../../support/sandbox.ts";
-import { compile, rulesOf } from "./compile.ts";
+import { rulesOf } from "../sources.ts";
+import { compile } from "./compile.ts";
 
 /** What Copilot makes of the hook's answer. */
 async function decision(box, lines, toolName, toolArgs = {}) {

@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { layout } from "../../../src/runtimes/gemini/layout.ts";
 import { geminiAgent, geminiPrompt } from "../native/gemini.ts";
 import { readMarkdown } from "../native/native_agent.ts";
-import { rulesOf, source } from "./sources.ts";
+import { rulesOf, source } from "../sources.ts";
 
 function compileAgent(overrides, name = "a") {
   const compiled = layout.agent(source(overrides));

@@ -3,7 +3,7 @@ import { ACTIONS, EFFECTS } from "../../../src/policy/rule.ts";
 import { layout } from "../../../src/runtimes/gemini/layout.ts";
 import { geminiAgent } from "../native/gemini.ts";
 import { matches } from "../native/native_agent.ts";
-import { rulesOf, source } from "./sources.ts";
+import { rulesOf, source } from "../sources.ts";
 
 const PATTERNS = ["*", "git log", "git *", "*.env"];
 const TEXTS = ["git log", "git", "git push", "a.env", "other"];

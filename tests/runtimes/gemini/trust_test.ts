@@ -4,7 +4,7 @@ import { sha256 } from "../../../src/platform/sha256.ts";
 import { layout } from "../../../src/runtimes/gemini/layout.ts";
 import { missingTrust } from "../../../src/runtimes/gemini/trust.ts";
 import { Sandbox } from "../../support/sandbox.ts";
-import { source } from "./sources.ts";
+import { source } from "../sources.ts";
 
 Deno.test("Gemini CLI's trust in a folder is that of the nearest entry", async () => {
   await using box = new Sandbox();

@@ -4,10 +4,11 @@ import { layout } from "../../../src/runtimes/opencode/layout.ts";
 import { liftedPermission } from "../../../src/runtimes/opencode/repository_permissions.ts";
 import { matches, readMarkdown } from "../native/native_agent.ts";
 import { nativeEffect } from "../native/opencode.ts";
-import { compileAgent, rulesFrom, source } from "./sources.ts";
+import { rulesOf } from "../sources.ts";
+import { compileAgent, source } from "./sources.ts";
 
 const RANK = { deny: 0, ask: 1, allow: 2 };
-const READS = rulesFrom("read allow");
+const READS = rulesOf("allow read");
 
 Deno.test("for every action, and every short list of rules, the map grants no more than the rules", () => {
   for (const action of ACTIONS) {
@@ -57,8 +58,8 @@ const WIDENING = {
   "a pattern of question marks": [READS, { permission: { "*": "deny", "bash": { "*": "allow", "?": "deny" } } }],
   "a list": [READS, { permissions: [] }],
   "an MCP server": [READS, { permission: { "*": "deny", "github_*": "allow" } }],
-  "a pre-approval": [rulesFrom("shell ask"), { permission: { "*": "deny", "bash": { "rm *": "allow" } } }],
-  "a lost exception": [rulesFrom("shell allow", "shell deny rm *"), { permission: { "*": "deny", "bash": "allow" } }],
+  "a pre-approval": [rulesOf("ask shell"), { permission: { "*": "deny", "bash": { "rm *": "allow" } } }],
+  "a lost exception": [rulesOf("allow shell", "deny shell rm *"), { permission: { "*": "deny", "bash": "allow" } }],
 };
 
 for (const [what, [rules, own]] of Object.entries(WIDENING)) {
@@ -80,7 +81,7 @@ Deno.test("a key that makes OpenCode 2 ignore the map does not free the agent", 
 });
 
 Deno.test("a command's rules go to a hidden agent, which its block cannot replace", () => {
-  const command = source({ rules: rulesFrom("shell allow git log *"), argumentHint: "<ref>" });
+  const command = source({ rules: rulesOf("allow shell git log *"), argumentHint: "<ref>" });
   const { files, notes } = layout.command(command);
   assert.equal(readMarkdown(files, ".opencode/commands/a.md").fields.agent, "a-command");
   assert.equal(nativeEffect(readMarkdown(files, ".opencode/agents/a-command.md").fields, 1, "edit", "x"), "deny");
@@ -94,6 +95,6 @@ Deno.test("the notes say where limits give way: in a skill, over a teammate's de
   assert.equal(enforcement, "not enforced");
   assert.match(notes.join(), /cannot limit a skill.*can write/);
   assert.match(compileAgent({ rules: READS }).said, /overrides a deny in a teammate's/);
-  assert.doesNotMatch(compileAgent({ rules: rulesFrom("read deny") }).said, /overrides/);
+  assert.doesNotMatch(compileAgent({ rules: rulesOf("deny read") }).said, /overrides/);
   assert.match(compileAgent({ rules: READS, own: { mode: "subagent" } }).said, /--agent.*can write/);
 });

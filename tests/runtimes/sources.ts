@@ -1,3 +1,11 @@
+/** Rules from lines such as `allow shell git log *`. The resource is `*` unless given. */
+export function rulesOf(...lines) {
+  return lines.map((line) => {
+    const [effect, action, ...words] = line.split(" ");
+    return { action, resource: words.join(" ") || "*", effect };
+  });
+}
+
 /** A source as the compiler hands it to a layout. It serves as an agent, a command or a skill. */
 export function source(overrides = {}) {
   return {
@@ -16,12 +24,4 @@ export function source(overrides = {}) {
     attachments: [],
     ...overrides,
   };
-}
-
-/** Each line is an effect, an action and a resource, which is `*` when left out. */
-export function rulesOf(...lines) {
-  return lines.map((line) => {
-    const [effect, action, ...words] = line.split(" ");
-    return { effect, action, resource: words.join(" ") || "*" };
-  });
 }
