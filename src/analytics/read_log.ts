@@ -104,7 +104,7 @@ function withoutRepeats(events: readonly LoggedLine[]): LoggedLine[] {
       if (event.from === event.to || (event.to === lastMove?.to && event.from === lastMove.from)) continue;
       lastMove = event;
     } else if (event.type === "task_opened") {
-      // A new task under an old name may well begin with the move that the old one ended with.
+      // A new task on the same branch may repeat the old task's last move, which is then no duplicate.
       lastMove = undefined;
     }
     kept.push(event);

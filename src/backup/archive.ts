@@ -84,7 +84,7 @@ export async function writeArchive(
         await add(name, bytes.length, [bytes]);
         continue;
       }
-      // Meanwhile a task may be closed, or a log may grow.
+      // Since the files were listed, a close may have removed this one, or a log may have grown.
       using file = unlessAbsent(() => Deno.openSync(source.path));
       const size = file?.statSync().size ?? 0;
       if (file) await add(name, size, piecesOf(file, size));

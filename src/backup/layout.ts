@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { listFolder, pathExists, realPath, unlessAbsent } from "../platform/files.ts";
 import { absolutePath, createHost, type Host } from "../platform/host.ts";
 
-/** The roots of an archive, by the question that guards them in a restore. */
+/** The top-level names in an archive. A restore asks about each group separately. */
 export const ARCHIVE_ROOTS = {
   configuration: ["config.yaml", "projects", "templates", "skills", "rules.md"],
   data: ["state", "stamps", "logs", "analytics"],

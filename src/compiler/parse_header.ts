@@ -61,7 +61,7 @@ export function headerParser(
     } catch (error) {
       if (!(error instanceof PabloError)) throw error;
     }
-    // The included lines are more than rules, or something is wrong. The whole text tells which.
+    // The included lines hold more than rules, or a mistake. Parsing the whole header handles both.
     return parse(file, lines, schema);
   };
 }

@@ -117,7 +117,7 @@ async function listRefs(
   return new Map(fields.map(([ref = "", sha = "", held]) => [ref, { sha, isCheckedOut: held === "held" }]));
 }
 
-/** Git removes it with the branch. */
+/** A setting in the branch's own section, so that git removes it with the branch. */
 function lastPushedKey(branch: string): string {
   return `branch.${branch}.pabloLastPushed`;
 }

@@ -23,7 +23,7 @@ export async function pushWithLease(
     wakeWatcher(host);
     return "pushed";
   }
-  // The last is the server's word for a push that came in while this one was under way.
+  // "cannot lock ref" is what the server says when another push came in while this one was under way.
   const isLease = /\((stale info|remote ref updated since checkout)\)|cannot lock ref .* but expected/;
   if (isLease.test(result.stderr)) return "lease-failed";
   // A pre-push hook explains itself on either stream. A test run ends with its verdict, so the end is kept.

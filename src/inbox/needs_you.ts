@@ -27,14 +27,15 @@ export async function announcingNeeds(host: Host, project: Project): Promise<Asy
   const announce = (waitMs: number): Promise<void> =>
     announceNeeds(host, project, waitMs)
       .catch((error) => host.warn(`Cannot tell which tasks of "${project.name}" need you: ${messageOf(error)}`));
-  // Looking first tells what the work brings about from what was there, and sees what has left the inbox meanwhile.
+  // A look before the work separates old needs from those that the work causes, and notices tasks that have left the
+  // inbox.
   await announce(0);
   return { [Symbol.asyncDispose]: () => announce(JOB_WAIT_MS) };
 }
 
 async function announceNeeds(host: Host, project: Project, waitMs: number): Promise<void> {
   const file = join(host.paths.stamps, `${project.name}.needs-you`);
-  // Its holder may itself be waiting for a few tasks.
+  // The wait is longer than for one task, since the lock's holder may be waiting for several.
   using lock = await tryLock(host, `${file}.lock`, 5 * waitMs);
   if (!lock) return;
   // The work itself reports a record that cannot be read.
@@ -52,7 +53,7 @@ async function announceNeeds(host: Host, project: Project, waitMs: number): Prom
   }));
 
   const stored = toldSchema.safeParse(readJson(file)).data;
-  // At the first look, as after an upgrade, what is in the inbox is no news.
+  // With no file yet, as after an upgrade, what is in the inbox is recorded without a notification.
   if (!stored) return writeJsonAtomically(file, [...current]);
   const branches = new Set(tasks.map(({ branch }) => branch));
   const told = new Map(stored.filter(([branch]) => branches.has(branch)));

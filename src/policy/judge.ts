@@ -50,7 +50,7 @@ function attempt(rules: Rule[], call: ToolCall, scope: Scope): { reason: string;
   }
 }
 
-/** Not so for an agent with a list of reading commands, which stays read-only even if a prompt approves everything. */
+/** False for an agent with a list of reading commands, which stays read-only even if a prompt approves everything. */
 function hasOpenShell(rules: readonly Rule[]): boolean {
   const allows = (command: string): boolean => decidingRule(rules, "shell", command)?.effect === "allow";
   return allows("*") || allows("git push origin topic") || allowsEditsAtLarge(rules);

@@ -34,7 +34,7 @@ const approval: ExitRule = ({ reviews }) => reviews.verdict === "approved" ? { t
 const newChanges: ExitRule = ({ task, reviews }) =>
   reviews.standing.some((id) => !task.handled_reviews?.includes(id)) ? { to: "request-changes" } : null;
 
-/** With changes to make, marking the pull request ready would only be undone after the plan. */
+/** A new request for changes comes first: marking the pull request ready would only be undone after its plan. */
 const greenCi: ExitRule = (facts) => facts.ci === "green" ? newChanges(facts) ?? { to: "ready-to-review" } : null;
 
 const failedQa: ExitRule = (facts) => {

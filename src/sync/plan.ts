@@ -76,7 +76,8 @@ export async function planSync(context: ProjectContext, task: Task, remote: stri
   if (stop) return { ...plan, stop };
 
   const isSameBase = target.branch === task.base_branch;
-  // A base that was only wound back leaves the branch behind nothing, and yet with commits that are not its own.
+  // If the base was reset to an earlier commit, the branch is not behind it, but still holds the commits that the base
+  // dropped.
   const mayBeSuperseded = task.base_sha !== target.sha && (behind > 0 || isSameBase);
   const superseded = mayBeSuperseded ? await supersededBase(context, task, { target, stack, tips }) : null;
   if (superseded && isSameBase) {
@@ -147,7 +148,7 @@ async function describeLocalRewrite(host: Host, task: Task, plan: SyncPlan, copy
   }
   const push = shellQuote("git", ...leasePushArguments(plan.remote, branch));
   const take = shellQuote("git", "reset", "--keep", name);
-  // After an undo or a roll-back, those may be a collaborator's.
+  // After an undo or a roll-back, the commits that only the remote copy has may be a collaborator's.
   const dropped = await commitsLeftOut(host, worktree, { head: plan.tip, side: copy, excused: [plan.target.sha] });
   const warning = dropped.length > 0 ? ` Only ${name} has ${nameCommits(dropped)}.` : "";
   return `rewritten here and not pushed.${warning} Replace ${name} with: ${push} (or return to it with: ${take})`;

@@ -27,7 +27,7 @@ export async function describeWithdrawal(
   const { branch, worktree_path: worktree } = task;
   const name = `${remote}/${branch}`;
   const history = await formerTipsOf(host, worktree, `refs/remotes/${name}`);
-  // What was gone before the last push from here, the user has decided on.
+  // Only tips since this clone's last push count. With that push the user settled any earlier removal.
   const lastPush = history.findIndex(isOwnPush);
   const formerTips = (lastPush < 0 ? history : history.slice(0, lastPush + 1)).map(({ sha }) => sha);
   // The forge may have shown a head that this clone never fetched.

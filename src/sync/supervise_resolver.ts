@@ -40,7 +40,7 @@ export async function superviseResolver(
 
   const isUnresolved = (): boolean => whyUnresolved(outcome, observer.signal) !== null;
   const tested = isUnresolved() ? null : await testResolution(context, run, rewrite, observer);
-  // Only now, or what a verify_command without a sandbox leaves behind would be taken for the user's work.
+  // Stopped after the test, or files left by a verify_command without a sandbox would be taken for the user's work.
   await watch.stop();
   const settlement = await withTask(host, run, (task) => {
     const publish: Publish = (head) => publishResolution(context, task, rewrite, { head, tested });

@@ -21,7 +21,8 @@ export function cacheReviews(task: Task, pr: PullRequest, settings: Project["rev
   const reviews = countedReviews(pr, settings);
   const decisions = lastDecisions(reviews);
   const requests = decisions.filter(({ state }) => state === "changes-requested");
-  // Shipping answers a request that had its plan. It matters again once others have approved around it.
+  // A request for changes that got a plan counts as answered once the fix is shipped. It is shown again if others'
+  // approvals move the task on.
   const isPastReview = task.state === "approved" || task.state === "needs-testing";
   const earlier = requests.filter((request) =>
     !standing.includes(request.id) && !isAskedAgain(request, pr) && (isPastReview || !planned.includes(request.id))

@@ -120,7 +120,8 @@ export async function analyseReviews(entry: Entry): Promise<void> {
   const { standing } = reviewVerdict(pr, anchor, context.project.review);
   task.handled_reviews = [...new Set([...task.handled_reviews ?? [], ...standing])];
   if (anchor.at === null) {
-    // This round was never marked ready, and the last ready event would bring the round before back.
+    // The pull request was not marked ready in this round. Counting from its last ready event would bring back the
+    // previous round's reviews.
     const times = pr.reviews.filter(({ id }) => standing.includes(id)).map(({ submittedAt }) => submittedAt);
     task.review_anchor_at = times[0] ?? timestamp(context.host.now());
   }
@@ -130,7 +131,7 @@ export async function analyseReviews(entry: Entry): Promise<void> {
 export async function analyseQa(entry: Entry): Promise<void> {
   const { context, task, cause } = entry;
   await requiredPullRequest(entry);
-  // The poller brings its own marks. A command answers whatever QA has signalled so far.
+  // The poller marks the signal that it acted on. A command marks all that QA has signalled so far as handled.
   if (cause.by === "command") {
     task.last_handled_signal_at = timestamp(context.host.now());
     if (context.tracker.qaSignal === "status") task.last_seen_issue_status = context.project.testing.failure_signal;

@@ -85,7 +85,7 @@ async function unmergedLocalTip(
   const tip = await commitOf(host, repoPath, `refs/heads/${parent}`);
   if (!tip) return null;
   const parentTask = readTask(host, { project: project.name, branch: parent });
-  // Its work has yet to begin.
+  // A parent with no commits of its own would otherwise look merged.
   if (parentTask?.base_sha === tip && !parentTask.merged) return tip;
   const foundation = (!parentTask && task.base_sha && await commitOf(host, repoPath, task.base_sha)) || tip;
   const isMerged = await isAncestor(host, repoPath, foundation, primary.sha) ||

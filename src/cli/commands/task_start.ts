@@ -14,7 +14,7 @@ import { withProgress } from "../with_progress.ts";
 export async function run(call: Call): Promise<number | void> {
   const { host, terminal } = call;
   const config = await loadConfig(host);
-  // An issue key of a broken project would otherwise be taken for a prompt without a word.
+  // Without the warning, an issue key of a broken project would silently be taken for a prompt.
   if (call.text("project") === undefined) warnOfBrokenProjects(host, config);
   const inputs = splitIssues(config, call.list("input").join(" "));
   const options = {

@@ -39,7 +39,7 @@ export function forTarget(
   };
 }
 
-/** What a layout cannot say, because it never sees it. */
+/** Notes on the fields that are dropped before the source reaches a layout. */
 export function notesOnLeftOut({ kind, fields }: ParsedSource, { model, own }: ForTarget): string[] {
   const notes = kind !== "agent" && fields.steps !== null ? ['"steps" is left out: only an agent has a budget.'] : [];
   const delegating = kind === "command" && own.agent === undefined &&

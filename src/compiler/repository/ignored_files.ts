@@ -19,13 +19,16 @@ export async function ignoredInSkills(host: Host, top: string, folders: readonly
   if (places.length === 0 || !isInCheckout(top)) return new Set();
   const paths = places.map((place) => `:(literal)./${relative(top, place)}`);
   const listed = await runGit(host, top, ["ls-files", "-z", "-o", "--ignored", "--exclude-standard", "--", ...paths]);
-  // Such as a worktree that was copied into a container. Nothing can be committed there.
+  // Git does not know a worktree that was copied into a container, so nothing there counts as ignored.
   if (listed.stderr.includes("not a git repository")) return new Set();
   if (listed.code !== 0) throw new GitError("ls-files", listed);
   return new Set(listed.stdout.split("\0").filter(Boolean).map((path) => join(top, path.replace(/\/$/, ""))));
 }
 
-/** Less the skills that are ignored whole: those are somebody's own, and compile like any other source. */
+/**
+ * The ignored paths, without those of a skill that is ignored whole. That one is personal, and compiles like any other
+ * source.
+ */
 export function ofSharedSkills(ignored: ReadonlySet<string>): Set<string> {
   const personal = [...ignored].filter((path) => /^SKILL\.md(\.hbs|\.template)?$/.test(basename(path)))
     .map((path) => dirname(path)).filter((folder) => basename(dirname(folder)) === "skills");

@@ -58,7 +58,7 @@ export async function planRepository(top: string, compilation: Compilation): Pro
   for (const [path, digest] of Object.entries({ ...before?.files, ...before?.imported })) {
     if (places.has(path) || path === MANIFEST_FILE) continue;
     if (path.split("/").some((name) => LITTER.test(name))) continue;
-    // Nothing takes the place of a file that was imported from a program which is not a target.
+    // A file that was imported from a program which is not a target stays, since no output replaces it.
     if (before?.imported[path] && !written.has(path.split("/")[0])) next.imported[path] = digest;
     else {
       await attempt(path, () => {

@@ -78,12 +78,12 @@ export const CLOSE_TASK: Action = {
   },
 };
 
-/** The tick stands for the list that the user saw, and for no other. */
+/** Sent with the confirmation, so that it holds only for the blockers that the user saw. */
 function fingerprintOf(blockers: readonly string[]): string {
   return sha256(JSON.stringify(blockers));
 }
 
-/** One that no poll has described yet may well be open. */
+/** A pull request whose state no poll has cached yet counts as open. */
 function hasOpenPullRequest({ pr_number, merged, cached }: Task): boolean {
   return pr_number !== null && !merged && cached?.pr?.state !== "merged" && cached?.pr?.state !== "closed";
 }

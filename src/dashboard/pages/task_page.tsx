@@ -64,7 +64,7 @@ export const TaskPage: FC<{ visit: Visit } & TaskName> = ({ visit, project, bran
 
 const Heading: FC<{ row: InboxRow }> = ({ row }) => {
   const { entry, cells } = row;
-  // When all there is to do is to read the plan, this page is that step.
+  // This page shows the plan, so it does not also tell the user to read it.
   const attention = entry.attention?.reason.endsWith(" has a plan") ? null : entry.attention;
   return (
     <>

@@ -5,7 +5,7 @@ import { Card } from "../components/panels.tsx";
 import { Time } from "../components/time.tsx";
 
 export const FailingChecksCard: FC<{ cached: Cache | undefined }> = ({ cached }) => {
-  // After a push or a re-run, the last poll's list is of checks that are running again.
+  // After a push or a re-run, the cached failures are out of date: those checks are running again.
   if (!cached?.failing_checks || (cached.ci !== "red" && cached.ci !== "blocked")) return null;
   return (
     <Card id="checks" title="Failing checks">

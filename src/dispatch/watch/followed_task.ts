@@ -65,7 +65,7 @@ export class FollowedTask {
       if (isDone) this.#handled = { situation, at };
       this.#pollError = error;
       this.#failures = isDone ? 0 : this.#failures + 1;
-      // Without an error the task was only busy.
+      // A poll that was left undone without an error only found the task busy, so it is tried again sooner.
       const longest = error ? LONGEST_RETRY_MS : MINUTE_MS;
       this.#notBefore = (isDone ? at : now) + Math.min(BETWEEN_POLLS_MS * 2 ** this.#failures, longest);
     };

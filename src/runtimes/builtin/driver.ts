@@ -28,7 +28,7 @@ export const driver: Driver = {
       return { ...screen(host, worktree, [`--resume=${runDir}`]), env: sandboxEnv };
     }),
   async work(host, { worktree, model, prompt, handle }): Promise<InteractiveCommand> {
-    // There it goes with the worktree.
+    // Kept in the worktree's git folder, so that it is removed with the worktree.
     const file = join(await gitDirOf(host, worktree), `pablo-work-${handle}.json`);
     const options = ["--allow-write", `--conversation=${file}`, ...modelFlag(model)];
     return screen(host, worktree, [...options, ...prompt === null ? [] : ["--", firstMessage(host, prompt)]]);

@@ -11,7 +11,7 @@ import { Rollout, SHELL_TOOL } from "./rollout.ts";
 /** An `allow` among the user's rules would run its command outside the sandbox, unasked. */
 const UNATTENDED = ["exec", "--json", "--ignore-rules"];
 
-/** Printed at every start. It is not so here, where a hook answers the requests. */
+/** Codex warns at every start that it will ask a human. Here a hook answers, so the warning is hidden. */
 const APPROVAL_WARNING = /^WARNING: This thread is configured to ask a human|^- To (review|change|disable) /;
 
 const Event = z.discriminatedUnion("type", [

@@ -16,7 +16,7 @@ export interface StatedEntry {
 /** With any of these, generation 2 reads the `permissions` list, and neither `permission` nor `tools`. */
 export const GENERATION_2_KEYS = ["permissions", "request", "system", "disabled"];
 
-/** What is merely offered is pre-approved on no other program, unless it only looks. */
+/** A tool that the file only offers is imported as `allow` for these actions, and as `ask` for the rest. */
 const HARMLESS: readonly RuleAction[] = ["read", "grep", "glob", "skill", "subagent"];
 
 /** A file with the name of a built-in agent adds to that agent's rules. */

@@ -36,7 +36,7 @@ export async function reportRun(context: ProjectContext, task: Task, run: Run): 
   if (run.handle) launch.session_id = run.handle;
   if (status === "stopped" || status === "timed-out") launch.stop_reason = status;
   if (task.yolo_step) {
-    // Its line comes before the round's in the timeline. It is logged only once.
+    // Logged here so that the run's end precedes the round's in the timeline. It is never logged twice.
     logRunFinished(host, { ...run, finished_at: finishedAt });
     endYoloRound(host, task, run);
   }

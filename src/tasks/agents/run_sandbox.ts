@@ -36,7 +36,7 @@ export async function withSandbox(
 ): Promise<{ agent: AgentDefinition; sandboxEnv?: Environment; noSandbox?: NoSandbox }> {
   const runDir = runFolder(host, run.run_id);
   const settings = sandboxSettings(project);
-  // A reopened run may have had one, under other settings.
+  // A reopened run may still have the file of a sandbox with other settings.
   removePath(specFile(runDir));
   const denials = agent.rules.filter(({ action, effect }) => action === "read" && effect === "deny");
   const inServer = serverWithoutSandbox(run.backend, settings);

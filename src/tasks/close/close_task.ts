@@ -58,14 +58,15 @@ export async function closeTask(context: ProjectContext, seen: Task, options: Cl
   const { host, repoPath } = context;
   if (!options.stopAgents && !hasWorkSession(host, seen)) await refuseBusySession(context, seen);
   if (options.stopAgents && liveRunsOf(host, seen).length > 0) {
-    // An agent is not stopped for a close that would be refused anyway. The resolver's mess goes when it stops.
+    // An agent is not stopped for a close that would be refused anyway. A resolver's edits are no reason to refuse,
+    // since stopping it rolls them back.
     if (!seen.rewrite) await checkClose(context, seen, options);
     await stopRuns(context, seen, liveRunsOf(host, seen));
   }
   return await withTask(host, seen, async (task) => {
     await recoverRewrite(context, task);
     undoClosing(host, task);
-    // Also one that was launched after the others were stopped.
+    // A run may have been launched since the others were stopped.
     refuseLiveRun(context, task);
     let inspection = await checkClose(context, task, options);
     if (await tearDown(context, task, { skipScript: options.skipTeardown })) {

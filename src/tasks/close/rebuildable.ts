@@ -21,7 +21,7 @@ export async function rebuildableTest(projectPatterns: readonly string[]): Promi
   return (path, isBesideSource) => {
     const { ignored, unignored } = own.test(path);
     if (ignored || unignored) return ignored;
-    // By the last name alone, or all that is ignored in a tracked `build/` would count.
+    // Only the path's last part is matched, or every ignored file in a tracked `build/` would count as rebuildable.
     const name = basename(path) + (path.endsWith("/") ? "/" : "");
     return anywhere.ignores(name) || (isBesideSource && besideSource.ignores(name));
   };

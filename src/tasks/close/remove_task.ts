@@ -31,7 +31,8 @@ export async function removeTask(
   saved: TrashRef[] = [],
 ): Promise<string[]> {
   const { host } = context;
-  // Only a close that was killed after the worktree went has left one, and it knows more than can be seen now.
+  // A plan is already there only if a close was killed after it removed the worktree. It is kept, since the worktree
+  // can no longer be inspected.
   const closing = task.closing ??= await planClosing(context, task, inspection, saved);
   saveTask(host, task);
   const notes = [

@@ -28,7 +28,7 @@ export async function hasUserMoved(host: Host, task: Task, rewrite: Rewrite): Pr
   const read = async (name: string): Promise<string> =>
     readText(join(await gitDirOf(host, worktree), name))?.trim() ?? "";
   if (operation === "rebase") {
-    // It is empty where git ran out of room, or was killed, as it began.
+    // The branch's name is empty if git ran out of disk space, or was killed, as the rebase began.
     const isOurs = ["", `refs/heads/${task.branch}`].includes(await read("rebase-merge/head-name"));
     return !isOurs || pathExists(join(await gitDirOf(host, worktree), "rebase-apply"));
   }

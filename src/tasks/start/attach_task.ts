@@ -46,7 +46,8 @@ export async function attachTask(host: Host, config: Config, state: StateName, p
     worktree_path: root,
     state,
     summary: await tryGit(host, root, ["log", "-1", "--format=%s", `${primary}..HEAD`, "--"]) || branch,
-    // The work is under way already; `task:relaunch` runs either on request.
+    // The work is under way already, so the analyst and the startup script count as run. `task:relaunch` runs them on
+    // request.
     task_analyst_ran: true,
     startup_script_ran: true,
     needs_testing_entered_at: state === "needs-testing" ? timestamp(host.now()) : null,
