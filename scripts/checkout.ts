@@ -11,10 +11,10 @@ export function say(line: string): void {
   Deno.stderr.writeSync(new TextEncoder().encode(`${line}\n`));
 }
 
-/** Runs a step of a script in the checkout. Its output is shown only if it fails, as the error's message. */
-export async function runStep(program: string, args: string[], options: Deno.CommandOptions = {}): Promise<void> {
+/** Runs a step of a script in the checkout, and returns its output. If it fails, that is the error's message. */
+export async function runStep(program: string, args: string[], options: Deno.CommandOptions = {}): Promise<string> {
   const { success, stdout, stderr } = await new Deno.Command(program, { cwd: ROOT, args, ...options }).output();
-  if (success) return;
   const decoder = new TextDecoder();
+  if (success) return decoder.decode(stdout);
   throw new Error(`${program} ${args.join(" ")} failed:\n${decoder.decode(stdout)}${decoder.decode(stderr)}`);
 }

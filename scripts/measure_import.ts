@@ -19,7 +19,7 @@ try {
   const copy = join(scratch, "repository");
   cpSync(data, copy, { recursive: true, verbatimSymlinks: true });
   const options = { cwd: copy, clearEnv: true, env: { HOME: join(scratch, "home"), PATH: "/usr/bin:/bin" } };
-  const pablo = (...args: string[]): Promise<void> => runStep(inCheckout("dist/pablo"), args, options);
+  const pablo = (...args: string[]): Promise<string> => runStep(inCheckout("dist/pablo"), args, options);
   await runStep("git", ["init", "--quiet"], options);
   await pablo("compile:import", "--targets", TARGET_NAMES.join(",")).catch((error: Error) => say(error.message));
   await pablo("compile");

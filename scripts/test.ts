@@ -1,4 +1,4 @@
-// deno task test [--unit] [test files or folders] [--filter <text>]
+// deno task test [--unit] [--compiled] [test files or folders] [--filter <text>]
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf } from "../src/platform/errors.ts";
@@ -12,7 +12,7 @@ const WHOLE_PROGRAM_FOLDERS = ["conformance", "e2e"];
 const { values: flags, positionals } = parseArgs({
   args: Deno.args,
   allowPositionals: true,
-  options: { unit: { type: "boolean" }, filter: { type: "string" } },
+  options: { unit: { type: "boolean" }, compiled: { type: "boolean" }, filter: { type: "string" } },
 });
 
 const scratch = await Deno.makeTempDir({ prefix: "pablo-" });
@@ -35,7 +35,7 @@ async function runTests(): Promise<number> {
   const executable = join(scratch, "pablo");
   if (!flags.unit) await prepareTools();
   if (chosen.some((path) => WHOLE_PROGRAM_FOLDERS.some((folder) => path.includes(`tests/${folder}`)))) {
-    await runStep(Deno.execPath(), ["task", "build", "--portable"]);
+    await runStep(Deno.execPath(), ["task", "build", flags.compiled ? "--release" : "--portable"]);
     await Deno.copyFile(inCheckout("dist/pablo"), executable);
   }
 

@@ -7,14 +7,9 @@ import { HEAP_LIMITS } from "./compile.ts";
 import headerTemplate from "./portable_header.sh" with { type: "text" };
 import { packTar, type TarEntry } from "modern-tar";
 
-/** Makes the portable executable from the bundler's output, which it edits. */
+/** Writes a self-extracting executable: a shell header, then the running Deno and the bundle, which it edits. */
 export async function buildPortable(bundleFolder: string, output: string): Promise<void> {
   editChunks(bundleFolder, withHiddenImports);
-  await packPortable(bundleFolder, output);
-}
-
-/** Writes a self-extracting executable: a shell header, then the running Deno and the bundle as two archives. */
-export async function packPortable(bundleFolder: string, output: string): Promise<void> {
   const deno = await denoArchive();
   const code = await archive(listFolder(bundleFolder).map(({ name }) => [name, `${bundleFolder}/${name}`]));
   const header = renderHeader({

@@ -17,6 +17,8 @@ if [ ! -f "$folder/app/main.js" ]; then
     echo "Check the free disk space, or set XDG_CACHE_HOME to a folder you can write to." >&2
     exit 1
   fi
+  # Each copy takes about 100 MB.
+  [ "${1-}" = internal:remove-unused-builds ] || "$self" internal:remove-unused-builds </dev/null >/dev/null 2>&1
 fi
 
 # Deno cannot start in a folder that is gone, as a worktree is once its task has closed.

@@ -9,7 +9,8 @@ export const TOOLS_FOLDER = inCheckout(".cache/tools");
 type Source =
   | { npm: string; version: string; file: string }
   | { conda: string }
-  | { system: string };
+  | { system: string }
+  | { commit: string };
 
 /** The real programs that tests drive. The agent runtimes are pinned, since conformance holds per version. */
 const TOOLS = {
@@ -41,6 +42,7 @@ const TOOLS = {
   "systemd-analyze": { system: "systemd" },
   tmux: { system: "tmux" },
   zsh: { system: "zsh" },
+  "first-release": { commit: "95e87bc71dd87057ad72c5b80555b0e688279c4e" },
 } as const satisfies Record<string, Source>;
 
 export type ToolName = keyof typeof TOOLS;
@@ -59,12 +61,19 @@ export function findTool(name: ToolName): string | null {
 
 /** Installs what is missing, as far as this machine allows, and returns the names that remain missing. */
 export async function installTools(): Promise<ToolName[]> {
-  const missing = (): ToolName[] => TOOL_NAMES.filter((name) => !findTool(name));
+  // A shallow clone or a source archive cannot build an earlier release, which is no fault of the machine.
+  const hasHistory = await runStep("git", ["cat-file", "-e", TOOLS["first-release"].commit]).then(
+    () => true,
+    () => false,
+  );
+  const wanted = TOOL_NAMES.filter((name) => hasHistory || !("commit" in TOOLS[name]));
+  const missing = (): ToolName[] => wanted.filter((name) => !findTool(name));
   const systemPackages: string[] = [];
   for (const name of missing()) {
     const source: Source = TOOLS[name];
     if ("system" in source) systemPackages.push(source.system);
     else if ("npm" in source) await attempt(name, () => installFromNpm(name, source));
+    else if ("commit" in source) await attempt(name, () => buildFromHistory(name, source.commit));
     else await attempt(name, () => installFromConda(name, source.conda));
   }
   if (systemPackages.length > 0) await attempt(systemPackages.join(", "), () => installFromSystem(systemPackages));
@@ -91,11 +100,23 @@ export async function installFromConda(name: string, packageName: string): Promi
   await runStep("micromamba", ["create", "-y", "-p", join(TOOLS_FOLDER, name), "-c", "conda-forge", packageName]);
 }
 
+async function buildFromHistory(name: string, commit: string): Promise<void> {
+  const source = await Deno.makeTempDir({ prefix: "pablo-release-" });
+  try {
+    await runStep("git", ["archive", "--output", join(source, "source.tar"), commit]);
+    await runStep("tar", ["-xf", "source.tar"], { cwd: source });
+    const output = join(TOOLS_FOLDER, name, "bin", name);
+    await runStep(Deno.execPath(), ["task", "build", "--portable", "--output", output], { cwd: source });
+  } finally {
+    await Deno.remove(source, { recursive: true });
+  }
+}
+
 async function installFromSystem(packages: string[]): Promise<void> {
   // Only where nobody's own machine is changed behind their back: as root, or in CI.
   const isRoot = Deno.uid() === 0;
   if (!onPath("apt-get") || !(isRoot || Deno.env.get("CI") === "true")) throw new Error("use your package manager");
-  const aptGet = (...args: string[]): Promise<void> => {
+  const aptGet = (...args: string[]): Promise<string> => {
     const command = ["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", ...args];
     return isRoot ? runStep("env", command) : runStep("sudo", ["-n", "env", ...command]);
   };

@@ -115,7 +115,7 @@ async function oldTrashRefs(host: Host, config: Config, cutoff: number): Promise
   return steps;
 }
 
-function removal(path: string): PruneStep {
+export function removal(path: string): PruneStep {
   return { verb: "remove", target: path, bytes: sizeOf(path), apply: () => removePath(path) };
 }
 

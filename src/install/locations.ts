@@ -24,8 +24,3 @@ export function previousExecutable(host: Host): string {
 export function fishFolder(host: Host): string {
   return join(host.env.XDG_CONFIG_HOME || inHome(host, ".config"), "fish");
 }
-
-/** Where portable builds unpack themselves. */
-export function unpackFolder(host: Host): string {
-  return join(host.env.XDG_CACHE_HOME || inHome(host, ".cache"), "pablo");
-}

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { PabloError } from "../platform/errors.ts";
-import { listFolder, pathExists, removePath } from "../platform/files.ts";
+import { pathExists, removePath } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
 import { type ChangeOutcome, type InstallChange, remove, removeIfEmpty } from "./changes.ts";
@@ -10,10 +10,11 @@ import { isPlaceOurs } from "./executable.ts";
 import { disconnectAll } from "./harnesses/connect.ts";
 import { installRecordPath, readInstallRecord } from "./install_record.ts";
 import { removeAllLinks } from "./links.ts";
-import { installedExecutable, type Platform, previousExecutable, unpackFolder } from "./locations.ts";
+import { installedExecutable, type Platform, previousExecutable } from "./locations.ts";
 import { removeFromPath } from "./path_block.ts";
 import { SERVICE_NAMES } from "./services/scheduler.ts";
 import { removeServices, schedulerOf } from "./services/services.ts";
+import { unpackedBuilds, unpackFolder } from "./unpacked_builds.ts";
 
 /** Removes what installing added. Configuration, tasks, worktrees and logs stay. */
 export async function uninstall(host: Host, platform: Platform): Promise<ChangeOutcome> {
@@ -53,10 +54,9 @@ function refuseWithLiveRuns(host: Host): void {
 
 function removeUnpackedBuilds(host: Host): InstallChange[] {
   const folder = unpackFolder(host);
-  const builds = listFolder(folder).filter(({ name }) => /^[0-9a-f]{16}$/.test(name));
-  const changes = builds.flatMap(({ name }) => remove(join(folder, name)));
-  if (builds.length > 0) removeIfEmpty(folder);
+  const changes = unpackedBuilds(host).flatMap(remove);
+  if (changes.length > 0) removeIfEmpty(folder);
   // Unpacking makes ~/.cache before PABLO can note that it was missing.
-  if (builds.length > 0 && !host.env.XDG_CACHE_HOME) removeIfEmpty(dirname(folder));
+  if (changes.length > 0 && !host.env.XDG_CACHE_HOME) removeIfEmpty(dirname(folder));
   return changes;
 }

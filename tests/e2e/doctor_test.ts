@@ -6,7 +6,7 @@ import { startLocalGitHub } from "../support/local_github.ts";
 import { needsRuntime, REAL_RUNTIMES, useRuntime } from "../support/real_runtimes.ts";
 import { needs, Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel } from "../support/scripted_model.ts";
-import { readUnit, useNoScheduler, useSystemd } from "../support/service_managers.ts";
+import { needsSystemd, readUnit, useNoScheduler, useSystemd } from "../support/service_managers.ts";
 
 /** The checks that did not pass, as `name -> "status: message | hint"`. */
 async function problems(box, env = {}) {
@@ -51,69 +51,81 @@ for (const program of REAL_RUNTIMES) {
   );
 }
 
-Deno.test("the doctor finds damaged agents and services, changes nothing, and its command mends them", async () => {
-  await using box = new Sandbox();
-  const systemd = await installReady(box);
-  Deno.writeTextFileSync(box.data("runtime/claude/agents.json"), "\n", { append: true });
-  Deno.removeSync(join(box.home, ".claude/skills/pablo-task"));
-  Deno.removeSync(join(systemd.state, "active/pablo-web.service"));
-  Deno.removeSync(installed(box));
-  Deno.writeTextFileSync(box.data("config.yaml"), "dispatch:\n  tick_minutes: 10\n", { append: true });
-  const before = snapshot(box.home, { times: true });
-  await assertProblems(box, {
-    "agent files": /^warn: out of date: .*agents.json/,
-    "agent links": /^fail: missing: ~\/.claude\/skills\/pablo-task \| Run: pablo system:install$/,
-    "hook program": /^warn: .* was not found/,
-    "dispatch service": /^warn: runs every 5 min, but dispatch.tick_minutes is 10/,
-    "web service": /^warn: installed, but not active/,
-  });
-  assert.deepEqual(snapshot(box.home, { times: true }), before);
-  await box.pabloOk(["system:install"]);
-  await assertProblems(box, {});
+Deno.test(
+  "the doctor finds damaged agents and services, changes nothing, and its command mends them",
+  needsSystemd(),
+  async () => {
+    await using box = new Sandbox();
+    const systemd = await installReady(box);
+    Deno.writeTextFileSync(box.data("runtime/claude/agents.json"), "\n", { append: true });
+    Deno.removeSync(join(box.home, ".claude/skills/pablo-task"));
+    Deno.removeSync(join(systemd.state, "active/pablo-web.service"));
+    Deno.removeSync(installed(box));
+    Deno.writeTextFileSync(box.data("config.yaml"), "dispatch:\n  tick_minutes: 10\n", { append: true });
+    const before = snapshot(box.home, { times: true });
+    await assertProblems(box, {
+      "agent files": /^warn: out of date: .*agents.json/,
+      "agent links": /^fail: missing: ~\/.claude\/skills\/pablo-task \| Run: pablo system:install$/,
+      "hook program": /^warn: .* was not found/,
+      "dispatch service": /^warn: runs every 5 min, but dispatch.tick_minutes is 10/,
+      "web service": /^warn: installed, but not active/,
+    });
+    assert.deepEqual(snapshot(box.home, { times: true }), before);
+    await box.pabloOk(["system:install"]);
+    await assertProblems(box, {});
 
-  const guardSaying = (decision) => box.standIn("shim", `echo '{"permissionDecision": "${decision}"}'`);
-  await assertProblems(box, { guard: /^fail: did not refuse "git push/ }, { PABLO_SHIM: guardSaying("allow") });
-  await assertProblems(box, { guard: /^fail: did not approve "git status"/ }, { PABLO_SHIM: guardSaying("deny") });
+    const guardSaying = (decision) => box.standIn("shim", `echo '{"permissionDecision": "${decision}"}'`);
+    await assertProblems(box, { guard: /^fail: did not refuse "git push/ }, { PABLO_SHIM: guardSaying("allow") });
+    await assertProblems(box, { guard: /^fail: did not approve "git status"/ }, { PABLO_SHIM: guardSaying("deny") });
 
-  box.standIn(
-    "claude",
-    `case $1 in --version) echo 2.1.29 ;; auth) echo '{"loggedIn": false}'; exit 1 ;; *) echo "Available agents: Plan" ;; esac`,
-  );
-  await assertProblems(box, {
-    "claude": /^fail: not logged in \| Run: claude auth login/,
-    "claude version": /^fail: 2.1.29 is too old/,
-    "agents loaded": /^fail: Claude Code does not list pablo-task-analyst/,
-  });
-  const { code, stdout } = await box.pablo(["system:setup"]);
-  assert.equal(code, 1);
-  assert.match(stdout, /✅ gh: .*\n❌ claude: not logged in\n +Run: claude auth login\n\nWhen that is done/);
-});
+    box.standIn(
+      "claude",
+      `case $1 in --version) echo 2.1.29 ;; auth) echo '{"loggedIn": false}'; exit 1 ;; *) echo "Available agents: Plan" ;; esac`,
+    );
+    await assertProblems(box, {
+      "claude": /^fail: not logged in \| Run: claude auth login/,
+      "claude version": /^fail: 2.1.29 is too old/,
+      "agents loaded": /^fail: Claude Code does not list pablo-task-analyst/,
+    });
+    const { code, stdout } = await box.pablo(["system:setup"]);
+    assert.equal(code, 1);
+    assert.match(stdout, /✅ gh: .*\n❌ claude: not logged in\n +Run: claude auth login\n\nWhen that is done/);
+  },
+);
 
-Deno.test("the doctor warns of a silent dispatcher and of failing jobs, and fails on a project's faults", async () => {
-  await using box = new Sandbox();
-  await installReady(box);
-  const repository = await box.createRepository();
-  box.writeProject(repository);
-  const minutesAgo = (minutes) => timestamp(new Date(Date.now() - minutes * 60_000));
-  const writeHealth = (name, health) => box.write(box.data("stamps", `${name}.health`), JSON.stringify(health));
-  await box.pabloOk(["system:generate-agents"]);
-  writeHealth("dispatch", { finished_at: minutesAgo(130), outcome: "ok" });
-  writeHealth("shop.sync", { last_attempt_at: minutesAgo(0), consecutive_failures: 4, last_error: "fetch timed out" });
-  await assertProblems(box, {
-    "dispatcher": /^warn: last ran 2h ago/,
-    "shop sync": /^warn: failed 4 times in a row: fetch timed out \| It is tried again in \d+ min/,
-  });
+Deno.test(
+  "the doctor warns of a silent dispatcher and of failing jobs, and fails on a project's faults",
+  needsSystemd(),
+  async () => {
+    await using box = new Sandbox();
+    await installReady(box);
+    const repository = await box.createRepository();
+    box.writeProject(repository);
+    const minutesAgo = (minutes) => timestamp(new Date(Date.now() - minutes * 60_000));
+    const writeHealth = (name, health) => box.write(box.data("stamps", `${name}.health`), JSON.stringify(health));
+    await box.pabloOk(["system:generate-agents"]);
+    writeHealth("dispatch", { finished_at: minutesAgo(130), outcome: "ok" });
+    writeHealth("shop.sync", {
+      last_attempt_at: minutesAgo(0),
+      consecutive_failures: 4,
+      last_error: "fetch timed out",
+    });
+    await assertProblems(box, {
+      "dispatcher": /^warn: last ran 2h ago/,
+      "shop sync": /^warn: failed 4 times in a row: fetch timed out \| It is tried again in \d+ min/,
+    });
 
-  writeHealth("dispatch", { finished_at: minutesAgo(0), outcome: "preflight-failed", detail: "gh is missing" });
-  box.writeProject(repository, { confluence: { space: "DOC" } });
-  box.write(box.data("projects/broken.yaml"), "name: [");
-  const found = await problems(box, { PABLO_AGENT_BACKEND: "openchamber" });
-  assert.match(found["dispatcher"], /^warn: stopped at its tool check .*gh is missing/);
-  assert.match(found["broken.yaml"], /^fail: .*broken.yaml:1/);
-  assert.match(found["acli confluence"], /^fail: acli is not installed.*needed by shop/);
-  assert.match(found["runtime and backend"], /^fail: OpenChamber cannot run Claude Code/);
-  assert.match(found["openchamber"], /^fail: .*npm install/);
-});
+    writeHealth("dispatch", { finished_at: minutesAgo(0), outcome: "preflight-failed", detail: "gh is missing" });
+    box.writeProject(repository, { confluence: { space: "DOC" } });
+    box.write(box.data("projects/broken.yaml"), "name: [");
+    const found = await problems(box, { PABLO_AGENT_BACKEND: "openchamber" });
+    assert.match(found["dispatcher"], /^warn: stopped at its tool check .*gh is missing/);
+    assert.match(found["broken.yaml"], /^fail: .*broken.yaml:1/);
+    assert.match(found["acli confluence"], /^fail: acli is not installed.*needed by shop/);
+    assert.match(found["runtime and backend"], /^fail: OpenChamber cannot run Claude Code/);
+    assert.match(found["openchamber"], /^fail: .*npm install/);
+  },
+);
 
 Deno.test("a broken global file ends the examination", async () => {
   await using box = new Sandbox();
@@ -135,24 +147,28 @@ Deno.test("with the real gh, an outage is not taken for a missing login", needs(
   assert.match((await problems(box)).gh, /^fail: not logged in to github.com \| Run: gh auth login$/);
 });
 
-Deno.test("the built-in runtime needs no program or link, and its provider is contacted only on request", async () => {
-  await using box = new Sandbox();
-  useSystemd(box);
-  useReadyTools(box);
-  const requests = [];
-  await using provider = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, ({ url, method }) => {
-    requests.push(`${method} ${new URL(url).pathname}`);
-    return new Response("{}", { status: requests.length === 1 ? 200 : 401 });
-  });
-  box.env.PABLO_BASE_URL = `http://127.0.0.1:${provider.addr.port}/v1`;
-  const output = await box.pabloOk(["system:install", "--runtime", "builtin", "--backend", "headless", "-v"]);
-  assert.match(output, /✅ provider: .*not contacted[^]*✅ guard: approves/);
-  assert.equal(readUnit(box, "pablo-dispatch.service").env.PABLO_BASE_URL, box.env.PABLO_BASE_URL);
-  assert.deepEqual(requests, []);
-  assert.match(await box.pabloOk(["doctor", "--probe", "provider"]), /✅ provider: .* answered/);
-  assert.match((await box.pablo(["doctor", "--probe", "provider"])).stdout, /❌ provider: .*HTTP 401/);
-  assert.deepEqual(requests, ["GET /v1/models", "GET /v1/models"]);
-});
+Deno.test(
+  "the built-in runtime needs no program or link, and its provider is contacted only on request",
+  needsSystemd(),
+  async () => {
+    await using box = new Sandbox();
+    useSystemd(box);
+    useReadyTools(box);
+    const requests = [];
+    await using provider = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, ({ url, method }) => {
+      requests.push(`${method} ${new URL(url).pathname}`);
+      return new Response("{}", { status: requests.length === 1 ? 200 : 401 });
+    });
+    box.env.PABLO_BASE_URL = `http://127.0.0.1:${provider.addr.port}/v1`;
+    const output = await box.pabloOk(["system:install", "--runtime", "builtin", "--backend", "headless", "-v"]);
+    assert.match(output, /✅ provider: .*not contacted[^]*✅ guard: approves/);
+    assert.equal(readUnit(box, "pablo-dispatch.service").env.PABLO_BASE_URL, box.env.PABLO_BASE_URL);
+    assert.deepEqual(requests, []);
+    assert.match(await box.pabloOk(["doctor", "--probe", "provider"]), /✅ provider: .* answered/);
+    assert.match((await box.pablo(["doctor", "--probe", "provider"])).stdout, /❌ provider: .*HTTP 401/);
+    assert.deepEqual(requests, ["GET /v1/models", "GET /v1/models"]);
+  },
+);
 
 Deno.test("a Copilot CLI that is too old for an agent's own hook is only a warning", async () => {
   await using box = new Sandbox();

@@ -4,13 +4,11 @@ import { parse } from "yaml";
 import { inCheckout } from "../../scripts/checkout.ts";
 import { listFolder, pathExists, readText } from "../../src/platform/files.ts";
 import { VERSION } from "../../src/platform/version.ts";
-import { buildAs, installed, serveReleases, snapshot, useReadyTools } from "../support/installation.ts";
+import { buildAs, installed, serveReleases, snapshot, useOfflineDeno, useReadyTools } from "../support/installation.ts";
 import { startLocalGitHub } from "../support/local_github.ts";
-import { needs, PABLO, Sandbox } from "../support/sandbox.ts";
-import { readUnit, useNoScheduler, useSystemd } from "../support/service_managers.ts";
+import { PABLO, Sandbox } from "../support/sandbox.ts";
+import { ALL_ACTIVE, needsSystemd, readUnit, useNoScheduler, useSystemd } from "../support/service_managers.ts";
 import { openTerminal } from "../support/tmux.ts";
-
-const ALL_ACTIVE = ["pablo-dispatch.timer", "pablo-prune.timer", "pablo-watch.service", "pablo-web.service"];
 
 const settingsOf = (box) => parse(readText(box.data("config.yaml")));
 
@@ -65,35 +63,27 @@ async function liveThrough(box, installerFlags) {
   ]);
 }
 
-Deno.test("a release piped from curl installs, works, updates, rolls back and goes", needs("curl", "gh"), async () => {
-  await using box = new Sandbox({ homeName: "my 100% home" });
-  await liveThrough(box, []);
-});
+Deno.test(
+  "a release piped from curl installs, works, updates, rolls back and goes",
+  needsSystemd("curl", "gh"),
+  async () => {
+    await using box = new Sandbox({ homeName: "my 100% home" });
+    await liveThrough(box, []);
+  },
+);
 
-Deno.test("the same holds for a build from a git URL", needs("curl", "gh"), async () => {
+Deno.test("the same holds for a build from a git URL", needsSystemd("curl", "gh"), async () => {
   await using box = new Sandbox({ homeName: "my 100% home" });
   const source = join(box.root, "source");
   Deno.mkdirSync(source);
   const parts = ["deno.json", "deno.lock", "scripts", "src", "templates"].map((name) => inCheckout(name));
   await box.succeed(["cp", "-R", ...parts, source]);
   await box.succeed(["sh", "-c", "git init -q && git add . && git commit -qm Start"], { cwd: source });
-  // A proxy that refuses everything: the build has to do with the cached packages, and without Deno's base executable.
-  const proxy = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => new Response("", { status: 403 }));
-  box.defer(() => proxy.shutdown());
-  const info = async (...args) => {
-    const { stdout } = await new Deno.Command(Deno.execPath(), { args: ["info", "--json", ...args] }).output();
-    return JSON.parse(new TextDecoder().decode(stdout));
-  };
-  box.env.DENO_DIR = (await info()).denoDir;
-  // The cache is kept by registry.
-  box.env.NPM_CONFIG_REGISTRY =
-    Object.values((await info(inCheckout("src/platform/program.ts"))).npmPackages)[0].registryUrl;
-  box.env.DENO_NO_UPDATE_CHECK = "1";
-  box.standIn("deno", `HTTPS_PROXY=http://127.0.0.1:${proxy.addr.port} exec '${Deno.execPath()}' "$@"`);
+  await useOfflineDeno(box);
   await liveThrough(box, ["--from-source", `file://${source}`]);
 });
 
-Deno.test("installing again changes nothing, and opt-outs hold until they are taken back", async () => {
+Deno.test("installing again changes nothing, and opt-outs hold until they are taken back", needsSystemd(), async () => {
   await using box = new Sandbox();
   const systemd = useSystemd(box);
   useReadyTools(box);
@@ -162,20 +152,24 @@ Deno.test("an install that is refused writes nothing", async () => {
   await assertRefused(["--guided"], /does not answer as PABLO/);
 });
 
-Deno.test("a missing tool only warns, while a service that will not start fails the install", async () => {
-  await using box = new Sandbox();
-  const systemd = useSystemd(box);
-  useReadyTools(box);
-  assert.match(await box.pabloOk(["system:install", "--runtime", "copilot"]), /⚠️ +copilot: .*not installed/);
-  box.write(join(systemd.state, "refuse"), "");
-  const { code, stderr } = await box.pablo(["system:install"]);
-  assert.equal(code, 1);
-  assert.match(stderr, /Job failed/);
-});
+Deno.test(
+  "a missing tool only warns, while a service that will not start fails the install",
+  needsSystemd(),
+  async () => {
+    await using box = new Sandbox();
+    const systemd = useSystemd(box);
+    useReadyTools(box);
+    assert.match(await box.pabloOk(["system:install", "--runtime", "copilot"]), /⚠️ +copilot: .*not installed/);
+    box.write(join(systemd.state, "refuse"), "");
+    const { code, stderr } = await box.pablo(["system:install"]);
+    assert.equal(code, 1);
+    assert.match(stderr, /Job failed/);
+  },
+);
 
 Deno.test(
   "piped into bash in a terminal, the installer asks, and avoids a taken port",
-  needs("tmux", "curl"),
+  needsSystemd("tmux", "curl"),
   async () => {
     await using box = new Sandbox();
     useSystemd(box);

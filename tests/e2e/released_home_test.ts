@@ -6,7 +6,7 @@ import { readJson, readText } from "../../src/platform/files.ts";
 import { useReadyTools } from "../support/installation.ts";
 import { layOutHome, offersOf } from "../support/release_offers.ts";
 import { Sandbox } from "../support/sandbox.ts";
-import { useSystemd } from "../support/service_managers.ts";
+import { needsSystemd, useSystemd } from "../support/service_managers.ts";
 
 const fixture = (name) => inCheckout("tests/fixtures/release_1", name);
 const HOME = readJson(fixture("home.json"));
@@ -46,14 +46,20 @@ Deno.test("the first release's backup is restored whole", async () => {
   await assertOpensWhole(box);
 });
 
-Deno.test("installing over the first release keeps its data and its timer, and adds the watcher", async () => {
-  await using box = releasedBox();
-  layOutHome(box, HOME);
-  useSystemd(box);
-  await box.pabloOk(["system:install"]);
-  const units = [...Deno.readDirSync(`${box.home}/.config/systemd/user`)].map(({ name }) => name);
-  const before = Object.keys(HOME).filter((path) => path.startsWith(".config/")).map((path) => path.split("/").at(-1));
-  assert.deepEqual(before.filter((name) => !units.includes(name)), []);
-  assert.ok(units.some((name) => name.includes("watch")), units.join());
-  await assertOpensWhole(box);
-});
+Deno.test(
+  "installing over the first release keeps its data and its timer, and adds the watcher",
+  needsSystemd(),
+  async () => {
+    await using box = releasedBox();
+    layOutHome(box, HOME);
+    useSystemd(box);
+    await box.pabloOk(["system:install"]);
+    const units = [...Deno.readDirSync(`${box.home}/.config/systemd/user`)].map(({ name }) => name);
+    const before = Object.keys(HOME).filter((path) => path.startsWith(".config/")).map((path) =>
+      path.split("/").at(-1)
+    );
+    assert.deepEqual(before.filter((name) => !units.includes(name)), []);
+    assert.ok(units.some((name) => name.includes("watch")), units.join());
+    await assertOpensWhole(box);
+  },
+);

@@ -1,15 +1,16 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { findTool } from "../../scripts/testing/tools.ts";
 import { dispatchLockPath } from "../../src/dispatch/stamps.ts";
 import { readText } from "../../src/platform/files.ts";
 import { tryLock } from "../../src/platform/lock.ts";
 import { listTasks } from "../../src/tasks/task_store.ts";
 import { buildAs, installed, scriptAs, serveReleases, snapshot } from "../support/installation.ts";
 import { startLocalGitHub } from "../support/local_github.ts";
-import { needsRuntime, useRuntime } from "../support/real_runtimes.ts";
+import { useRuntime } from "../support/real_runtimes.ts";
 import { eventually, PABLO, Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel } from "../support/scripted_model.ts";
-import { useSystemd } from "../support/service_managers.ts";
+import { ALL_ACTIVE, needsSystemd, useSystemd } from "../support/service_managers.ts";
 
 /** Small scripts stand for the installed release and the new ones; the real program does the updating. */
 function withRelease(box, tag) {
@@ -81,38 +82,48 @@ Deno.test("an update waits for a dispatch in progress", async () => {
   assert.equal(await versionOf(box), "pablo v2.0.0");
 });
 
-Deno.test(
-  "a live run goes on through an update, guarded, and holds off uninstalling",
-  needsRuntime("claude", "gh"),
-  async () => {
-    const updated = Promise.withResolvers();
-    await using model = new ScriptedModel(
-      () => updated.promise.then(() => [{ shell: "git log --format=%s" }, { shell: "touch written" }]),
-      { answer: "The plan." },
-    );
-    await using box = new Sandbox();
-    box.defer(() => updated.resolve());
-    useSystemd(box);
-    serveReleases(box).publish("v99.0.0", await buildAs(box, "v99.0.0"));
-    // Its own cache, so that an uninstall that went ahead could not harm the other tests.
-    box.env.XDG_CACHE_HOME = join(box.root, "cache");
-    const repository = await box.createRepository();
-    (await startLocalGitHub(box)).addRepository("acme/shop", repository);
-    box.writeConfig(useRuntime(box, "claude", model));
-    box.writeProject(repository);
-    await box.pabloOk(["system:install"]);
-    const pablo = (...args) => box.succeed([installed(box), ...args]);
-    await pablo("task:start", "Round the totals", "--project", "shop");
-    const [{ branch }] = listTasks(box.host());
-    await eventually("the agent's first request", () => model.requests.length > 0);
+/** Installs `executable`, and updates it to this checkout while an analyst waits for its model. */
+async function updateDuringRun(executable) {
+  const updated = Promise.withResolvers();
+  await using model = new ScriptedModel(
+    () => updated.promise.then(() => [{ shell: "git log --format=%s" }, { shell: "touch written" }]),
+    { answer: "The plan." },
+  );
+  await using box = new Sandbox();
+  box.defer(() => updated.resolve());
+  const systemd = useSystemd(box);
+  serveReleases(box).publish("v99.0.0", await buildAs(box, "v99.0.0"));
+  // Its own cache, since installing and uninstalling remove unpacked builds.
+  box.env.XDG_CACHE_HOME = join(box.root, "cache");
+  const repository = await box.createRepository();
+  (await startLocalGitHub(box)).addRepository("acme/shop", repository);
+  box.writeConfig(useRuntime(box, "claude", model));
+  box.writeProject(repository);
+  await box.succeed([executable, "system:install"]);
+  const pablo = (...args) => box.succeed([installed(box), ...args]);
+  await pablo("task:start", "Round the totals", "--project", "shop");
+  const [{ branch }] = listTasks(box.host());
+  await eventually("the agent's first request", () => model.requests.length > 0);
 
-    assert.match((await box.pablo(["system:uninstall"])).stderr, /agent runs are in progress/);
-    await pablo("update");
-    updated.resolve();
-    const { status, plan, denied } = JSON.parse(await pablo("task:plan", branch, "--wait", "--format=json"));
-    assert.deepEqual([status, plan.trim(), denied.map(({ command }) => command)], ["succeeded", "The plan.", [
-      "touch written",
-    ]]);
-    assert.match(JSON.stringify(model.results), /Start/);
-  },
-);
+  assert.match((await box.run([installed(box), "system:uninstall"])).stderr, /agent runs are in progress/);
+  await pablo("update");
+  assert.equal(await versionOf(box), "pablo v99.0.0");
+  assert.deepEqual(systemd.active(), ALL_ACTIVE);
+  await pablo("system:prune");
+  updated.resolve();
+  const { status, plan, denied } = JSON.parse(await pablo("task:plan", branch, "--wait", "--format=json"));
+  assert.deepEqual([status, plan.trim(), denied.map(({ command }) => command)], ["succeeded", "The plan.", [
+    "touch written",
+  ]]);
+  assert.match(JSON.stringify(model.results), /Start/);
+  await pablo("system:dispatch");
+  assert.match(await pablo("task:list"), /plan/);
+}
+
+for (const [from, executable] of [["this build", PABLO], ["the first release", findTool("first-release")]]) {
+  Deno.test(
+    `a live run goes on, guarded, through an update from ${from}, and holds off uninstalling`,
+    { ignore: !executable || needsSystemd("claude", "rg", "gh").ignore },
+    () => updateDuringRun(executable),
+  );
+}

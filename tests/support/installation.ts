@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { dirname, join, relative } from "node:path";
-import { packPortable } from "../../scripts/build/portable.ts";
+import { join, relative } from "node:path";
+import { bundle, editChunks } from "../../scripts/build/bundle.ts";
+import { buildPortable } from "../../scripts/build/portable.ts";
 import { inCheckout } from "../../scripts/checkout.ts";
 import { listFolder } from "../../src/platform/files.ts";
 import { sha256 } from "../../src/platform/sha256.ts";
 import { VERSION } from "../../src/platform/version.ts";
-import { PABLO } from "./sandbox.ts";
 
 export const ASSET = `pablo-${Deno.build.os === "darwin" ? "macos" : "linux"}-${
   Deno.build.os === "darwin" && Deno.build.arch === "aarch64" ? "arm64" : Deno.build.arch
@@ -44,23 +44,30 @@ export function snapshot(root, { except = [], times = false } = {}) {
   return entries;
 }
 
-/** The build under test as another release: the same code, packed again with that version. */
+/** This checkout as another release, in the portable form. */
 export async function buildAs(box, tag) {
-  await box.pabloOk(["--version"]);
-  const header = new TextDecoder().decode(Deno.readFileSync(PABLO).subarray(0, 2000));
-  const app = join(box.env.XDG_CACHE_HOME, "pablo", /pablo\/([0-9a-f]{16})/.exec(header)[1], "app");
-  const folder = join(box.root, `bundle-${tag}`);
+  const [folder, output] = [join(box.root, `bundle-${tag}`), join(box.root, `pablo-${tag}`)];
+  await bundle(folder);
   const [from, to] = [VERSION, tag].map((name) => `version: "${name.slice(1)}"`);
-  let isStamped = false;
-  for (const { name } of listFolder(app).filter(({ name }) => name.endsWith(".js"))) {
-    const code = Deno.readTextFileSync(join(app, name));
-    isStamped ||= code.includes(from);
-    box.write(join(folder, name), code.replaceAll(from, to));
-  }
-  assert.ok(isStamped, `The bundle does not hold ${from}`);
-  const output = join(dirname(folder), `pablo-${tag}`);
-  await packPortable(folder, output);
+  editChunks(folder, (code) => code.replaceAll(from, to));
+  await buildPortable(folder, output);
   return Deno.readFileSync(output);
+}
+
+/** A `deno` behind a proxy that refuses everything: it has the cached packages, and not Deno's base executable. */
+export async function useOfflineDeno(box) {
+  const proxy = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => new Response("", { status: 403 }));
+  box.defer(() => proxy.shutdown());
+  const info = async (...args) => {
+    const { stdout } = await new Deno.Command(Deno.execPath(), { args: ["info", "--json", ...args] }).output();
+    return JSON.parse(new TextDecoder().decode(stdout));
+  };
+  box.env.DENO_DIR = (await info()).denoDir;
+  // The cache is kept by registry.
+  box.env.NPM_CONFIG_REGISTRY =
+    Object.values((await info(inCheckout("src/platform/program.ts"))).npmPackages)[0].registryUrl;
+  box.env.DENO_NO_UPDATE_CHECK = "1";
+  box.standIn("deno", `HTTPS_PROXY=http://127.0.0.1:${proxy.addr.port} exec '${Deno.execPath()}' "$@"`);
 }
 
 /** A release that only says what it is and notes how it was called. */

@@ -58,6 +58,8 @@ export class Sandbox {
     };
     for (const folder of [this.home, this.bin, this.env.TMPDIR]) Deno.mkdirSync(folder);
     for (const notifier of ["notify-send", "osascript"]) this.standIn(notifier, "");
+    // Unlike systemctl, the real one reaches the user's services from an empty environment.
+    this.standIn("launchctl", "exit 1");
   }
 
   /** For calling PABLO's functions in this process. */

@@ -2,6 +2,9 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { listFolder, readText } from "../../src/platform/files.ts";
 import { shellQuote } from "../../src/platform/shell_quote.ts";
+import { needs } from "./sandbox.ts";
+
+export const ALL_ACTIVE = ["pablo-dispatch.timer", "pablo-prune.timer", "pablo-watch.service", "pablo-web.service"];
 
 /** Strict stand-ins, which start nothing: a call that they do not know fails the test when the sandbox ends. */
 function standIns(box, scripts) {
@@ -25,6 +28,9 @@ esac`,
     calls: () => (readText(join(state, "calls")) ?? "").split("\n").filter(Boolean),
   };
 }
+
+/** Options for a test in which the executable itself talks to systemd. On macOS it would choose launchd. */
+export const needsSystemd = (...tools) => needs("systemd-analyze", ...tools);
 
 export function useSystemd(box) {
   return standIns(box, {

@@ -4,6 +4,7 @@ import { isBrokenInstallation, runDoctor } from "../../doctor/doctor.ts";
 import type { InstallChange } from "../../install/changes.ts";
 import { executableToInstall } from "../../install/executable.ts";
 import { install } from "../../install/install.ts";
+import { removeUnusedBuilds } from "../../install/unpacked_builds.ts";
 import { PabloError, UsageError } from "../../platform/errors.ts";
 import { VERSION } from "../../platform/version.ts";
 import { RUNTIME_NAMES } from "../../runtimes/registry.ts";
@@ -46,6 +47,7 @@ export async function run(call: Call): Promise<void> {
   if (notes.length > 0) terminal.print(`\n${notes.join("\n")}`);
   if (broken) throw new PabloError("The installation is incomplete", { hint: "Mend what is marked ❌ above." });
 
+  await removeUnusedBuilds(host);
   terminal.print(`\n${terminal.paint("bold", `PABLO ${VERSION} is installed.`)}`);
   if ((await loadConfig(host)).projects.length === 0) terminal.print("Next, in a repository: pablo project:new");
 }

@@ -1,5 +1,6 @@
-import { planPrune } from "../../backup/prune.ts";
+import { planPrune, removal } from "../../backup/prune.ts";
 import { loadConfig } from "../../config/load_config.ts";
+import { removeBuild, unusedBuilds } from "../../install/unpacked_builds.ts";
 import { plural } from "../../platform/wording.ts";
 import type { Call } from "../command.ts";
 
@@ -14,6 +15,7 @@ export async function run(call: Call): Promise<void> {
     config,
     call.integer("older-than", { min: 1 }) ?? config.setting("prune.keep_days"),
   );
+  steps.push(...(await unusedBuilds(host)).map((path) => ({ ...removal(path), apply: () => removeBuild(path) })));
   for (const { verb, target, bytes, apply } of steps) {
     if (!isDryRun) await apply();
     terminal.print(

@@ -87,4 +87,10 @@ export const INSTALL_COMMANDS: readonly CommandSpec[] = [
     arguments: [{ syntax: "[words...]", description: "the words after pablo; the last is being typed" }],
     load: () => import("../commands/internal_complete.ts"),
   },
+  {
+    name: "internal:remove-unused-builds",
+    hidden: true,
+    summary: "Remove the unpacked copies of portable builds that nothing uses",
+    load: () => import("../commands/internal_remove_unused_builds.ts"),
+  },
 ];
