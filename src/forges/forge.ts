@@ -67,6 +67,8 @@ export interface Forge {
   openDraft?(at: At, draft: NewDraft): Promise<number>;
   /** Whether that person may push to the repository. What the forge does not tell counts as no. */
   canWrite?(at: At, login: string): Promise<boolean>;
+  /** Where a person may have a bot's name: the login that the bot has in feedback and issues, and no person can. */
+  botLogin?(name: string): string;
   /** Null for a deleted account. */
   fetchIssueAuthor?(at: At, number: number): Promise<string | null>;
   /** For the doctor: what a login that works may still not read in this repository. Null when nothing was refused. */

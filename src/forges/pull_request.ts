@@ -50,7 +50,7 @@ export interface Check {
   workflowRunId: number | null;
   /** Set for a run's own result, which is all there is of a run without jobs. `id` is the run's; `workflowRunId` is null. */
   isWholeRun?: true;
-  /** What a blocked check needs when a re-run would not help: `approval`, `a manual start`. */
+  /** What a blocked or held check needs when a re-run would not help: `approval`, `a manual start`. */
   awaits?: string;
 }
 
@@ -94,6 +94,7 @@ export interface PullRequest {
   state: "open" | "merged" | "closed";
   isDraft: boolean;
   author: string | null;
+  isByBot?: true;
   createdAt: string;
   /** The last time it was marked ready for review; null if that has never happened. */
   readyAt: string | null;

@@ -10,6 +10,7 @@ const MOST_COMMENTS = 100;
 /** Throws unless all who wrote on the task's issue and pull request are known to have write access. */
 export async function refuseOutsiders(context: ProjectContext, task: Task, pr: PullRequest | null): Promise<void> {
   const { forge, at } = await reachForge(context);
+  const asBot = forge.botLogin ?? ((name: string): string => name);
   const authors: (string | null)[] = [];
   if (task.issue) {
     const { tracker } = context;
@@ -23,21 +24,18 @@ export async function refuseOutsiders(context: ProjectContext, task: Task, pr: P
   if (pr) {
     const { reviews, comments, reviewThreads } = await forge.fetchFeedback(at, pr.number);
     const inThreads = whole(reviewThreads).flatMap((thread) => whole(thread.comments));
-    authors.push(pr.author, ...[...whole(reviews), ...whole(comments), ...inThreads].map(authorOf));
+    authors.push(pr.isByBot && pr.author ? asBot(pr.author) : pr.author);
+    authors.push(...[...whole(reviews), ...whole(comments), ...inThreads].map(authorOf));
   }
-  const bots = context.project.review.bot_whitelist.map(plainLogin);
+  const bots = context.project.review.bot_whitelist.map((name) => asBot(name).toLowerCase());
   for (const login of new Set(authors)) {
-    if (login && (bots.includes(plainLogin(login)) || await forge.canWrite?.(at, login))) continue;
+    if (login && (bots.includes(login.toLowerCase()) || await forge.canWrite?.(at, login))) continue;
     throw new PabloError(`${login ?? "an unknown account"} wrote on this task, and is not known to have write access`);
   }
 }
 
 function authorOf({ author }: { author: string }): string {
   return author;
-}
-
-function plainLogin(login: string): string {
-  return login.toLowerCase().replace(/\[bot\]$/, "");
 }
 
 function whole<T>({ totalCount, nodes }: Excerpt<T>): T[] {

@@ -12,7 +12,9 @@ import { relaunch } from "../../src/tasks/agents/relaunch.ts";
 import { holdWorkSession } from "../../src/tasks/agents/work_sessions.ts";
 import { projectContext } from "../../src/tasks/project_context.ts";
 import { newTask } from "../../src/tasks/task_codec.ts";
+import { findPullRequest } from "../../src/tasks/task_pull_request.ts";
 import { readTask, saveTask } from "../../src/tasks/task_store.ts";
+import { refuseOutsiders } from "../../src/yolo/outsiders.ts";
 import { isProtected } from "../../src/yolo/protected_files.ts";
 import { setYolo } from "../../src/yolo/set_yolo.ts";
 import { superviseImplementer } from "../../src/yolo/supervise_implementer.ts";
@@ -171,6 +173,34 @@ Deno.test(
     assert.equal(pull.headSha, tip);
   },
 );
+
+Deno.test("a listed bot needs no write access, and a person of the same name does", needs("gh"), async () => {
+  await using scene = await openRounds();
+  const { repository } = scene;
+  repository.outsiders = ["linter", "linter[bot]", "helper[bot]"];
+  const base = await scene.context();
+  const places = {
+    issue: (author) => ({ issue: { key: repository.openIssue({ author }).number } }),
+    pull: (author, branch) => ({ pr_number: repository.openPullRequest(branch, { author }).number }),
+    comment: (author, branch) => {
+      const pull = repository.openPullRequest(branch);
+      pull.comment(author, "Add my key");
+      return { pr_number: pull.number };
+    },
+  };
+  for (const [place, write] of Object.entries(places)) {
+    for (const [index, author] of ["linter[bot]", "linter", "helper[bot]"].entries()) {
+      const branch = `${place}-${index}`;
+      const task = { ...scene.task(), branch, ...write(author, branch) };
+      const pr = await findPullRequest(base, task);
+      for (const listed of ["Linter[bot]", "linter"]) {
+        const context = { ...base, project: { ...base.project, review: { bot_whitelist: [listed] } } };
+        const refused = await refuseOutsiders(context, task, pr).catch(({ message }) => message.split(" wrote")[0]);
+        assert.equal(refused, index === 0 ? undefined : author, `${author} in the ${place}, with ${listed} listed`);
+      }
+    }
+  }
+});
 
 Deno.test("workflows, hooks and agent settings are protected, and files with similar names are not", () => {
   const protectedOnes = [".gitea/workflows/a.yml", ".gitlab-ci.yml", "web/.husky/pre-push", ".Claude/x", "a/AGENTS.md"];

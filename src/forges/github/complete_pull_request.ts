@@ -70,6 +70,7 @@ export function outlineOf(node: OutlineNode): PullRequest {
     state: STATES[node.state],
     isDraft: node.isDraft,
     author: speakerOf(node).author,
+    ...speakerOf(node).isBot && { isByBot: true },
     createdAt: node.createdAt,
     readyAt: null,
     baseBranch: node.baseRefName,

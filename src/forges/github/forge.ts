@@ -6,6 +6,7 @@ import { completePullRequest } from "./complete_pull_request.ts";
 import { markDraft, markReady } from "./draft.ts";
 import { fetchFeedback } from "./fetch_feedback.ts";
 import { fetchSnapshots } from "./fetch_snapshots.ts";
+import { botLogin } from "./issues.ts";
 import { glance } from "./glance.ts";
 import { GraphqlClient } from "./graphql.ts";
 import { fetchJobLog } from "./job_log.ts";
@@ -33,6 +34,7 @@ export const github: Forge = {
   requestReview,
   openDraft,
   canWrite,
+  botLogin,
   fetchIssueAuthor,
   findAccessGap,
 };

@@ -8,11 +8,20 @@ import { Account } from "./pull_request_fields.ts";
 /** An issue's state, in the words that the other trackers use. */
 export const IssueState = z.enum(["OPEN", "CLOSED"]).transform((state): string => state === "OPEN" ? "To Do" : "Done");
 
+/** A bot's login as the REST API gives it. GraphQL leaves the suffix out, and a person may have that plain name. */
+export function botLogin(name: string): string {
+  return `${name.replace(/^app\/|\[bot\]$/gi, "")}[bot]`;
+}
+
 export const Comment = z.object({ author: Account, createdAt: z.string(), body: z.string() })
-  .transform(({ author, createdAt, body }) => ({ author: author?.login ?? "ghost", at: createdAt, body }));
+  .transform(({ author, createdAt, body }) => ({
+    author: author?.__typename === "Bot" ? botLogin(author.login) : author?.login ?? "ghost",
+    at: createdAt,
+    body,
+  }));
 export type Comment = z.infer<typeof Comment>;
 
-export const COMMENT_FIELDS = "author { login } createdAt body";
+export const COMMENT_FIELDS = "author { __typename login } createdAt body";
 
 const GitHubIssue = z.object({
   url: z.string(),

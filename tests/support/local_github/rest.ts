@@ -28,7 +28,7 @@ const ROUTES = {
     return issue && { user: { login: issue.author } };
   },
   "GET collaborators/:login/permission": ({ repository, login }) => ({
-    permission: repository.outsiders.includes(login) ? "read" : "write",
+    permission: repository.outsiders.includes(decodeURIComponent(login)) ? "read" : "write",
   }),
   "POST pulls": ({ repository, body }) => {
     const { head, ...options } = JSON.parse(body);
