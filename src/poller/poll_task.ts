@@ -50,7 +50,7 @@ export async function pollTask(
   const decision = facts && decide(facts);
   if (facts && decision) return await move(context, facts, decision);
 
-  if (facts) noteIssueStatus(facts);
+  if (facts) noteIssueStatus(facts, facts.reviews);
   const error = facts && await makeOwedWrite(context, task, facts.pr) || undefined;
   saveTask(context.host, task);
   const note = facts ? graceNote(context, facts) : undefined;
@@ -90,7 +90,7 @@ async function gatherFacts(
 async function move(context: ProjectContext, facts: Facts, { to, marks, keepsReviews }: Decision): Promise<Step> {
   const { task, pr, issue, reviews: { approvedAt } } = facts;
   const { host } = context;
-  noteIssueStatus(facts);
+  noteIssueStatus(facts, facts.reviews);
   // Saved before the move, so that what was learnt stays even if an entry action fails.
   saveTask(host, task);
   const cause = { by: "poller", pullRequest: pr, issueStatus: issue?.status, approvedAt, keepsReviews } as const;
@@ -105,7 +105,9 @@ async function move(context: ProjectContext, facts: Facts, { to, marks, keepsRev
   // QA may have failed it already, if the approval is older than this poll.
   const next = moved.state === "needs-testing" ? decide({ ...facts, task: moved }) : null;
   if (next) return { ...await move(context, { ...facts, task: moved }, next), from };
-  const note = task.owed_write && task.cached?.forge_error ? `gave up on: ${task.cached.forge_error}` : undefined;
+  // Marking it ready takes up the request for reviews that an earlier attempt left owed. Any other move drops a write.
+  const isDropped = task.owed_write && !(task.owed_write === "review-request" && to === "ready-to-review");
+  const note = isDropped && task.cached?.forge_error ? `gave up on: ${task.cached.forge_error}` : undefined;
   return { kind: moved.state === from ? "stayed" : "moved", from, to: moved.state, launched, note };
 }
 

@@ -1,5 +1,6 @@
 import type { PullRequest } from "../forges/pull_request.ts";
 import { isLater } from "../platform/clock.ts";
+import type { ReviewVerdict } from "../tasks/review_verdict.ts";
 import type { Task } from "../tasks/task.ts";
 import type { IssueStatus, Tracker } from "../trackers/tracker.ts";
 
@@ -17,7 +18,7 @@ export function qaFailure(facts: QaFacts): Partial<Task> | null {
   const { task, issue, signal, signalKind } = facts;
   if (signal === null) return null;
   if (signalKind === "status") {
-    const isNew = issue?.status === signal && task.last_seen_issue_status !== signal;
+    const isNew = issue?.status === signal && task.last_seen_issue_status !== signal && !task.qa_signal_came_early;
     return isNew ? { last_seen_issue_status: signal } : null;
   }
   const at = unhandledSignal(facts, task.needs_testing_entered_at ?? task.state_entered_at);
@@ -34,9 +35,13 @@ export function isQaFailureOpen(facts: QaFacts): boolean {
 }
 
 /** For a tracker without a history. A change to the signal is left for {@link qaFailure} to find. */
-export function noteIssueStatus({ task, issue, signal, signalKind }: QaFacts): void {
+export function noteIssueStatus({ task, issue, signal, signalKind }: QaFacts, { verdict }: ReviewVerdict): void {
   if (signalKind !== "status" || signal === null || !issue) return;
   if (issue.status !== signal || task.last_seen_issue_status === null) task.last_seen_issue_status = issue.status;
+  if (issue.status === task.last_seen_issue_status) task.qa_signal_came_early = undefined;
+  else if (verdict !== "approved" && (task.state_before_waiting ?? task.state) !== "needs-testing") {
+    task.qa_signal_came_early = true;
+  }
 }
 
 /** The time of the newest signal, unless it was handled or came before `since`. */

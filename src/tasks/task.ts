@@ -160,6 +160,8 @@ export const taskSchema = z.looseObject({
   needs_testing_entered_at: time.nullable().catch(null),
   last_handled_signal_at: time.nullable().catch(null),
   last_seen_issue_status: text,
+  /** A poll saw the issue in the failure status before the approval. Such a signal is shown, and launches nothing. */
+  qa_signal_came_early: z.literal(true).optional().catch(undefined),
   ci_ignored: flag,
   pr_number: z.union([z.number(), z.string().regex(/^\d+$/).transform(Number)]).nullable().catch(null),
   merged: flag,

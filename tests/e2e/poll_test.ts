@@ -65,6 +65,32 @@ for (const [provider, start] of Object.entries({ jira: startJira, linear: startL
     assert.deepEqual([shop.record("ops-1").state, shop.launched()], ["testing-failed", ["task-feedback"]]);
   });
 
+  Deno.test(`a QA failure in ${provider} before the approval is shown, and launches nothing`, needs("gh"), async () => {
+    await using shop = await openShop({
+      project: {
+        issue_tracker: { provider, project_key: "OPS", repo: "acme/shop" },
+        testing: { failure_signal: "QA failed" },
+      },
+    });
+    const created_at = "2020-01-01T00:00:00+00:00";
+    const issue = (await start(shop.box)).addIssue("OPS-1", { title: "Hat", status: "In Review" });
+    const pull = addTask(shop, "ops-1", "waiting-review", { issue: { provider, key: "OPS-1" }, created_at });
+    const poll = async () => {
+      await shop.box.pabloOk(["system:poll"]);
+      const { state, cached } = shop.record("ops-1");
+      return [state, cached.qa_failed, shop.launched()];
+    };
+    await poll();
+    issue.moveTo("QA failed", { at: new Date(Date.now() - 60_000) });
+    assert.deepEqual(await poll(), ["waiting-review", true, []]);
+    pull.review("reviewer", "APPROVED", { at: new Date(Date.now() - 30_000) });
+    assert.deepEqual([await poll(), await poll()], Array(2).fill(["needs-testing", true, []]));
+    issue.moveTo("In Review", { at: new Date(Date.now() - 20_000) });
+    assert.deepEqual(await poll(), ["needs-testing", undefined, []]);
+    issue.moveTo("QA failed");
+    assert.deepEqual(await poll(), ["testing-failed", undefined, ["task-feedback"]]);
+  });
+
   Deno.test(`a poll asks ${provider} once, and keeps the cached status when it fails`, needs("gh"), async () => {
     await using shop = await openShop({
       project: { issue_tracker: { provider, project_key: "OPS", repo: "acme/shop" } },
