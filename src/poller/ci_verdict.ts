@@ -7,8 +7,11 @@ export type CiVerdict = "red" | "green" | "pending" | "blocked";
 
 export function ciVerdict(pr: PullRequest, settings: Project["ci"], secondsSinceHeadSeen: number): CiVerdict {
   if (pr.checks === null) return "pending";
-  const outcomes = currentChecks(pr.checks, settings.ignore_checks).map(({ outcome }) => outcome);
+  const checks = currentChecks(pr.checks, settings.ignore_checks);
+  const outcomes = checks.map(({ outcome }) => outcome);
   if (outcomes.includes("failed")) return "red";
+  // A job that is held in mid-run keeps its run unfinished, so waiting for the rest to end would hide it for ever.
+  if (checks.some(({ outcome, awaits }) => outcome === "pending" && awaits)) return "blocked";
   if (outcomes.includes("pending")) return "pending";
   if (outcomes.includes("blocked")) return "blocked";
   // GitHub may start no CI at all for a conflicting pull request.

@@ -13,6 +13,7 @@ import { openShop } from "../support/shop.ts";
 const NO_QA = { testing: { enabled: false } };
 const QA = { testing: { failure_signal: "qa-failed" } };
 const FORBIDDEN = "Resource not accessible by personal access token";
+const HELD = "draft: checks are blocked: deploy awaits its environment's approval or timer";
 const flips = ({ query }) => query?.startsWith("mutation");
 
 /** A shop that is polled in this process, on a clock that moves a second each time it is read. */
@@ -83,6 +84,9 @@ test("CI is judged by each workflow's newest run", QA, async (shop) => {
     ["the run is queued", (pull) => pull.run("QUEUED"), "draft"],
     ["the run was cancelled early", (pull) => pull.run("CANCELLED"), "draft: checks are blocked"],
     ["the run awaits approval", (pull) => pull.run("ACTION_REQUIRED"), "draft: checks are blocked: CI awaits approval"],
+    ["a job is held", (pull) => pull.check("deploy", "WAITING"), HELD],
+    ["a job is held, and its run goes on", (pull) => (pull.check("deploy", "WAITING"), pull.run("IN_PROGRESS")), HELD],
+    ["a held job is let go", (pull) => (pull.check("deploy", "WAITING"), pull.check("deploy", "IN_PROGRESS")), "draft"],
     ["a run by hand fails", (pull) => pull.run("FAILURE", { event: "workflow_dispatch" }), "waiting-review"],
   ], (pull) => pull.check("label", "SUCCESS", { workflow: "Labeller" }));
 });
@@ -346,7 +350,8 @@ test(
     assert.equal((await poll()).length, 1);
     repository.allowsDrafts = false;
     const noDrafts = await secondRound("no-drafts");
-    assert.deepEqual(await poll(), []);
+    const outcomes = await pollProject(shop.context);
+    assert.deepEqual(outcomes.flatMap(({ error, outcome }) => error ?? outcome.note ?? []), []);
     const pulls = [byHand, replyLost, noDrafts];
     for (const pull of pulls) assert.match(seen(pull), /^waiting-review/);
     assert.deepEqual(pulls.map(({ requested }) => requested), [[], ["reviewer"], ["reviewer"]]);

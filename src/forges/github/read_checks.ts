@@ -85,5 +85,7 @@ function workflowOf(run: RunNode | null): Pick<Check, "workflow" | "workflowId" 
 
 function resultOf({ status, conclusion }: Pick<SuiteNode, "status" | "conclusion">, action: string): Result {
   const state = status === "COMPLETED" ? conclusion ?? status : status;
-  return { state, outcome: outcomeOf({ state }), awaits: state === "ACTION_REQUIRED" ? action : undefined };
+  // An environment holds a job as WAITING, and the check does not say by which of its rules.
+  const awaited: Record<string, string> = { ACTION_REQUIRED: action, WAITING: "its environment's approval or timer" };
+  return { state, outcome: outcomeOf({ state }), awaits: awaited[state] };
 }
