@@ -63,7 +63,7 @@ async function chooseBackend(
 
 async function chooseModel(call: Call, runtime: RuntimeName): Promise<string | undefined> {
   const { offeredModels, modelProblem } = RUNTIMES[runtime];
-  const model = await select(call, "Which model should they use?", [...offeredModels, ANOTHER_MODEL], String);
+  const model = await select(call, "Which model should the agents use?", [...offeredModels, ANOTHER_MODEL], String);
   if (model !== ANOTHER_MODEL) return model;
   const { text } = await import("@clack/prompts");
   const validate = (id = ""): string | undefined => id.trim() ? modelProblem(id.trim()) ?? undefined : "Type an id.";

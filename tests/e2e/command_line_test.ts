@@ -134,10 +134,16 @@ Deno.test(
     await box.pabloOk(["task:relaunch", branch]);
     await box.pabloOk(["task:plan", "--wait", branch]);
     box.standIn("claude", 'pwd; printf "%s\\n" "$@"; exit 7');
-    const { code, stdout } = await box.pablo(["task:work", branch]);
+    const { code, stdout, stderr } = await box.pablo(["task:work", branch]);
     assert.equal(code, 7);
     assert.ok(stdout.startsWith(`${worktree}\n`) && stdout.includes("- Put the hat in `cart.ts`"), stdout);
     assert.doesNotMatch(stdout, /--agent|dontAsk/);
+
+    // The program may have quit at a dialog of its own, so the failure names the way to send the plan again.
+    box.standIn("claude", 'printf "%s\\n" "$@"');
+    const again = await box.pablo(/send it again with: pablo (.*)/.exec(stderr)[1].split(" "));
+    assert.ok(again.stdout.includes("- Put the hat in `cart.ts`"), again.stdout);
+    assert.doesNotMatch(again.stderr, /send it again/);
   },
 );
 

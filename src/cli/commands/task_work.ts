@@ -11,7 +11,9 @@ export async function run(call: Call): Promise<number> {
   if (choice.agent && choice.blank) throw new UsageError("--blank cannot be combined with --agent");
   const { context, task } = await chosenTask(call);
   using _session = await holdWorkSession(call.host, task);
-  const { argv, notes, ...start } = await openWork(context, task, choice);
+  const { argv, notes, failureNote, ...start } = await openWork(context, task, choice);
   notes.forEach((note) => call.terminal.note(note));
-  return await runAttached(call.host, argv, start);
+  const code = await runAttached(call.host, argv, start);
+  if (code !== 0 && failureNote) call.terminal.note(failureNote);
+  return code;
 }

@@ -4,6 +4,7 @@ import { PabloError, UsageError } from "../../platform/errors.ts";
 import { pathExists } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { resolveStart } from "../../platform/program.ts";
+import { shellQuote } from "../../platform/shell_quote.ts";
 import { RUNTIMES } from "../../runtimes/registry.ts";
 import type { InteractiveCommand } from "../../runtimes/runtime.ts";
 import { ensurePorts, taskEnvironment } from "../ports.ts";
@@ -20,12 +21,18 @@ export interface WorkChoice {
   blank?: boolean;
 }
 
+export interface WorkSession extends InteractiveCommand {
+  notes: string[];
+  /** For a program that fails. It may have quit before it read the plan, as when the user does not trust the folder. */
+  failureNote: string | null;
+}
+
 /** The user's own writable session: a new one on a plan that is news, else the last one, else a blank one. */
 export async function openWork(
   context: ProjectContext,
   task: Task,
   choice: WorkChoice,
-): Promise<InteractiveCommand & { notes: string[] }> {
+): Promise<WorkSession> {
   const { host, config, project } = context;
   if (!pathExists(task.worktree_path)) throw new PabloError(`The worktree "${task.worktree_path}" is missing`);
   const runtime = config.setting("agent_runtime");
@@ -50,11 +57,16 @@ export async function openWork(
     saveTask(host, ensurePorts(host, fresh));
     return taskEnvironment(fresh);
   });
-  const notes = plan ? plan.patch ? [`${plan.agent} also made a patch. To apply it: ${applyCommand(plan)}`] : [] : [
+  const notes = plan ? patchNotes(plan) : [
     `${continues ? "Continuing your last session" : "Opening a blank session"}. To send a plan, add --agent <agent>.`,
   ];
   const incomplete = incompleteNotice(plan?.missing_sections);
-  return { ...command, env: { ...command.env, ...env }, notes: incomplete ? [incomplete, ...notes] : notes };
+  return {
+    ...command,
+    env: { ...command.env, ...env },
+    notes: incomplete ? [incomplete, ...notes] : notes,
+    failureNote: plan && `If the session never got the plan, send it again with: ${workCommand(plan)}`,
+  };
 }
 
 function planToSend(host: Host, task: Task, chosen: AgentName | undefined, canContinue: boolean): AgentPlan | null {
@@ -81,10 +93,16 @@ function analystWithNews(host: Host, task: Task): AgentName | undefined {
   return isCurrent ? run.agent : undefined;
 }
 
+function workCommand({ project, agent, branch }: AgentPlan): string {
+  return shellQuote("pablo", "task:work", "--project", project, "--agent", agent, branch);
+}
+
+function patchNotes(plan: AgentPlan): string[] {
+  if (!plan.patch) return [];
+  return [`${plan.agent} also made a patch. Unless it is applied already, this applies it: ${applyCommand(plan)}`];
+}
+
 function promptOf(plan: AgentPlan): string {
-  const patch = plan.patch
-    ? `\n\n${plan.agent} also made a patch. Unless it is applied already, this applies it: ${applyCommand(plan)}`
-    : "";
   const order = `Carry out this plan, which ${plan.agent} wrote for this worktree.`;
-  return [order, incompleteNotice(plan.missing_sections), `${plan.plan}${patch}`].filter(Boolean).join("\n\n");
+  return [order, incompleteNotice(plan.missing_sections), plan.plan, ...patchNotes(plan)].filter(Boolean).join("\n\n");
 }
