@@ -12,9 +12,10 @@ import { isFinal } from "../runs/run.ts";
 import { patchFile } from "../runs/run_patch.ts";
 import { listRuns, runFile } from "../runs/run_store.ts";
 import { listTasks } from "../tasks/task_store.ts";
-import { type BackupSource, checkBackupSize, FORMAT_VERSION, type Manifest, writeArchive } from "./archive.ts";
+import { FORMAT_VERSION, type Manifest } from "./archive.ts";
 import { backendRepositories } from "./backend_repositories.ts";
 import { ARCHIVE_ROOTS, archivedHost, backupsFolder, filesUnder, freePath, locationOf, RUNS_ROOT } from "./layout.ts";
+import { type BackupSource, checkBackupSize, writeArchive } from "./write_archive.ts";
 
 /** Archives the configuration, records, logs and plans. Worktrees are left out. */
 export async function createBackup(caller: Host, destination?: string): Promise<{ path: string; manifest: Manifest }> {

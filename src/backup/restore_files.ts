@@ -8,8 +8,8 @@ import { pathExists, removePath, targetExists } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { sha256OfPieces } from "../platform/sha256.ts";
 import { listSupervisedRuns } from "../runs/run_store.ts";
-import type { Archive, ArchivedFile } from "./archive.ts";
 import { ARCHIVE_ROOTS, backupsFolder, filesUnder, freePath, locationOf, RUNS_ROOT, TRANSIENT_NAME } from "./layout.ts";
+import type { Archive, ArchivedFile } from "./read_archive.ts";
 
 export type Part = keyof typeof ARCHIVE_ROOTS;
 

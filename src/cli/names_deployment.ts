@@ -1,10 +1,11 @@
 import { UsageError } from "../platform/errors.ts";
 import type { Call, OptionSpec } from "./command.ts";
+import { longNameOf } from "./option_values.ts";
 import { DEPLOYMENT_OPTIONS } from "./specs/builtin.ts";
 
 /** The long name of the first of these options that was given. */
 export function firstGiven(call: Call, options: readonly OptionSpec[]): string | undefined {
-  return options.map(({ flags }) => /--([\w-]+)/.exec(flags)?.[1] ?? "").find(call.flag);
+  return options.map(longNameOf).find(call.flag);
 }
 
 /** Whether `--config` was given. Without it, the options that depend on it are refused. */

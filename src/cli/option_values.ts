@@ -17,9 +17,14 @@ export function optionsOf({ options = [] }: CommandSpec): readonly OptionSpec[] 
   return lacksJson ? [...options, JSON_OPTION] : options;
 }
 
+/** `project`, for the option `--project <name>`. */
+export function longNameOf({ flags }: OptionSpec): string {
+  return /--([\w-]+)/.exec(flags)?.[1] ?? "";
+}
+
 /** Notes one use of an option. False when the value is not among its choices. */
 export function recordOption(values: OptionValues, option: OptionSpec, given: string | undefined): boolean {
-  const name = /--([\w-]+)/.exec(option.flags)?.[1] ?? "";
+  const name = longNameOf(option);
   if (given === undefined) {
     values.set(name, true);
     return true;

@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import type { Config } from "../config/config.ts";
+import { issueReference } from "../domain/issue_reference.ts";
 import type { StateName } from "../domain/state_name.ts";
 import type { PullRequest } from "../forges/pull_request.ts";
 import { wordsOfLink } from "../forges/words.ts";
@@ -9,7 +10,6 @@ import { type ProjectContext, projectContext } from "../tasks/project_context.ts
 import type { Task } from "../tasks/task.ts";
 import { fetchSnapshots, subjectOf } from "../tasks/task_pull_request.ts";
 import { listTasks } from "../tasks/task_store.ts";
-import { issueReference } from "./issue_reference.ts";
 
 export interface SlackMessage {
   title: string;

@@ -1,5 +1,6 @@
 import type { Config } from "../config/config.ts";
 import type { Project } from "../config/project.ts";
+import { issueReference } from "../domain/issue_reference.ts";
 import type { ProjectType } from "../domain/project_type.ts";
 import type { StateName } from "../domain/state_name.ts";
 import { formatAge } from "../platform/clock.ts";
@@ -172,7 +173,7 @@ function cellsOf(task: Task, entry: InboxEntry, now: Date): InboxRow["cells"] {
     State: entry.state_label,
     Agents: String(entry.agents.total),
     Activity: activityCell(entry.agents),
-    Issue: issue ? `${/^\d+$/.test(issue.key) ? "#" : ""}${issue.key} ${issue.title}` : task.summary ?? "-",
+    Issue: issue ? `${issueReference(issue)} ${issue.title}` : task.summary ?? "-",
     Tracker: trackerCell(task),
     PR: pullRequestCell(entry.pr),
     Since: formatAge(task.state_entered_at, now),

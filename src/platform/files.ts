@@ -67,9 +67,18 @@ export function isInside(path: string, folder: string): boolean {
   return relative(folder, path).split(sep)[0] !== "..";
 }
 
+/** The folders above a relative path, each with its slash: `a/` and `a/b/`, for `a/b/c`. */
+export function foldersAbove(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
+}
+
 export function appendText(path: string, text: string): void {
   Deno.mkdirSync(dirname(path), { recursive: true });
   Deno.writeTextFileSync(path, text, { append: true });
+}
+
+export function bytesOf(content: string | Uint8Array): Uint8Array {
+  return typeof content === "string" ? new TextEncoder().encode(content) : content;
 }
 
 /** Text as an editor on any system may have saved it, without the BOM and carriage returns. */

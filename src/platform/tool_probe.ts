@@ -7,6 +7,8 @@ export interface ProbeVerdict {
   hint: string | null;
 }
 
+export const LOGGED_IN: ProbeVerdict = { ok: true, message: "logged in", hint: null };
+
 /** How to find out, without changing anything, whether an outside program is ready for use. */
 export interface ToolProbe {
   name: string;

@@ -25,7 +25,7 @@ export const COMMIT_LINES = "\uFDDC";
 /** Stands between the elements of a shell array. */
 export const WORD_BREAK = "\uFDDB";
 
-const MARKERS = /[\uFDD0-\uFDEF]/g;
+export const MARKERS = /[\uFDD0-\uFDEF]/g;
 const LINE_OF: Record<string, string> = { [NUMBERS]: NUMBER, [NAMES]: NAME, [FILES]: FILE, [FOUND_FILES]: FOUND };
 
 export function isKnown(text: string): boolean {

@@ -1,7 +1,7 @@
 import { join, relative, resolve } from "node:path";
 import { FORGE_NAMES } from "../domain/forge_name.ts";
 import { git, gitEntries } from "../git/git.ts";
-import { isInside, realPath } from "../platform/files.ts";
+import { foldersAbove, isInside, realPath } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { AGENT_FILES } from "../policy/paths.ts";
 import type { YoloRound } from "../tasks/task.ts";
@@ -81,6 +81,5 @@ export async function noLongerIgnored(
 ): Promise<string[]> {
   const args = ["diff-tree", "-r", "-z", "--no-renames", "--name-only", "--diff-filter=A", base, tree];
   const added = await gitEntries(await plainGit(host, worktree), worktree, args);
-  const foldersOf = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
-  return [...new Set(added.flatMap((path) => [...foldersOf(path), path]).filter((path) => ignored.has(path)))];
+  return [...new Set(added.flatMap((path) => [...foldersAbove(path), path]).filter((path) => ignored.has(path)))];
 }

@@ -1,4 +1,4 @@
-import { readArchive } from "../../backup/archive.ts";
+import { readArchive } from "../../backup/read_archive.ts";
 import { archivedHost } from "../../backup/layout.ts";
 import { type Part, planRestore, restoreFiles } from "../../backup/restore_files.ts";
 import { restoreWorktrees } from "../../backup/restore_worktrees.ts";

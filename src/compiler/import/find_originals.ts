@@ -7,6 +7,7 @@ import type { Importer, RepositoryFile, TargetInfo } from "../../runtimes/target
 import { ignoredInSkills } from "../repository/ignored_files.ts";
 import { problemsError, type SourceProblem } from "../repository/problem.ts";
 import { readSources } from "../repository/read_sources.ts";
+import { NO_SOURCE } from "../repository/sort_sources.ts";
 import { misspeltSkill } from "./passed_over.ts";
 
 /** A file that defines an agent, a command or a skill for one program. */
@@ -50,7 +51,7 @@ export async function findOriginals(host: Host, top: string, wanted: readonly Ta
     const stemOf = ({ path }: RepositoryFile): string => path.slice(folder.length + 1, -suffix.length);
     const mains = below.filter((file) => file.path.endsWith(suffix) && stemOf(file) !== "");
     if (place.kind !== "skill") {
-      return mains.filter(({ path }) => !/^(\.|README\.md$)/.test(basename(path)))
+      return mains.filter(({ path }) => !NO_SOURCE.test(basename(path)))
         .map((file) => ({ ...place, stem: stemOf(file), file, others: [] }));
     }
     const skills = mains.map((file) => ({ ...place, stem: stemOf(file), file, others: below.filter(besides(file)) }));

@@ -1,6 +1,7 @@
 import { decodeText } from "../../platform/decode_text.ts";
 import { type Attachment, NAME_RULE, SOURCE_NAME, type SourceKind } from "../../domain/repository_set.ts";
 import { TRACKER_NAMES } from "../../domain/tracker_name.ts";
+import { bytesOf } from "../../platform/files.ts";
 import type { Rule } from "../../policy/rule.ts";
 import type { RepositoryFile } from "../../runtimes/target.ts";
 import { BUILT_IN_PROFILES } from "../built_in_profiles.ts";
@@ -81,7 +82,7 @@ export async function parseSources(files: readonly RepositoryFile[]): Promise<Pa
 
 export function decodeSource({ path, content }: RepositoryFile): TemplateFile {
   const file = { name: path.slice(SOURCES_FOLDER.length + 1), location: path, text: "" };
-  const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
+  const bytes = bytesOf(content);
   if (bytes.length > LARGEST_SOURCE) {
     throw templateError({ file, line: 1 }, `the file is larger than the limit of ${LARGEST_SOURCE / MIB} MiB`);
   }

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import type { Attachment, SourceKind } from "../../domain/repository_set.ts";
+import { bytesOf } from "../../platform/files.ts";
 import type { RepositoryFile } from "../../runtimes/target.ts";
 
 /** The file that defines one agent, command or skill. */
@@ -21,7 +22,7 @@ export interface SortedSources {
 
 const ENDING = /\.md(\.hbs|\.template)?$/i;
 const SKILL_FILE = /^(\.pablo\/skills\/[^/]+\/)(.+)$/s;
-const NO_SOURCE = /^(\.|README\.md$)/;
+export const NO_SOURCE = /^(\.|README\.md$)/;
 
 /** Tells from its path what each file is. */
 export function sortSources(files: readonly RepositoryFile[]): SortedSources {
@@ -56,6 +57,6 @@ export function sortSources(files: readonly RepositoryFile[]): SortedSources {
 }
 
 function attachmentOf({ path, content, executable = false }: RepositoryFile, folder: string): Attachment {
-  const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
+  const bytes = bytesOf(content);
   return { path: path.slice(folder.length), content: bytes, executable };
 }

@@ -1,4 +1,5 @@
 import type { FC } from "hono/jsx";
+import { issueReference } from "../../domain/issue_reference.ts";
 import type { InboxRow } from "../../inbox/inbox.ts";
 import { describeStack, inStackOrder } from "../../inbox/stacks.ts";
 import type { Run } from "../../runs/run.ts";
@@ -7,7 +8,6 @@ import { ActionButton } from "../components/action_button.tsx";
 import { OutsideLink } from "../components/controls.tsx";
 import { NextStep } from "../components/next_step.tsx";
 import { elementIdOf, StateBadge, TaskMenu, titleOf } from "../components/task_parts.tsx";
-import { issueReference } from "../issue_reference.ts";
 import { taskPath } from "../links.ts";
 import { progressOf } from "../live.ts";
 import { ApplyButton } from "../task/patch_card.tsx";

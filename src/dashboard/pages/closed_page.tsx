@@ -1,5 +1,6 @@
 import type { FC } from "hono/jsx";
 import { readLog } from "../../analytics/read_log.ts";
+import { issueReference } from "../../domain/issue_reference.ts";
 import { SECOND_MS, timestamp } from "../../platform/clock.ts";
 import { plural } from "../../platform/wording.ts";
 import { listClosedTasks } from "../../tasks/closed_tasks.ts";
@@ -10,7 +11,6 @@ import { Layout } from "../components/layout.tsx";
 import { Card, EmptyState, Warnings } from "../components/panels.tsx";
 import { passesFilter, TaskFilter } from "../components/task_filter.tsx";
 import { Time } from "../components/time.tsx";
-import { issueReference } from "../issue_reference.ts";
 import { closedTaskPath, historyPath, type TaskName, withQuery } from "../links.ts";
 import type { Visit } from "../visit.ts";
 

@@ -1,6 +1,7 @@
 import type { FC } from "hono/jsx";
 import { readLog } from "../../analytics/read_log.ts";
 import { taskHistory } from "../../analytics/task_history.ts";
+import { issueReference } from "../../domain/issue_reference.ts";
 import { DAY_MS } from "../../platform/clock.ts";
 import { planOf } from "../../tasks/agents/plan.ts";
 import { movedNote, recoveryNote } from "../../tasks/close/notes.ts";
@@ -13,7 +14,6 @@ import { Layout } from "../components/layout.tsx";
 import { Card, Warnings } from "../components/panels.tsx";
 import { Time } from "../components/time.tsx";
 import { Timeline } from "../components/timeline.tsx";
-import { issueReference } from "../issue_reference.ts";
 import { pullRequestCell } from "../../tasks/cache.ts";
 import { closedTaskPath, type TaskName, taskPath } from "../links.ts";
 import { PatchCard } from "../task/patch_card.tsx";

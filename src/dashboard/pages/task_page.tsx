@@ -1,6 +1,7 @@
 import type { FC } from "hono/jsx";
 import { describeSkipped, readLog } from "../../analytics/read_log.ts";
 import { taskHistory } from "../../analytics/task_history.ts";
+import { issueReference } from "../../domain/issue_reference.ts";
 import { buildInbox, type InboxRow } from "../../inbox/inbox.ts";
 import { describeStack } from "../../inbox/stacks.ts";
 import { shellQuote } from "../../platform/shell_quote.ts";
@@ -12,7 +13,6 @@ import { NextStep } from "../components/next_step.tsx";
 import { Card, Notice, Warnings } from "../components/panels.tsx";
 import { StateBadge, TaskMenu, titleOf } from "../components/task_parts.tsx";
 import { Timeline } from "../components/timeline.tsx";
-import { issueReference } from "../issue_reference.ts";
 import { type TaskName, taskPath } from "../links.ts";
 import { PatchCard } from "../task/patch_card.tsx";
 import { PlanCard, RefusedCard } from "../task/plan_card.tsx";

@@ -2,13 +2,11 @@ import { hintOf, messageOf } from "../../platform/errors.ts";
 import { parseJson } from "../../platform/files.ts";
 import type { Environment } from "../../platform/paths.ts";
 import { complaintOf, type ProgramResult } from "../../platform/program.ts";
-import type { ProbeVerdict, ToolProbe } from "../../platform/tool_probe.ts";
+import { LOGGED_IN, type ProbeVerdict, type ToolProbe } from "../../platform/tool_probe.ts";
 import { chooseLogin, LIST_LOGINS, listedLogin, loginHint, parseLogins, type TeaLogin } from "./logins.ts";
 import { apiCommand, describeRefusal, replyIn } from "./tea.ts";
 
 const INSTALL_HINT = "Install tea 0.12 or newer: https://gitea.com/gitea/tea";
-const LOGGED_IN = { ok: true, message: "logged in", hint: null };
-
 /** Tries the login that was found when the repository was resolved. Without one, tea's list of logins tells why. */
 export function giteaProbe(env: Environment, server: string | null): ToolProbe {
   const login = server === null ? null : listedLogin(env, server);

@@ -6,8 +6,8 @@ import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { type Known, known, unknownBecause } from "../../platform/known.ts";
 import type { Glance, GlanceAnswer, GlanceRequest, WatchedPullRequest } from "../glance.ts";
+import { GraphqlReply } from "../graphql_reply.ts";
 import { errorFrom, ghApi, ghFailure } from "./gh.ts";
-import { Reply } from "./graphql.ts";
 
 /** As many as cost about one point. */
 const PER_CALL = 50;
@@ -72,7 +72,7 @@ async function askAbout(host: Host, batch: readonly WatchedPullRequest[]): Promi
   const header = (name: string): string => head.match(new RegExp(`^${name}: *(.*)$`, "im"))?.[1] ?? "";
   // The server's own time, so that a wrong clock here neither shortens nor stretches a wait.
   const now = new Date(Date.parse(header("Date")) || host.now());
-  const { data, errors = [] } = Reply.safeParse(parseJson(body)).data ?? {};
+  const { data, errors = [] } = GraphqlReply.safeParse(parseJson(body)).data ?? {};
   if (!data || errors.some(({ path }) => !path?.length)) {
     const failure = errors[0] ? errorFrom(errors[0].message) : ghFailure(first.repository, { ...result, stdout: "" });
     const isSpent = failure instanceof RateLimitError && header("X-RateLimit-Remaining") === "0";

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { parseAnswer } from "../../platform/answer.ts";
 import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
+import { GraphqlReply } from "../graphql_reply.ts";
 import type { Repository } from "../pull_request.ts";
 import { errorFrom, ghApi, ghFailure } from "./gh.ts";
 import { MERGING_FIELD } from "./pull_request_fields.ts";
@@ -15,11 +16,6 @@ const OPTIONAL_PARTS: [complaint: RegExp, part: RegExp | string][] = [
   [/Field 'isInMergeQueue' doesn't exist|MergeQueueEvent|MERGE_QUEUE_EVENT/, MERGING_FIELD],
 ];
 
-export const Reply = z.object({
-  data: z.record(z.string(), z.unknown()).nullish(),
-  errors: z.array(z.object({ message: z.string(), path: z.array(z.string().or(z.number())).nullish() })).default([]),
-});
-
 /** A query with its variables. `$owner` and `$name` are always supplied. */
 export interface Request {
   query: string;
@@ -29,7 +25,7 @@ export interface Request {
 /** An answer that may be partial: each error's path begins with the top-level field it spoils. */
 export interface PartialAnswer {
   data: Record<string, unknown>;
-  errors: z.infer<typeof Reply>["errors"];
+  errors: z.infer<typeof GraphqlReply>["errors"];
 }
 
 /** GraphQL calls about one repository. It remembers the fields that the server turned out to lack. */
@@ -48,7 +44,7 @@ export class GraphqlClient {
     const result = await ghApi(this.host, this.repository, ["graphql", "--input", "-"], body);
 
     // gh exits 1 on a partial answer, yet prints it.
-    const { data, errors = [] } = Reply.safeParse(parseJson(result.stdout)).data ?? {};
+    const { data, errors = [] } = GraphqlReply.safeParse(parseJson(result.stdout)).data ?? {};
     if (data && errors.every((error) => error.path?.length)) return { data, errors };
     const lacking = OPTIONAL_PARTS.filter(([complaint, part]) =>
       !omitted.includes(part) && errors.some(({ message }) => complaint.test(message))

@@ -1,6 +1,6 @@
 import type { Environment } from "../../platform/paths.ts";
 import { complaintOf } from "../../platform/program.ts";
-import type { ToolProbe } from "../../platform/tool_probe.ts";
+import { LOGGED_IN, type ToolProbe } from "../../platform/tool_probe.ts";
 import { EXIT_LOGGED_OUT, UNATTENDED } from "./gh.ts";
 import { DEFAULT_HOST } from "./links.ts";
 
@@ -15,7 +15,7 @@ export function githubProbe(env: Environment, wanted: string | null): ToolProbe 
     env: UNATTENDED,
     installHint: "Install the GitHub CLI: https://cli.github.com",
     judge(result) {
-      if (result.code === 0) return { ok: true, message: "logged in", hint: null };
+      if (result.code === 0) return LOGGED_IN;
       if (result.code === EXIT_LOGGED_OUT) return { ok: false, message: `not logged in to ${hostname}`, hint };
       const complaint = complaintOf(result).replace(/^gh: /, "");
       if (complaint.includes("HTTP 401")) return { ok: false, message: `the login was refused: ${complaint}`, hint };

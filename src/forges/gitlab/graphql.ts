@@ -5,12 +5,8 @@ import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { ProgramTimeoutError } from "../../platform/program.ts";
 import { capitalise } from "../../platform/wording.ts";
+import { GraphqlReply } from "../graphql_reply.ts";
 import { glabApi, glabFailure, GlabLoginError } from "./glab.ts";
-
-const Reply = z.object({
-  data: z.record(z.string(), z.unknown()).nullish(),
-  errors: z.array(z.object({ message: z.string(), path: z.array(z.string().or(z.number())).nullish() })).default([]),
-});
 
 /** Fields that PABLO can do without, and that older servers lack. */
 const OPTIONAL_FIELDS = ["detailedMergeStatus", "resolvedDiscussionsCount"];
@@ -101,7 +97,7 @@ export class GitLabClient {
     return parseAnswer("GitLab", z.object({ errors: z.array(z.string()) }), data?.[name]).errors;
   }
 
-  async #send(query: string, variables: GraphqlVariables): Promise<z.infer<typeof Reply>> {
+  async #send(query: string, variables: GraphqlVariables): Promise<z.infer<typeof GraphqlReply>> {
     if (this.#stoppedBy) throw this.#stoppedBy;
     try {
       const reply = await this.#post(query, variables);
@@ -116,7 +112,7 @@ export class GitLabClient {
     }
   }
 
-  async #post(wanted: string, variables: GraphqlVariables): Promise<z.infer<typeof Reply>> {
+  async #post(wanted: string, variables: GraphqlVariables): Promise<z.infer<typeof GraphqlReply>> {
     const query = [...this.#lacking].reduce((text, field) => text.replaceAll(field, ""), wanted);
     // glab's flags cannot carry a list, and --input sets no content type.
     const args = ["graphql", "--include", "--input", "-", "--header", "Content-Type: application/json"];
@@ -128,7 +124,7 @@ export class GitLabClient {
     );
 
     // glab exits 1 on a partial answer, yet prints it.
-    const { data, errors = [] } = Reply.safeParse(parseJson(rest.join(""))).data ?? {};
+    const { data, errors = [] } = GraphqlReply.safeParse(parseJson(rest.join(""))).data ?? {};
     if (data) return { data, errors };
     const lacking = OPTIONAL_FIELDS.filter((field) =>
       query.includes(field) && errors.some(({ message }) => message.startsWith(`Field '${field}' doesn't exist`))

@@ -1,6 +1,6 @@
 import { RateLimitError } from "../../platform/errors.ts";
 import type { Environment } from "../../platform/paths.ts";
-import type { ToolProbe } from "../../platform/tool_probe.ts";
+import { LOGGED_IN, type ToolProbe } from "../../platform/tool_probe.ts";
 import { apiStart, glabFailure, GlabLoginError, loginCommand } from "./glab.ts";
 
 const DEFAULT_HOST = "gitlab.com";
@@ -13,7 +13,7 @@ export function gitlabProbe(env: Environment, wanted: string | null): ToolProbe 
     ...apiStart(server, ["user"]),
     installHint: "Install the GitLab CLI: https://gitlab.com/gitlab-org/cli",
     judge(result) {
-      if (result.code === 0) return { ok: true, message: "logged in", hint: null };
+      if (result.code === 0) return LOGGED_IN;
       const failure = glabFailure(server, result);
       const login = loginCommand(server);
       if (failure instanceof GlabLoginError) return { ok: false, message: failure.message, hint: `Run: ${login}` };

@@ -1,7 +1,19 @@
 import type { Word, WordPart } from "unbash";
 import { denySyntax } from "../denial.ts";
 import { PIPE_PATH } from "../paths.ts";
-import { ANY, FILE, FOUND, isKnown, isList, lineOf, needsFilter, NUMBER, shown, WORD_BREAK } from "../unknown.ts";
+import {
+  ANY,
+  FILE,
+  FOUND,
+  isKnown,
+  isList,
+  lineOf,
+  MARKERS,
+  needsFilter,
+  NUMBER,
+  shown,
+  WORD_BREAK,
+} from "../unknown.ts";
 import { checkArithmetic } from "./arithmetic.ts";
 import { expandBraces } from "./braces.ts";
 import { type Context, nested, type ShellState, spend } from "./context.ts";
@@ -61,7 +73,7 @@ function fieldsOf(pieces: Piece[], fill: (list: string) => string, state: ShellS
       continue;
     }
     spend(context, piece.text.length / 50);
-    const text = piece.text.replace(/[\uFDD0-\uFDEF]/g, (marker) => isList(marker) ? fill(marker) : marker);
+    const text = piece.text.replace(MARKERS, (marker) => isList(marker) ? fill(marker) : marker);
     const chunks = piece.quoted ? text.split(WORD_BREAK).map(escapeGlob) : splitUnquoted(text, state);
     for (const [index, chunk] of chunks.entries()) {
       if (index > 0) fields.push(null);

@@ -1,4 +1,4 @@
-import { SOURCE_KINDS } from "../../domain/repository_set.ts";
+import { SOURCE_KINDS, SOURCE_NAME } from "../../domain/repository_set.ts";
 import { isRecord } from "../../platform/files.ts";
 import { ACTIONS } from "../../policy/rule.ts";
 import type { Fields } from "../shared/tool_input.ts";
@@ -57,6 +57,6 @@ function readCommand(name: string, own: Fields): Imported {
 
 function readSkill(stem: string, fields: Fields): Imported {
   const { name, ...rest } = fields;
-  const isUsual = name === stem && /^[a-z0-9][a-z0-9_-]{0,63}$/.test(stem);
+  const isUsual = name === stem && SOURCE_NAME.test(stem);
   return { name: typeof name === "string" && name ? name : stem, rules: null, own: isUsual ? rest : fields, notes: [] };
 }

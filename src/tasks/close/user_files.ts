@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { gitEntries, tryGit } from "../../git/git.ts";
 import { filesSavedInexactly } from "../../git/trash_ref.ts";
 import { PabloError } from "../../platform/errors.ts";
-import { listFolder, pathExists, unlessAbsent } from "../../platform/files.ts";
+import { foldersAbove, listFolder, pathExists, unlessAbsent } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import type { ProjectContext } from "../project_context.ts";
 import { fingerprintOf } from "../start/included_files.ts";
@@ -43,10 +43,12 @@ export async function findUserFiles(
 
   const listed = new Set(found);
   for (const [path, fingerprint] of Object.entries(task.included_files ?? {})) {
-    if (tracked.paths.has(tracked.keyOf(path)) || [path, ...foldersOf(path)].some((name) => listed.has(name))) continue;
+    if (tracked.paths.has(tracked.keyOf(path)) || [path, ...foldersAbove(path)].some((name) => listed.has(name))) {
+      continue;
+    }
     const info = unlessAbsent(() => Deno.lstatSync(join(root, path)));
     // Behind a link, the file is not the worktree's own.
-    const isOwn = info && !info.isDirectory && foldersOf(path).every((name) => isRealFolder(join(root, name)));
+    const isOwn = info && !info.isDirectory && foldersAbove(path).every((name) => isRealFolder(join(root, name)));
     if (isOwn && await fingerprintOf(join(root, path)) !== fingerprint) found.push(path);
   }
   return found;
@@ -61,7 +63,7 @@ async function addTracked(
   const list = (...flags: string[]): Promise<string[]> =>
     gitEntries(host, join(root, below), ["ls-files", "-z", ...flags]);
   const add = (path: string): void =>
-    [path, ...foldersOf(path)].forEach((name) => tracked.paths.add(tracked.keyOf(name)));
+    [path, ...foldersAbove(path)].forEach((name) => tracked.paths.add(tracked.keyOf(name)));
   add(`${below}.git`);
   if (below) add(`${below}.git/`);
   const entries = await list("--stage");
@@ -99,11 +101,6 @@ function keptInAnyCase(root: string, path: string): string[] {
 
 function entriesOf(root: string, folder: string): string[] {
   return listFolder(join(root, folder)).map(({ name, isDirectory }) => folder + name + (isDirectory ? "/" : ""));
-}
-
-/** `a/` and `a/b/`, for `a/b/c`. */
-function foldersOf(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
 }
 
 function isRealFolder(path: string): boolean {
