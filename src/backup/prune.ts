@@ -6,8 +6,8 @@ import { DAY_MS, isoDay } from "../platform/clock.ts";
 import { readPieces, writeWhole } from "../platform/file_pieces.ts";
 import { isInside, listFolder, realPath, removePath, targetExists, unlessAbsent } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
+import { removeTree } from "../platform/remove_tree.ts";
 import { isSupervised, readRun, runFolder } from "../runs/run_store.ts";
-import { removeLayers } from "../sandbox/layers.ts";
 import { layersFolder } from "../sandbox/spec.ts";
 import { removeTrashFolder, trashFolderOf } from "../tasks/close/trash_files.ts";
 import { listClosedTasks, TRASH_DAYS } from "../tasks/closed_tasks.ts";
@@ -125,7 +125,7 @@ function runRemoval(folder: string): PruneStep {
     path !== layersFolder(folder)
   );
   const bytes = paths.reduce((sum, path) => sum + sizeOf(path), 0);
-  return { verb: "remove", target: folder, bytes, apply: () => removeLayers(folder) };
+  return { verb: "remove", target: folder, bytes, apply: () => removeTree(folder) };
 }
 
 function removeWithEmptyParents(path: string, levels: number): void {

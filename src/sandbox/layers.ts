@@ -1,9 +1,10 @@
 import { join, relative } from "node:path";
 import { PabloError, summaryOf } from "../platform/errors.ts";
-import { isInside, listFolder, pathExists, removePath } from "../platform/files.ts";
+import { isInside, pathExists, removePath } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
 import { runInGroup } from "../platform/process_group.ts";
 import { complaintOf } from "../platform/program.ts";
+import { removeTree } from "../platform/remove_tree.ts";
 import { copyOfFolder, maskOf, pathInside, viewedFolders } from "./mounts.ts";
 import type { SandboxSpec } from "./spec.ts";
 
@@ -12,7 +13,7 @@ export async function ensureCopies(host: Host, spec: SandboxSpec, masked: readon
   for (const folder of viewedFolders(spec).filter((viewed) => !pathExists(copyOfFolder(spec, viewed)))) {
     // A copy that is cut short must not be taken for a whole one.
     const partial = join(spec.folder, "partial");
-    removeLayers(partial);
+    removeTree(partial);
     const flags = spec.kind === "seatbelt" ? ["-cRp"] : ["-a", "--reflink=auto"];
     const result = await runInGroup(host, ["/bin/cp", ...flags, folder, partial]);
     if (result.code !== 0) {
@@ -27,20 +28,5 @@ export async function ensureCopies(host: Host, spec: SandboxSpec, masked: readon
       Deno.writeTextFileSync(join(partial, ".git"), `gitdir: ${pathInside(spec, spec.git.own)}\n`);
     }
     Deno.renameSync(partial, copyOfFolder(spec, folder));
-  }
-}
-
-/** Also removes the folders that a command, such as Go with its modules, has left read-only. */
-export function removeLayers(folder: string): void {
-  if (!pathExists(folder)) return;
-  openUp(folder);
-  removePath(folder);
-}
-
-function openUp(folder: string): void {
-  Deno.chmodSync(folder, 0o700);
-  for (const { name, isDirectory } of listFolder(folder)) {
-    // A name that is not UTF-8 cannot be found again.
-    if (isDirectory && pathExists(join(folder, name))) openUp(join(folder, name));
   }
 }

@@ -5,9 +5,9 @@ import { isInside, readText, realPath, targetExists } from "../platform/files.ts
 import type { Host } from "../platform/host.ts";
 import { expandHome, homeFolder } from "../platform/paths.ts";
 import { findProgram } from "../platform/program.ts";
+import { removeTree } from "../platform/remove_tree.ts";
 import { closedToOthers, sandboxEnvironment, toolchainsIn } from "./allow_list.ts";
 import { confine, SandboxStartError } from "./confine.ts";
-import { removeLayers } from "./layers.ts";
 import { commandMounts } from "./mounts.ts";
 import type { SANDBOX_CHOICES, SandboxKind, SandboxMode, SandboxSpec } from "./spec.ts";
 
@@ -130,7 +130,7 @@ async function probe(host: Host, real: SandboxSpec): Promise<string> {
     if (error instanceof SandboxStartError) return error.reason;
     throw error;
   } finally {
-    removeLayers(spec.folder);
+    removeTree(spec.folder);
   }
 }
 

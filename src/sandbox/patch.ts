@@ -6,9 +6,9 @@ import { writeFileAtomically } from "../platform/atomic_file.ts";
 import { messageOf, PabloError, summaryOf } from "../platform/errors.ts";
 import { isInside, pathExists, readText } from "../platform/files.ts";
 import type { Host } from "../platform/host.ts";
+import { removeTree } from "../platform/remove_tree.ts";
 import { shellQuote } from "../platform/shell_quote.ts";
 import { confine } from "./confine.ts";
-import { removeLayers } from "./layers.ts";
 import { type Mount, readOnly, throwAwayView } from "./mounts.ts";
 import type { SandboxSpec } from "./spec.ts";
 
@@ -43,7 +43,7 @@ export async function noteStart(host: Host, spec: SandboxSpec): Promise<void> {
     ]);
     const usual = join(host.env.XDG_CONFIG_HOME || join(spec.home, ".config"), "git/ignore");
     const ignored = [readText(excludesFile || usual), readText(join(common, "info/exclude")), "__pycache__/"];
-    removeLayers(recordFolder(spec));
+    removeTree(recordFolder(spec));
     writeFileAtomically(join(recordFolder(spec), "info/exclude"), ignored.join("\n"));
     await withOwnGit(
       host,

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { findTool } from "../../scripts/testing/tools.ts";
 import { applyPatchFile } from "../../src/git/apply_patch.ts";
 import { pathExists, readText } from "../../src/platform/files.ts";
+import { removeTree } from "../../src/platform/remove_tree.ts";
 import { shellQuote } from "../../src/platform/shell_quote.ts";
-import { removeLayers } from "../../src/sandbox/layers.ts";
 import { openSandbox } from "../../src/sandbox/open_sandbox.ts";
 import { takePatch } from "../../src/sandbox/patch.ts";
 import { runInSandbox } from "../../src/sandbox/run_in_sandbox.ts";
@@ -132,7 +132,7 @@ rm -rf "$(git rev-parse --git-common-dir)/objects"`);
       await assert.rejects(applyPatchFile(host, worktree, file), /already holds it/);
       await succeed("head -c 3000000 /dev/urandom >large; mkdir -p /tmp/a/b; chmod 0 /tmp/a");
       await assert.rejects(takePatch(host, spec), /over 2 MB/);
-      removeLayers(spec.folder);
+      removeTree(spec.folder);
       assert.ok(!pathExists(spec.folder));
     },
   );

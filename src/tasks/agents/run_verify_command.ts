@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { PabloError } from "../../platform/errors.ts";
+import { removeTree } from "../../platform/remove_tree.ts";
 import { runFolder } from "../../runs/run_store.ts";
 import { runBounded } from "../../sandbox/bounded_run.ts";
-import { removeLayers } from "../../sandbox/layers.ts";
 import { openSandbox } from "../../sandbox/open_sandbox.ts";
 import { runInSandbox } from "../../sandbox/run_in_sandbox.ts";
 import { layersFolder } from "../../sandbox/spec.ts";
@@ -29,7 +29,7 @@ export async function runVerifyCommand(
   if (!script) return null;
   const folder = join(layersFolder(runFolder(host, runId)), "verify");
   using cleanUp = new DisposableStack();
-  cleanUp.defer(() => removeLayers(folder));
+  cleanUp.defer(() => removeTree(folder));
   const sandbox = await openSandbox(host, sandboxSettings(project), { mode: "analyst", worktree, folder });
   const result = "why" in sandbox
     ? await runBounded(host, { script, cwd: worktree }, { timeoutSeconds: project.sandbox.timeout_seconds, signal })

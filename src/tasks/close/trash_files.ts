@@ -2,6 +2,7 @@ import { basename, dirname, join } from "node:path";
 import { PabloError, systemMessageOf } from "../../platform/errors.ts";
 import { isSymlink, listFolder, removePath, targetExists, unlessAbsent } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
+import { removeTree } from "../../platform/remove_tree.ts";
 import type { TaskId } from "../task_store.ts";
 
 const ON_OWN_DISK = ".pablo-trash-";
@@ -54,17 +55,6 @@ export function removeTrashFolder(folder: string): void {
   const beside = isSymlink(folder) ? dirname(Deno.readLinkSync(folder)) : null;
   if (beside && basename(beside).startsWith(ON_OWN_DISK)) removeTree(beside);
   removeTree(folder);
-}
-
-function removeTree(path: string): void {
-  // Nothing can be deleted from a read-only folder, which some package managers make.
-  const unlock = (folder: string): void => {
-    const { mode } = Deno.lstatSync(folder);
-    if (mode !== null && (mode & 0o700) !== 0o700) Deno.chmodSync(folder, 0o700);
-    for (const entry of listFolder(folder)) if (entry.isDirectory) unlessAbsent(() => unlock(join(folder, entry.name)));
-  };
-  if (targetExists(path) && !isSymlink(path)) unlock(path);
-  removePath(path);
 }
 
 function move(from: string, to: string): void {
