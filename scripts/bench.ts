@@ -4,7 +4,7 @@ import { createTerminal } from "../src/cli/terminal.ts";
 import { type Comparison, comparisons, type Homes } from "./benchmark/comparisons.ts";
 import { measureCosts } from "./benchmark/costs.ts";
 import { measurePage } from "./benchmark/dashboard.ts";
-import { firstLine, peakMegabytes, perform, timeInTurn } from "./benchmark/measure.ts";
+import { firstLine, peakMegabytes, perform, playScene, timeInTurn } from "./benchmark/measure.ts";
 import { SANDBOX_WORK, sandboxComparison } from "./benchmark/sandbox.ts";
 import { measureWatcher } from "./benchmark/watcher.ts";
 import { inCheckout, runStep, say } from "./checkout.ts";
@@ -12,6 +12,7 @@ import { inCheckout, runStep, say } from "./checkout.ts";
 const MEMORY_LIMIT_MB = 200;
 const PAGE_LIMIT_MS = 1000;
 const PAGES = { "The board, 200 tasks and 100,000 events": "/", "The analytics page, the same": "/analytics" };
+const LAUNCH = { work: "Processor time from seeing red to the model's first request", atMost: 1.8 };
 const COLUMNS = ["Work", "Median", "Peak memory", "Baseline", "Ratio", "Target", "Met"];
 
 const executable = inCheckout("dist/pablo");
@@ -41,6 +42,7 @@ try {
       cells: [work, milliseconds(ms), `${Math.round(mb)} MB`, "", "", milliseconds(PAGE_LIMIT_MS), verdict],
     });
   }
+  if (isWanted(LAUNCH.work)) rows.push(await measureLaunch());
   for await (const row of measureCosts(isWanted, scratch, MEMORY_LIMIT_MB)) rows.push(row);
   rows.push(...await measureWatcher(isWanted, scratch));
   const terminal = createTerminal(Deno.env.toObject());
@@ -50,6 +52,14 @@ try {
   await world.stdin.close();
   await world.status;
   await Deno.remove(scratch, { recursive: true });
+}
+
+async function measureLaunch(): Promise<Row> {
+  const { work, atMost } = LAUNCH;
+  const [ms, baselineMs] = await playScene<[number, number]>(work, scratch, "benchmark_launch.ts");
+  const ratio = ms / baselineMs;
+  const measured = [milliseconds(ms), "", `Claude Code by itself: ${milliseconds(baselineMs)}`];
+  return { cells: [work, ...measured, ratioText(ratio), ratioText(atMost), ratio <= atMost ? "yes" : "NO"] };
 }
 
 async function compare({ work, workload, against, baseline, atMost, limitMs, rounds = 31 }: Comparison): Promise<Row> {

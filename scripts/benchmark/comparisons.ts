@@ -93,7 +93,7 @@ export async function comparisons(executable: string, homes: Homes, scratch: str
     { work: "Generate for all runtimes", workload: generate(), ...rulesync, atMost: 1 / 8, rounds: 9 },
     await compile(5, 1 / 6),
     await compile(100, 1 / 2),
-    { work: "One guard decision through the hook", workload: hook, ...empty, atMost: 3 },
+    { work: "One guard decision through the hook", workload: hook, ...empty, atMost: 2.2 },
     { work: "--version", workload: pablo(homes.empty, ["--version"], /^pablo v/), ...empty, atMost: 3 },
     {
       work: "policy:check",
@@ -101,7 +101,7 @@ export async function comparisons(executable: string, homes: Homes, scratch: str
       ...empty,
       atMost: 4,
     },
-    { work: "task:list, 200 tasks", workload: list(homes.idle), ...empty, atMost: 6 },
+    { work: "task:list, 200 tasks with their runs", workload: list(homes.idle), ...empty, atMost: 5 },
     {
       work: "A dispatch with nothing due",
       workload: pablo(homes.idle, ["system:dispatch"], /^$/),

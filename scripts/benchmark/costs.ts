@@ -1,5 +1,5 @@
 import type { Row } from "../../src/cli/table.ts";
-import { inCheckout, say } from "../checkout.ts";
+import { playScene } from "./measure.ts";
 
 interface Cost {
   /** Its name in tests/support/benchmark_costs.ts, which sets it up and checks its result. */
@@ -26,15 +26,11 @@ export async function* measureCosts(
   memoryLimitMb: number,
 ): AsyncGenerator<Row> {
   for (const { scene, work, count } of COSTS.filter(({ work }) => isWanted(work))) {
-    say(`Measuring: ${work}`);
-    const { success, stdout } = await new Deno.Command(Deno.execPath(), {
-      args: ["run", "--allow-all", "--quiet", inCheckout("tests/support/benchmark_costs.ts"), scene],
-      env: { PABLO_TEST_SCRATCH: scratch },
-      stderr: "inherit",
-    }).output();
-    if (!success) throw new Error(`${work} could not be measured`);
-    const { ms, mb, counted = NaN }: { ms?: number; mb: number; counted?: number } = JSON.parse(
-      new TextDecoder().decode(stdout),
+    const { ms, mb, counted = NaN } = await playScene<{ ms?: number; mb: number; counted?: number }>(
+      work,
+      scratch,
+      "benchmark_costs.ts",
+      scene,
     );
     const isMet = mb <= memoryLimitMb && (!count || counted <= count.atMost);
     const measured = count

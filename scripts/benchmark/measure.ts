@@ -1,3 +1,5 @@
+import { inCheckout, say } from "../checkout.ts";
+
 export type Environment = Record<string, string>;
 
 export interface Workload {
@@ -55,6 +57,23 @@ export async function perform({ commands, env, cwd = env.HOME, stdin = "", expec
   }
   if (!expects.test(output)) throw new Error(`${commands.at(-1)?.join(" ")} did not print ${expects}:\n${output}`);
   return output;
+}
+
+/** Runs a script of tests/support/ that sets its own work up and measures it, and returns the JSON that it prints. */
+export async function playScene<Figures>(
+  work: string,
+  scratch: string,
+  script: string,
+  ...args: string[]
+): Promise<Figures> {
+  say(`Measuring: ${work}`);
+  const { success, stdout } = await new Deno.Command(Deno.execPath(), {
+    args: ["run", "--allow-all", "--quiet", inCheckout("tests/support", script), ...args],
+    env: { PABLO_TEST_SCRATCH: scratch },
+    stderr: "inherit",
+  }).output();
+  if (!success) throw new Error(`Cannot measure "${work}": see the error above`);
+  return JSON.parse(new TextDecoder().decode(stdout));
 }
 
 export async function firstLine(stream: ReadableStream<Uint8Array<ArrayBuffer>>): Promise<string> {

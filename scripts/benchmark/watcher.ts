@@ -1,5 +1,5 @@
 import type { Row } from "../../src/cli/table.ts";
-import { inCheckout, say } from "../checkout.ts";
+import { playScene } from "./measure.ts";
 
 interface WatcherRow {
   work: string;
@@ -38,14 +38,7 @@ const ROWS: readonly WatcherRow[] = [
 export async function measureWatcher(isWanted: (work: string) => boolean, scratch: string): Promise<Row[]> {
   const rows: Row[] = [];
   for (const { work, scene, target, show, isMet } of ROWS.filter(({ work }) => isWanted(work))) {
-    say(`Measuring: ${work}`);
-    const { success, stdout } = await new Deno.Command(Deno.execPath(), {
-      args: ["run", "--allow-all", "--quiet", inCheckout("tests/support/benchmark_watcher.ts"), scene],
-      env: { PABLO_TEST_SCRATCH: scratch },
-      stderr: "inherit",
-    }).output();
-    if (!success) throw new Error(`Cannot measure "${work}": see the error above`);
-    const [first = NaN, second = NaN]: number[] = JSON.parse(new TextDecoder().decode(stdout));
+    const [first = NaN, second = NaN] = await playScene<number[]>(work, scratch, "benchmark_watcher.ts", scene);
     const [result, memory = ""] = show(first, second);
     rows.push({ cells: [work, result, memory, "", "", target, isMet(first, second) ? "yes" : "NO"] });
   }

@@ -28,6 +28,7 @@ export async function bundle(folder: string): Promise<void> {
     await runStep(Deno.execPath(), ["bundle", ...flags, "src/main.ts"]);
     editChunks(folder, withoutCommonJsLoader);
     editChunks(folder, withKilledAsFailure);
+    editChunks(folder, withoutTranslations);
   } finally {
     await Deno.remove(scratch, { recursive: true });
   }
@@ -58,6 +59,15 @@ function withoutCommonJsLoader(code: string): string {
 /** dax gives exit code 0 to a program that a signal killed, so a git that ran out of memory would pass for a success. */
 function withKilledAsFailure(code: string): string {
   return code.replace(/(exitResolvers\.resolve\(\w+ \?\? )0\)/, "$1137)");
+}
+
+/** zod's messages in other languages are half of its code. Nothing uses them, but `import { z }` in a library keeps them. */
+function withoutTranslations(code: string): string {
+  return code.split(/^(?=\/\/ \S+\.js$)/m).map((part) => {
+    const language = part.match(/^.*\/zod\/.*\/locales\/([\w-]+)\.js\n/)?.[1];
+    if (language === "index") return "var locales_exports = { en: en_default };\n";
+    return language === undefined || language === "en" ? part : "";
+  }).join("");
 }
 
 /** An import map replaces the one in deno.json and, unlike it, needs a second entry for a package's subpaths. */

@@ -23,9 +23,12 @@ fi
 
 # Deno cannot start in a folder that is gone, as a worktree is once its task has closed.
 [ -d "$PWD" ] || cd /
-# Every tool call of an agent waits for the guard, so all its code is compiled once and cached. Code that was compiled
-# with other flags cannot be reused, hence a cache of its own.
-if [ "${1-}" = internal:guard ]; then cache=deno-guard eager=,--no-lazy; else cache=deno eager=; fi
+# The commands that are waited for most have all their code compiled once and cached. Code that was compiled with other
+# flags cannot be reused, and Deno reads through a whole cache at each start, so each has a cache of its own.
+case ${1-} in
+  internal:guard | internal:poll | internal:run | task:list) cache=deno-${1#*:} eager=,--no-lazy ;;
+  *) cache=deno eager= ;;
+esac
 export PABLO_PORTABLE_PATH="$self" PABLO_USER_DENO_DIR="${PABLO_USER_DENO_DIR-${DENO_DIR-}}" DENO_DIR="$folder/$cache"
 exec "$folder/app/deno" run --allow-all --quiet --no-config --no-lock --no-npm --no-remote \
   "@HEAP_LIMITS@$eager" "$folder/app/main.js" "$@"

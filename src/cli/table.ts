@@ -29,7 +29,7 @@ export function renderTable(
   const natural = columns.map((column, index) => ({
     ...column,
     index,
-    width: body.reduce((widest, cells) => Math.max(widest, stringWidth(cells[index] ?? "")), stringWidth(column.title)),
+    width: body.reduce((widest, cells) => Math.max(widest, widthOf(cells[index] ?? "")), widthOf(column.title)),
   }));
   const shown = fit(natural, terminal.columns ?? Infinity);
   const line = (cells: readonly string[]): string =>
@@ -39,6 +39,13 @@ export function renderTable(
     return note ? [line(cells), terminal.paint("dim", `  ↳ ${printable(note)}`)] : [line(cells)];
   });
   return [terminal.paint("bold", line(columns.map((column) => column.title))), ...lines].join("\n");
+}
+
+const knownWidths = new Map<string, number>();
+
+/** Measuring is slow, and the cells that need it are mostly the same few labels. */
+function widthOf(text: string): number {
+  return /^[ -~]*$/.test(text) ? text.length : knownWidths.getOrInsertComputed(text, stringWidth);
 }
 
 type SizedColumn = Column & { index: number; width: number };
@@ -60,7 +67,7 @@ function fit(columns: SizedColumn[], available: number): SizedColumn[] {
 }
 
 function cut(text: string, width: number): string {
-  if (stringWidth(text) <= width) return text;
+  if (widthOf(text) <= width) return text;
   let kept = "";
   for (const { segment } of new Intl.Segmenter().segment(text)) {
     if (stringWidth(kept + segment) >= width) break;
@@ -70,6 +77,6 @@ function cut(text: string, width: number): string {
 }
 
 function pad(text: string, { width, alignRight }: SizedColumn): string {
-  const padding = " ".repeat(Math.max(0, width - stringWidth(text)));
+  const padding = " ".repeat(Math.max(0, width - widthOf(text)));
   return alignRight ? padding + text : text + padding;
 }

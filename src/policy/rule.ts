@@ -65,11 +65,12 @@ export function withAllowedCommands(rules: readonly Rule[], prefixes: readonly s
 
 /** Searches left to right rather than with a regular expression, which could backtrack without bound. */
 function matchesWildcards(pattern: string, text: string): boolean {
-  const [first = "", ...rest] = pattern.split("*");
-  const last = rest.pop();
-  if (last === undefined) return pattern === text;
-  if (!text.startsWith(first)) return false;
-  let position = first.length;
+  let position = pattern.indexOf("*");
+  if (position < 0) return pattern === text;
+  // Most of an agent's hundreds of rules fail here, before the cost of splitting.
+  if (!text.startsWith(pattern.slice(0, position))) return false;
+  const rest = pattern.slice(position + 1).split("*");
+  const last = rest.pop() ?? "";
   for (const part of rest) {
     const found = text.indexOf(part, position);
     if (found < 0) return false;

@@ -17,7 +17,7 @@ async function openRemoteBench({ login = "claude.ai", before = "", backend } = {
   const notes = join(box.root, "launches");
   box.standIn(
     "claude",
-    `[ "$*" = "auth status" ] && exec echo '{"loggedIn":true,"authMethod":"${login}"}'
+    `[ "$*" = "auth status" ] && echo >>"$HOME/asked" && exec echo '{"loggedIn":true,"authMethod":"${login}"}'
 printf '%s\\0' "$$ $*" >>${shellQuote(notes)}
 ${before}
 exec ${shellQuote(findTool("claude"))} "$@"`,
@@ -67,6 +67,25 @@ Deno.test("agent:stop reaches the session inside script", CLAUDE, async () => {
   assert.equal(await bench.box.pabloOk(["agent:stop", "--yes", task.branch]), `${task.branch}: task-analyst stopped`);
   assert.equal(bench.launches().length, 1);
   await eventually("the session to end", () => !isAlive(parseInt(bench.launches()[0])));
+});
+
+Deno.test("the login is asked for again only when it may have changed", CLAUDE, async () => {
+  await using bench = await openRemoteBench();
+  const { box, model, stateFile } = bench;
+  let tasks = 0;
+  const timesAsked = async () => {
+    await bench.finish(await bench.start(`Task ${++tasks}`));
+    return readText(join(box.home, "asked")).length;
+  };
+  assert.deepEqual([await timesAsked(), await timesAsked()], [1, 1]);
+  assert.deepEqual(bench.launches().map((launch) => launch.includes("--remote-control")), [true, true]);
+
+  box.write(stateFile, JSON.stringify({ ...STATE, oauthAccount: { accountUuid: "another" } }));
+  assert.equal(await timesAsked(), 2);
+  box.env.CLAUDE_CODE_USE_BEDROCK = "0";
+  model.script = [{ httpError: 429 }];
+  assert.equal(await timesAsked(), 3);
+  assert.equal(await timesAsked(), 4, "after a failure");
 });
 
 const WITHOUT = {

@@ -11,7 +11,7 @@ function seeded(amounts) {
   return box;
 }
 
-const idle = seeded({ tasks: 200 });
+const idle = seeded({ tasks: 200, runs: true });
 for (const { name } of Deno.readDirSync(idle.data("state"))) {
   const stamp = JSON.stringify({ ran_at: Date.now() / 1000 });
   for (const job of ["poll", "sync", "main"]) idle.write(idle.data("stamps", `${name}.${job}`), stamp);
@@ -32,7 +32,7 @@ const homes = {
   empty: boxes.use(new Sandbox()),
   idle,
   polled: shop.box,
-  tasks2000: seeded({ tasks: 2000 }),
+  tasks2000: seeded({ tasks: 2000, runs: true }),
   events10k: seeded({ tasks: 200, events: 10_000 }),
   events100k: seeded({ tasks: 200, events: 100_000 }),
 };

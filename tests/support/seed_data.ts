@@ -28,13 +28,20 @@ const UNUSED_FIELDS = {
   ci_ignored: false,
   merged: false,
 };
+const LATER_ANALYSTS = {
+  "ci-red": ["ci-analyst"],
+  "waiting-review": ["ci-analyst"],
+  "request-changes": ["ci-analyst", "pr-feedback"],
+  "needs-testing": ["ci-analyst", "pr-feedback"],
+};
 const MODELS = ["sonnet", "sonnet", "opus", "haiku"];
 
 /**
  * Fills a `~/.pablo` folder with four projects, `tasks` open tasks and exactly `events` analytics events spread over the
- * last `days`. The same options give the same data. Repositories and worktrees are not created.
+ * last `days`. With `runs`, each task has been polled, and has the finished runs and plans that led to its state.
+ * The same options give the same data, but for run ids. Repositories and worktrees are not created.
  */
-export function seedData(root, { tasks = 0, events = 0, days = 28, now = new Date() } = {}) {
+export function seedData(root, { tasks = 0, runs = false, events = 0, days = 28, now = new Date() } = {}) {
   const random = seededRandom();
   for (const [name, type] of PROJECTS) {
     const project = {
@@ -52,7 +59,7 @@ export function seedData(root, { tasks = 0, events = 0, days = 28, now = new Dat
     const pr = state === "in-progress" ? null : 100 + number;
     const title = TITLES[index % TITLES.length];
     const url = `https://github.com/acme/${project}/issues/${number}`;
-    seedTask(root, {
+    const task = {
       project,
       branch: `${project}-${number}`,
       state,
@@ -72,7 +79,8 @@ export function seedData(root, { tasks = 0, events = 0, days = 28, now = new Dat
       cached_agent_activity: "-",
       cached_at: timestamp(now),
       ...UNUSED_FIELDS,
-    });
+    };
+    seedTask(root, runs ? { ...task, ...seedHistory(root, task) } : task);
   }
   const log = [];
   for (let index = 0; log.length < events; index++) {
@@ -80,6 +88,34 @@ export function seedData(root, { tasks = 0, events = 0, days = 28, now = new Dat
     log.push(...lifeOfTask(PROJECTS[index % PROJECTS.length][0], index + 1, opened, days * DAY_MS / 100, random));
   }
   seedEvents(root, log.slice(0, events).sort((a, b) => a.ts < b.ts ? -1 : a.ts > b.ts ? 1 : 0));
+}
+
+/** Writes a task's runs, and returns what they and the polls would have left in its record. */
+function seedHistory(root, { project, branch, state, state_entered_at: at, pr_number: number }) {
+  const launches = ["task-analyst", ...LATER_ANALYSTS[state] ?? []].map((agent) => {
+    const run = { project, branch, agent, started_at: at, finished_at: at, plan: `# The plan of ${agent}\n` };
+    const launch = seedRun(root, run)[agent];
+    for (const name of ["claim", "lock", "prompt.txt"]) write(join(root, "agents/runs", launch.run_id, name), "");
+    return [agent, { ...launch, ade: "headless", runtime: "claude-code", state }];
+  });
+  const url = `https://github.com/acme/${project}/pull/${number}`;
+  const pr = number && { number, url, state: state === "draft" ? "draft" : "open", draft: state === "draft" };
+  const sha = String(number).padStart(40, "a");
+  const isRed = state === "ci-red";
+  const verdicts = {
+    ci: isRed ? "red" : "green",
+    failing_checks: isRed ? [{ name: "unit", state: "FAILURE", url: `${url}/checks` }] : [],
+    review: state === "request-changes" ? "changes" : "none",
+    standing_reviews: [],
+    conflicting: false,
+  };
+  const agents = { total: 0, running: 0, waiting: 0, failed: 0, queued: 0 };
+  return {
+    agent_launches: Object.fromEntries(launches),
+    updated_at: at,
+    cached: { tracker_status: "To Do", pr, agents, ...pr && verdicts },
+    ...pr && { pr_state: pr.state, head_sha: sha, head_seen_at: at, state_entered_sha: sha },
+  };
 }
 
 /** Writes a task record. `project` and `branch` are needed. */

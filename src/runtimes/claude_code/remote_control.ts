@@ -1,11 +1,9 @@
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import * as z from "zod";
 import { causeFromText } from "../../domain/failure_cause.ts";
 import { writeFileAtomically } from "../../platform/atomic_file.ts";
 import { MINUTE_MS, SECOND_MS } from "../../platform/clock.ts";
 import { messageOf, PabloError } from "../../platform/errors.ts";
-import { parseJson } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { runInGroup } from "../../platform/process_group.ts";
 import { type Argv, findProgram } from "../../platform/program.ts";
@@ -16,6 +14,7 @@ import { readRefusals, showingRefusals, silentGuardError } from "../shared/run_g
 import { CLAUDE_CODE } from "./about.ts";
 import { isShell } from "./events.ts";
 import { claudeLaunch } from "./launch.ts";
+import { forgetLogin, loginMethod } from "./login.ts";
 import { REMOTE_HOOKS, RemoteSession } from "./remote_session.ts";
 import { trustWorktree } from "./trust_worktree.ts";
 
@@ -24,8 +23,6 @@ const LAUNCH_FILE = "remote-control.sh";
 const START_LIMIT_MS = MINUTE_MS;
 const EXIT_LIMIT_MS = 10 * SECOND_MS;
 const SCREEN_KEPT = 4000;
-
-const ClaudeAiLogin = z.object({ loggedIn: z.literal(true), authMethod: z.literal("claude.ai") });
 
 /** Runs the agent as a Remote Control session, in a terminal that `script` provides. */
 export async function runRemotely(
@@ -45,11 +42,15 @@ export async function runRemotely(
   }
   const session = new RemoteSession(crypto.randomUUID(), runDir, showingRefusals(observer, runDir));
   const { code, screen } = await runOnScreen(host, request, session, observer.signal);
-  if (!session.tookPrompt && !session.hasEnded) return decline(`the session did not start. Its screen: ${screen}`);
+  if (!session.tookPrompt && !session.hasEnded) {
+    forgetLogin(host);
+    return decline(`the session did not start. Its screen: ${screen}`);
+  }
 
   const totals = session.conclude();
   const { answer, error } = session.transcript;
   const failure = silentGuardError(host, request, session.transcript, { label: CLAUDE_CODE.label, isShell }) ?? error;
+  if (error) forgetLogin(host);
   const cause = failure === error ? causeFromText(error, request.worktree) : null;
   // The hook's signal is how such a session is meant to end.
   return { exitCode: failure ? code : 0, answer, error: failure, cause, ...totals, denied: readRefusals(runDir) };
@@ -58,8 +59,7 @@ export async function runRemotely(
 async function prepare(host: Host, { prompt, worktree }: SessionRequest, signal: AbortSignal): Promise<void> {
   if (!findProgram(host, "script")) throw new PabloError('"script" is not on PATH');
   if (!fitsInArgument(prompt)) throw new PabloError("the prompt cannot be passed as one argument");
-  const { stdout } = await runInGroup(host, ["claude", "auth", "status"], { cwd: "/", timeoutMs: MINUTE_MS, signal });
-  if (!ClaudeAiLogin.safeParse(parseJson(stdout)).success) throw new PabloError("it needs a claude.ai login");
+  if (await loginMethod(host, signal) !== "claude.ai") throw new PabloError("it needs a claude.ai login");
   await trustWorktree(host, worktree);
 }
 
