@@ -119,6 +119,8 @@ export interface SessionOutcome {
   cost: number | null;
   models: string[];
   denied: Refusal[];
+  /** The model's provider withheld the rest of the answer, and the program took it for a whole one. */
+  wasCutShort?: boolean;
   /** Added by the supervisor: the sections that the answer should have had. */
   missingSections?: string[];
 }

@@ -81,7 +81,7 @@ async function runAgent(
   const outcome = await runOnRuntime(context, { ...run, runtime }, request, observer);
   if (!observer.signal.aborted) await savePatch(host, run, observer.onProgress);
   return outcome.answer
-    ? { ...outcome, missingSections: missingSections(request.agent.prompt, outcome.answer) }
+    ? { ...outcome, missingSections: missingSections(request.agent.prompt, outcome.answer, outcome.wasCutShort) }
     : outcome;
 }
 

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { inCheckout } from "../../scripts/checkout.ts";
 import { WRITE_UP_PROMPT } from "../../src/domain/agent_prompt.ts";
+import { missingSections } from "../../src/domain/plan_sections.ts";
 import { isCodex, needsRuntime, REAL_RUNTIMES } from "../support/real_runtimes.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel, TOKENS_PER_REPLY } from "../support/scripted_model.ts";
@@ -120,6 +121,26 @@ for (const program of ["claude", "copilot"]) {
       const { status, error } = await runAnalyst(box, worktree);
       assert.equal(status, "failed");
       assert.match(error, /output (limit|token maximum)/);
+    },
+  );
+}
+
+for (const program of REAL_RUNTIMES.filter((name) => name !== "codex-code")) {
+  Deno.test(
+    `on ${program} a reply that a content filter cut short is no whole plan`,
+    needsRuntime(program),
+    async () => {
+      const template = Deno.readTextFileSync(inCheckout("templates/agents/task-analyst.md.hbs"));
+      const answer = missingSections(template, "").map((title) => `## ${title}\nSome text.`).join("\n");
+      await using model = new ScriptedModel({ answer });
+      await using box = new Sandbox();
+      const worktree = await promptTask(box, program, model);
+      assert.deepEqual((await planOf(box, worktree)).missing_sections, []);
+
+      model.script = [{ answer, isFiltered: true }];
+      const { status, missing_sections, error } = await runAnalyst(box, worktree);
+      if (program === "copilot") assert.deepEqual([status, missing_sections], ["succeeded", ["its end"]]);
+      else assert.match(`${status}: ${error}`, /^failed: .*(safeguards|blocked|content_filter)/);
     },
   );
 }

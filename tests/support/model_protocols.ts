@@ -35,7 +35,7 @@ export const anthropicProtocol = {
       .map((block) => ({ id: block.tool_use_id, text: textOf(block.content) })),
   }),
 
-  reply({ model }, { id, text, cutOff, calls, tokens }) {
+  reply({ model }, { id, text, cutOff, isFiltered, calls, tokens }) {
     const blocks = calls.map(({ id, name, input }) => [
       { type: "tool_use", id, name, input: {} },
       { type: "input_json_delta", partial_json: JSON.stringify(input) },
@@ -51,7 +51,9 @@ export const anthropicProtocol = {
       ]),
       {
         type: "message_delta",
-        delta: { stop_reason: calls.length > 0 ? "tool_use" : cutOff ? "max_tokens" : "end_turn" },
+        delta: {
+          stop_reason: calls.length > 0 ? "tool_use" : isFiltered ? "refusal" : cutOff ? "max_tokens" : "end_turn",
+        },
         usage: { output_tokens: tokens.output },
       },
       { type: "message_stop" },
@@ -71,7 +73,7 @@ export const openAiProtocol = {
       .map((message) => ({ id: message.tool_call_id, text: textOf(message.content) })),
   }),
 
-  reply({ model, stream }, { id, text, cutOff, calls, tokens }) {
+  reply({ model, stream }, { id, text, cutOff, isFiltered, calls, tokens }) {
     const toolCalls = calls.map(({ id, name, input }, index) =>
       // A text input is for a free-form tool.
       typeof input === "string"
@@ -79,7 +81,10 @@ export const openAiProtocol = {
         : { index, id, type: "function", function: { name, arguments: JSON.stringify(input) } }
     );
     const message = { role: "assistant", content: text, tool_calls: calls.length > 0 ? toolCalls : undefined };
-    const end = { index: 0, finish_reason: calls.length > 0 ? "tool_calls" : cutOff ? "length" : "stop" };
+    const end = {
+      index: 0,
+      finish_reason: calls.length > 0 ? "tool_calls" : isFiltered ? "content_filter" : cutOff ? "length" : "stop",
+    };
     const usage = {
       prompt_tokens: tokens.input + tokens.cacheRead,
       completion_tokens: tokens.output,
@@ -113,7 +118,7 @@ export const responsesProtocol = {
       .map((item) => ({ id: item.call_id, text: textOf(item.output) })),
   }),
 
-  reply(_body, { id, text, cutOff, calls, tokens }) {
+  reply(_body, { id, text, cutOff, isFiltered, calls, tokens }) {
     const items = calls.map((call) => {
       const [name, namespace] = call.name.split(".").reverse();
       return typeof call.input === "string"
@@ -130,7 +135,12 @@ export const responsesProtocol = {
     const events = [
       { type: "response.created", response: { id } },
       ...items.map((item) => ({ type: "response.output_item.done", item })),
-      { type: cutOff ? "response.incomplete" : "response.completed", response: { id, usage } },
+      cutOff || isFiltered
+        ? {
+          type: "response.incomplete",
+          response: { id, usage, incomplete_details: { reason: isFiltered ? "content_filter" : "max_output_tokens" } },
+        }
+        : { type: "response.completed", response: { id, usage } },
     ];
     return eventStream(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}`));
   },

@@ -17,7 +17,7 @@ export type Call =
 export type Step =
   | Call
   | Call[]
-  | { answer: string; cutOff?: true }
+  | { answer: string; cutOff?: true; isFiltered?: true }
   | { httpError: number; message?: string }
   | { hang: true }
   | Response
@@ -87,8 +87,8 @@ export class ScriptedModel {
       const [name, input] = toolUse(pathname.split("/")[1], call, request);
       return { id: `call_${turn}_${index}_${serial}`, name, input };
     });
-    const { answer: text = null, cutOff } = step;
-    return protocol.reply(body, { id: `reply_${serial}`, text, cutOff, calls, tokens: TOKENS_PER_REPLY });
+    const { answer: text = null, cutOff, isFiltered } = step;
+    return protocol.reply(body, { id: `reply_${serial}`, text, cutOff, isFiltered, calls, tokens: TOKENS_PER_REPLY });
   }
 
   async [Symbol.asyncDispose]() {

@@ -9,8 +9,9 @@ import { armGuard } from "../shared/run_guard.ts";
 import { type ProgramStart, runSession, withoutTools } from "../shared/session.ts";
 import { COPILOT } from "./about.ts";
 import { copilotFlags, copilotPlugin, LAUNCH_ENVIRONMENT } from "./definition.ts";
-import { CopilotEvents, readCopilotTotals } from "./events.ts";
+import { CopilotEvents, readCopilotTotals, wasLastReplyFiltered } from "./events.ts";
 import { temporaryFolder } from "./hook.ts";
+import { INSTALLATION } from "./installation.ts";
 
 const HANDLE_PREFIX = "copilot:";
 
@@ -39,7 +40,7 @@ export const driver: Driver = {
     const events = new CopilotEvents(HANDLE_PREFIX + session);
     const usageFile = join(request.runDir, "usage.json");
     const unattended = ["--no-ask-user", "--no-color", "--output-format=json", `--usage-output-file=${usageFile}`];
-    return await runSession(host, request, observer, {
+    const outcome = await runSession(host, request, observer, {
       label: COPILOT.label,
       isShell: (tool) => tool === "bash",
       start: launch(host, request, [...unattended, `--session-id=${session}`]),
@@ -47,6 +48,8 @@ export const driver: Driver = {
       read: (event, transcript) => events.read(event, transcript),
       totals: () => readCopilotTotals(usageFile),
     });
+    const sessionFile = join(INSTALLATION.configFolder(host), "session-state", session, "events.jsonl");
+    return { ...outcome, wasCutShort: wasLastReplyFiltered(sessionFile) };
   },
 
   async resume(host, request, handle): Promise<InteractiveCommand> {

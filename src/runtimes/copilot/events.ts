@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { sumUsage } from "../../domain/usage.ts";
-import { readJson } from "../../platform/files.ts";
+import { parseJson, readJson, readText } from "../../platform/files.ts";
 import type { Totals } from "../shared/session.ts";
 import type { Transcript } from "../shared/transcript.ts";
 
@@ -34,6 +34,8 @@ const UsageFile = z.object({
     }),
   ),
 });
+
+const FilteredReply = z.object({ data: z.object({ usage: z.object({ contentFilterTriggered: z.literal(true) }) }) });
 
 /** Copilot asks this often for the rest of a reply, and does not say whether the last piece was the end. */
 const CONTINUATIONS = 2;
@@ -94,4 +96,10 @@ export function readCopilotTotals(path: string): Totals {
     })),
   );
   return { usage, cost: null, models: Object.keys(byModel) };
+}
+
+/** Copilot prints nothing when a content filter cuts a reply short. Only its own record of the session says so. */
+export function wasLastReplyFiltered(sessionFile: string): boolean {
+  const record = readText(sessionFile)?.split("\n").findLast((line) => line.includes('"type":"session.usage_record"'));
+  return FilteredReply.safeParse(parseJson(record ?? "")).success;
 }
