@@ -47,7 +47,9 @@ export function serviceEnvironment(host: Host, config: Config): Record<string, s
   const forgeVariables = Object.values(FORGES).flatMap((
     forge,
   ) => [...forge.locationVariables, ...forge.serviceVariables]);
-  const named = [...forgeVariables, ...runtime.serviceVariables ?? [], ...backend.variables];
+  // Every backend's, since the default one changes once Orca is installed.
+  const backendVariables = Object.values(BACKENDS).flatMap(({ variables }) => variables);
+  const named = [...forgeVariables, ...runtime.serviceVariables ?? [], ...backendVariables];
   for (const name of Object.keys(host.env).sort()) {
     const value = host.env[name];
     if (!value || !(LOCATION_VARIABLE.test(name) || named.includes(name))) continue;
