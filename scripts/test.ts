@@ -6,8 +6,11 @@ import { listFolder, readText } from "../src/platform/files.ts";
 import { inCheckout, runStep, say } from "./checkout.ts";
 import { findTool, installTools } from "./testing/tools.ts";
 
-/** These folders drive the built executable and outside programs. The rest are unit and property tests. */
+/** These folders drive the built executable and outside programs. */
 const WHOLE_PROGRAM_FOLDERS = ["conformance", "e2e"];
+/** What `--unit` leaves out: those, the folders that work on real repositories, and the long random searches. */
+const SLOW_FOLDERS = [...WHOLE_PROGRAM_FOLDERS, "backends", "git", "sandbox", "sync", "tasks", "yolo"];
+const SLOW_FILES = "tests/**/*_property_test.ts";
 
 const { values: flags, positionals } = parseArgs({
   args: Deno.args,
@@ -31,7 +34,7 @@ async function runTests(): Promise<number> {
   const folders = listFolder(inCheckout("tests")).filter((entry) => entry.isDirectory).map((entry) => entry.name);
   const chosen = positionals.length > 0
     ? positionals
-    : folders.filter((name) => !flags.unit || !WHOLE_PROGRAM_FOLDERS.includes(name)).map((name) => `tests/${name}`);
+    : folders.filter((name) => !flags.unit || !SLOW_FOLDERS.includes(name)).map((name) => `tests/${name}`);
   const executable = join(scratch, "pablo");
   if (!flags.unit) await prepareTools();
   if (chosen.some((path) => WHOLE_PROGRAM_FOLDERS.some((folder) => path.includes(`tests/${folder}`)))) {
@@ -41,6 +44,7 @@ async function runTests(): Promise<number> {
 
   const report = join(scratch, "report.xml");
   const test = [Deno.execPath(), "test", "--allow-all", "--no-check", "--parallel", `--junit-path=${report}`];
+  if (flags.unit) test.push(`--ignore=${SLOW_FILES}`);
   if (flags.filter) test.push(`--filter=${flags.filter}`);
   const [program = "", ...args] = [...await isolationPrefix(), ...test, ...chosen];
   const env = { PABLO_TEST_EXECUTABLE: executable, PABLO_TEST_SCRATCH: scratch };

@@ -45,13 +45,12 @@ for (const program of REAL_RUNTIMES) {
       const resumed = await openTerminal(box, [PABLO, "agent:resume"], { cwd: worktree });
       if (isCodex(program)) {
         await resumed.waitFor("Open restricted");
-        await resumed.press("Enter");
+        await resumed.confirm("The last step.");
       }
       await resumed.waitFor("The last step.");
       await resumed.type("Carry on");
       await resumed.waitFor("Carry on");
-      await resumed.press("Enter");
-      await resumed.waitFor("Still guarded.");
+      await resumed.confirm("Still guarded.");
       const { system, results } = model.requests.findLast((request) => request.results.length > 0);
       assert.match(system, /You are PABLO's task analyst/);
       assert.match(results[1], /Start/);

@@ -5,7 +5,7 @@ import { needsRuntime } from "../support/real_runtimes.ts";
 import { eventually } from "../support/sandbox.ts";
 
 const ONE_OF_EACH = [["headless", "claude"], ["orca", "claude"], ["openchamber", "opencode2"]];
-const OTHER_PAIRS = [["orca", "copilot"], ["orca", "opencode2"], ["openchamber", "opencode1"]];
+const OTHER_PAIRS = [["orca", "copilot"], ["orca", "codex"], ["orca", "opencode2"], ["openchamber", "opencode1"]];
 
 for (const [backend, program] of [...ONE_OF_EACH, ...OTHER_PAIRS]) {
   Deno.test(
@@ -27,7 +27,7 @@ for (const [backend, program] of [...ONE_OF_EACH, ...OTHER_PAIRS]) {
       assert.equal(await box.git(task.worktree_path, "status", "--porcelain"), "");
 
       assert.ok(run.handle && run.usage.input > 0 && run.usage.output > 0 && run.models.length === 1);
-      assert.equal(run.cost > 0, program !== "copilot");
+      assert.equal(run.cost > 0, program !== "copilot" && program !== "codex");
       assert.match(await box.pabloOk(["agent:logs", task.branch]), /计划。\ntask-analyst succeeded$/);
       const events = await box.succeed(["sh", "-c", "cat *"], { cwd: box.data("analytics/shop") });
       const finished = events.split("\n").map((line) => JSON.parse(line)).filter(({ type }) =>

@@ -4,6 +4,7 @@ import { parse } from "yaml";
 import { inCheckout } from "../../scripts/checkout.ts";
 import { readText } from "../../src/platform/files.ts";
 import { VERSION } from "../../src/platform/version.ts";
+import { useOfflineDeno } from "../support/installation.ts";
 import { needs, Sandbox } from "../support/sandbox.ts";
 
 const WORKFLOWS = ["ci", "release"].map((name) => inCheckout(`.github/workflows/${name}.yml`));
@@ -27,8 +28,14 @@ Deno.test("stamping gives the installer and the program one address, and refuses
   await using box = new Sandbox();
   const copy = join(box.root, "checkout");
   Deno.mkdirSync(copy);
-  await box.succeed(["cp", "-R", inCheckout("scripts"), inCheckout("src"), inCheckout("deno.json"), copy]);
-  const deno = (...args) => box.run([Deno.execPath(), "run", "--allow-all", "--no-config", ...args], { cwd: copy });
+  await box.succeed([
+    "cp",
+    "-R",
+    ...["scripts", "src", "deno.json", "deno.lock"].map((name) => inCheckout(name)),
+    copy,
+  ]);
+  await useOfflineDeno(box);
+  const deno = (...args) => box.run([Deno.execPath(), "run", "--allow-all", ...args], { cwd: copy });
   const address = "https://example.com/acme/pablo/releases";
   assert.match((await deno("scripts/stamp_release.ts", address, "v0.0.1")).stderr, /the version in deno.json is/);
   assert.equal((await deno("scripts/stamp_release.ts", address, VERSION)).code, 0);

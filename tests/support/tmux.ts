@@ -2,6 +2,8 @@ import { join } from "node:path";
 import { shellQuote } from "../../src/platform/shell_quote.ts";
 import { eventually } from "./sandbox.ts";
 
+const PRESS_AGAIN_MS = 10_000;
+
 let started = 0;
 
 /**
@@ -44,6 +46,16 @@ export async function openTerminal(box, argv, { cwd = box.root, env = {}, column
     type: (text) => tmux("send-keys", "-H", ...[...new TextEncoder().encode(text)].map((byte) => byte.toString(16))),
     /** Presses keys by their tmux names: `Enter`, `Down`, `Escape`, `C-c`. */
     press: (...keys) => tmux("send-keys", ...keys),
+    /** Presses Enter until the screen shows this text, for a program that draws before it listens. */
+    async confirm(expected) {
+      let pressedAt = 0;
+      await waitUntil(`${expected} on the screen`, async () => {
+        if ((await screen()).includes(expected)) return true;
+        if (Date.now() - pressedAt < PRESS_AGAIN_MS) return false;
+        pressedAt = Date.now();
+        await tmux("send-keys", "Enter");
+      });
+    },
     /** Closes the terminal under the program. */
     close: () => tmux("kill-server"),
     resize: (width, height) => tmux("resize-window", "-x", String(width), "-y", String(height)),

@@ -143,9 +143,10 @@ Deno.test("a conflict is rolled back unresolved, even with rerere, and goes to t
   const host = scene.box.host();
   const [run] = listRuns(host);
   const prompt = Deno.readTextFileSync(runFile(host, run.run_id, "prompt.txt"));
-  for (const part of [`git rebase ${await scene.remoteTip("main")}`, "--force-if-includes origin", "  shared.txt"]) {
+  for (const part of [`git rebase ${await scene.remoteTip("main")}`, "Remote copy: origin/work", "  shared.txt"]) {
     assert.ok(prompt.includes(part), prompt);
   }
+  assert.doesNotMatch(prompt, /git push/, "PABLO pushes, after its checks");
   assert.equal((await scene.sync("skipped")).detail, "rebase-conflict-resolver is queued");
   scene.box.write(runFile(host, run.run_id, "claim"), "");
   await scene.sync("conflict");

@@ -6,8 +6,10 @@ import { startJira, startLinear } from "../support/tracker_stand_ins.ts";
 const STAND_INS = { jira: startJira, linear: startLinear };
 const DAYS = ["2026-03-01T09:00:00.000Z", "2026-03-02T09:00:00.000Z"];
 
-function contextOf(box) {
-  const repository = () => Promise.resolve({ host: "github.com", owner: "acme", name: "shop" });
+const FORGE_HOSTS = { gitlab: "gitlab.com", gitea: "git.example" };
+
+function contextOf(box, tracker = "github") {
+  const repository = () => Promise.resolve({ host: FORGE_HOSTS[tracker] ?? "github.com", owner: "acme", name: "shop" });
   return { host: box.host(), projectKey: "OPS", site: "acme.atlassian.net", repoPath: box.home, repository };
 }
 
@@ -22,6 +24,10 @@ Deno.test("each tracker recognises links to its own project's issues, and no oth
     "https://github.com/Acme/Shop/issues/45": { github: "45" },
     "https://github.com/acme/shop/pull/45": {},
     "https://github.com/acme/other/issues/45": {},
+    "https://gitlab.com/acme/shop/-/issues/46": { gitlab: "46" },
+    "https://gitlab.com/acme/shop/-/merge_requests/46": {},
+    "https://git.example/acme/shop/issues/47": { gitea: "47" },
+    "https://git.example/acme/shop/pulls/47": {},
     "https://jira.example/browse/ops-12?focusedCommentId=1": { jira: "OPS-12" },
     "https://acme.atlassian.net/jira/software/projects/OPS/boards/1?selectedIssue=OPS-3": { jira: "OPS-3" },
     "https://acme.atlassian.net/browse/DEVOPS-12": {},
@@ -30,7 +36,11 @@ Deno.test("each tracker recognises links to its own project's issues, and no oth
   };
   for (const [link, expected] of Object.entries(links)) {
     for (const [name, tracker] of Object.entries(TRACKERS)) {
-      assert.equal(await tracker.keyFromLink(contextOf(box), new URL(link)), expected[name] ?? null, `${name} ${link}`);
+      assert.equal(
+        await tracker.keyFromLink(contextOf(box, name), new URL(link)),
+        expected[name] ?? null,
+        `${name} ${link}`,
+      );
     }
   }
 });
