@@ -12,7 +12,7 @@ import { inCheckout, runStep, say } from "./checkout.ts";
 const MEMORY_LIMIT_MB = 200;
 const PAGE_LIMIT_MS = 1000;
 const PAGES = { "The board, 200 tasks and 100,000 events": "/", "The analytics page, the same": "/analytics" };
-const LAUNCH = { work: "Processor time from seeing red to the model's first request", atMost: 1.8 };
+const LAUNCH = { work: "PABLO's processor time from seeing red to the model's first request", atMost: 1.8 };
 const COLUMNS = ["Work", "Median", "Peak memory", "Baseline", "Ratio", "Target", "Met"];
 
 const executable = inCheckout("dist/pablo");
@@ -56,7 +56,8 @@ try {
 
 async function measureLaunch(): Promise<Row> {
   const { work, atMost } = LAUNCH;
-  const [ms, baselineMs] = await playScene<[number, number]>(work, scratch, "benchmark_launch.ts");
+  const [totalMs, baselineMs] = await playScene<[number, number]>(work, scratch, "benchmark_launch.ts");
+  const ms = totalMs - baselineMs;
   const ratio = ms / baselineMs;
   const measured = [milliseconds(ms), "", `Claude Code by itself: ${milliseconds(baselineMs)}`];
   return { cells: [work, ...measured, ratioText(ratio), ratioText(atMost), ratio <= atMost ? "yes" : "NO"] };

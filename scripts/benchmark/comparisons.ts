@@ -47,7 +47,12 @@ export async function comparisons(executable: string, homes: Homes, scratch: str
   const builtIn = builtInAgentSet(TRACKER_NAMES);
   const rulesync = {
     against: "rulesync",
-    baseline: await rulesyncWorkload(join(scratch, "rulesync"), homes.empty, builtIn),
+    baseline: await rulesyncWorkload(
+      join(scratch, "rulesync"),
+      homes.empty,
+      builtIn,
+      "claudecode,codexcli,copilot,opencode",
+    ),
   };
   const compile = async (count: number, atMost: number): Promise<Comparison> => {
     const top = join(scratch, `repository-${count}`);

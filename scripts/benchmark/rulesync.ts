@@ -10,8 +10,13 @@ import type { Environment, Workload } from "./measure.ts";
 const VERSION = "17.0.0";
 const OLDEST_NODE = 22;
 
-/** `rulesync generate` on the same prompts, for Claude Code, Copilot and OpenCode, into an empty folder. */
-export async function rulesyncWorkload(folder: string, env: Environment, set: AgentSet): Promise<Workload> {
+/** `rulesync generate` on the same prompts, into an empty folder. */
+export async function rulesyncWorkload(
+  folder: string,
+  env: Environment,
+  set: AgentSet,
+  targets = "claudecode,copilot,opencode",
+): Promise<Workload> {
   const program = join(npmPrefix("rulesync", VERSION), "node_modules/rulesync/dist/cli/index.js");
   if (!pathExists(program)) {
     say("Installing rulesync");
@@ -27,12 +32,12 @@ export async function rulesyncWorkload(folder: string, env: Environment, set: Ag
   for (const command of commands) write(`commands/${command.name}.md`, command);
   for (const skill of skills) write(`skills/${skill.name}/SKILL.md`, skill);
 
-  const flags = ["--targets", "claudecode,copilot,opencode", "--features", "subagents,commands,skills"];
+  const flags = ["--targets", targets, "--features", "subagents,commands,skills"];
   return {
     commands: [[await recentNode(), program, "generate", ...flags]],
     env,
     cwd: folder,
-    expects: new RegExp(`${agents.length * 3} subagent`, "i"),
+    expects: new RegExp(`${agents.length * targets.split(",").length} subagent`, "i"),
     prepare: () => removeAllBut(folder, ".rulesync"),
   };
 }

@@ -26,7 +26,7 @@ fi
 # The commands that are waited for most have all their code compiled once and cached. Code that was compiled with other
 # flags cannot be reused, and Deno reads through a whole cache at each start, so each has a cache of its own.
 case ${1-} in
-  internal:guard | internal:poll | internal:run | task:list) cache=deno-${1#*:} eager=,--no-lazy ;;
+  compile | internal:guard | internal:poll | internal:run | task:list) cache=deno-${1#*:} eager=,--no-lazy ;;
   *) cache=deno eager= ;;
 esac
 export PABLO_PORTABLE_PATH="$self" PABLO_USER_DENO_DIR="${PABLO_USER_DENO_DIR-${DENO_DIR-}}" DENO_DIR="$folder/$cache"

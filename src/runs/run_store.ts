@@ -8,7 +8,7 @@ import { isLocked } from "../platform/lock.ts";
 import { isFinal, oldestFirst, type Run, runSchema } from "./run.ts";
 
 /** `claim` exists once a supervisor has taken the run; `lock` is held for its life; `stop` asks it to end the run. */
-type RunFile = "run.json" | "prompt.txt" | "plan.md" | "claim" | "lock" | "stop";
+type RunFile = "run.json" | "prompt.txt" | "checks.json" | "plan.md" | "claim" | "lock" | "stop";
 
 export function runFolder(host: Host, runId: string): string {
   return join(host.paths.runs, runId);

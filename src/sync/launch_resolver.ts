@@ -19,7 +19,7 @@ export async function launchResolver(
     task.resolver_tried = { branch_sha: plan.tip, target_sha: plan.target.sha };
     task.rewrite = { ...rewriteOf(plan), run_id, conflict_files: files };
     saveTask(context.host, task);
-    fireLaunch(context, task, RESOLVER, resolverPrompt(context, task.branch, plan, files));
+    fireLaunch(context, task, RESOLVER, { prompt: resolverPrompt(context, task.branch, plan, files) });
     return true;
   }) ?? false;
 }

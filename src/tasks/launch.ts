@@ -1,11 +1,13 @@
 import { FALLBACK_BACKEND } from "../backends/registry.ts";
 import { AGENTS, type AnalystName, isAnalyst, isScript, type LaunchName } from "../domain/agent_name.ts";
+import type { PullRequest } from "../forges/pull_request.ts";
 import { wordsOfLink } from "../forges/words.ts";
 import { timestamp } from "../platform/clock.ts";
 import type { Host } from "../platform/host.ts";
 import { isFinal, newRunId } from "../runs/run.ts";
 import { logRunFinished } from "../runs/run_analytics.ts";
 import { createRun, isSupervised, readRun, readStoredRun, saveRun } from "../runs/run_store.ts";
+import { saveSeenChecks } from "../runs/seen_checks.ts";
 import { startRun } from "../runs/start_run.ts";
 import type { ProjectContext } from "./project_context.ts";
 import type { Launch, Task } from "./task.ts";
@@ -44,7 +46,12 @@ export function noteLaunch({ host, config }: ProjectContext, task: Task, agent: 
 }
 
 /** Writes the noted launch's run folder, unless it is there, and starts its supervisor. It does not wait. */
-export function fireLaunch(context: ProjectContext, task: Task, agent: LaunchName, prompt?: string): void {
+export function fireLaunch(
+  context: ProjectContext,
+  task: Task,
+  agent: LaunchName,
+  { prompt, pullRequest }: { prompt?: string; pullRequest?: PullRequest | null } = {},
+): void {
   const { host, config, project } = context;
   const launch = task.agent_launches[agent];
   if (!launch?.run_id) throw new Error(`No launch of ${agent} was noted`);
@@ -58,6 +65,7 @@ export function fireLaunch(context: ProjectContext, task: Task, agent: LaunchNam
     backend: launch.ade ?? FALLBACK_BACKEND,
     model: isScript(agent) ? null : project.models[agent],
   }, prompt ?? (isAnalyst(agent) ? PROMPTS[agent](task) : ""));
+  if (pullRequest && AGENTS[agent].context === "failed-checks") saveSeenChecks(host, run.run_id, pullRequest);
   startRun(host, run);
 }
 

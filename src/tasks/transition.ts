@@ -65,7 +65,7 @@ export async function transition(context: ProjectContext, before: Task, to: Stat
   saveTask(host, task);
   if (cause.by === "command") wakeWatcher(host);
   for (const hop of hops) logEvent(host, { project: task.project, type: "state_entered", branch: task.branch, ...hop });
-  for (const agent of launched) fireLaunch(context, task, agent);
+  for (const agent of launched) fireLaunch(context, task, agent, { pullRequest: pr });
   if (task.state !== before.state && hops.some((hop) => project.hooks.states.includes(hop.to))) {
     fireHook(host, project, { event: "transition", task, from: before.state, to: task.state });
   }

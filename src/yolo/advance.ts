@@ -128,5 +128,5 @@ function launchStep(
   task.yolo_step = step;
   task.yolo_stopped = undefined;
   saveTask(context.host, task);
-  fireLaunch(context, task, agent, prompt);
+  fireLaunch(context, task, agent, { prompt });
 }

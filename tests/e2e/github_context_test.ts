@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { FORGES } from "../../src/forges/registry.ts";
+import { saveSeenChecks } from "../../src/runs/seen_checks.ts";
 import { fetchContext } from "../../src/supervisor/context/fetch_context.ts";
 import { TRACKERS } from "../../src/trackers/registry.ts";
 import { testWithGitHub as test } from "../support/local_github/scenario.ts";
@@ -16,7 +17,7 @@ function contextFor(box, { address }, agent, task = {}) {
     project: { repo: { primary_branch: "main", primary_remote: "origin" }, ci: { ignore_checks: ["flaky"] } },
   };
   const record = { project: "shop", branch: "shop-1", worktree_path: box.root, issue: { key: "1" }, pr_number: 1 };
-  return fetchContext(context, agent, { ...record, ...task });
+  return fetchContext(context, agent, { ...record, agent_launches: {}, ...task });
 }
 
 function assertHolds(text, ...parts) {
@@ -119,4 +120,20 @@ test("a flood of feedback is cut so that the latest of each kind survives", asyn
   const context = await contextFor(box, shop, "pr-feedback");
   assertHolds(context, "review 110", "thread 110", "comment 110", "more pages");
   assert.ok(context.length <= 24_000);
+});
+
+test("ci-analyst is given the checks that launched it, unless its run has waited", async ({ box, shop }) => {
+  const pull = shop.openPullRequest("shop-1");
+  pull.check("unit", "FAILURE", { log: "Error: no hat" });
+  const forge = await FORGES.github.load();
+  const seen = await forge.fetchPullRequest({ host: box.host(), repository: shop.address }, 1);
+  pull.check("later", "FAILURE", { log: "Error: no coat" });
+  const task = { issue: null, agent_launches: { "ci-analyst": { run_id: "1" } } };
+  const contextAfter = (seconds) => {
+    saveSeenChecks(box.host({ now: () => new Date(Date.now() - seconds * 1000) }), "1", seen);
+    return contextFor(box, shop, "ci-analyst", task);
+  };
+
+  assertHolds(await contextAfter(0), "Failed checks (1)", "Error: no hat");
+  assertHolds(await contextAfter(60), "Failed checks (2)", "Error: no coat");
 });

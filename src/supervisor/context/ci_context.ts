@@ -1,7 +1,8 @@
 import { currentChecks } from "../../forges/checks.ts";
 import type { At, Forge } from "../../forges/forge.ts";
-import type { Check, PullRequest } from "../../forges/pull_request.ts";
+import type { Check } from "../../forges/pull_request.ts";
 import { summaryOf } from "../../platform/errors.ts";
+import type { SeenChecks } from "../../runs/seen_checks.ts";
 import { paragraphs, section, truncate } from "./bounded_text.ts";
 import type { CuedLine } from "./rank_lines.ts";
 import { differencesFrom, excerptOf, failAlike, LogReducer } from "./reduce_log.ts";
@@ -16,7 +17,7 @@ const DIFFERENCES_LIMIT = 1200;
 export async function describeFailedChecks(
   forge: Forge,
   at: At,
-  { checks, checksError }: PullRequest,
+  { checks, checksError }: SeenChecks,
   ignoredChecks: readonly string[],
 ): Promise<string> {
   if (checksError) return `The checks could not be read: ${checksError}`;

@@ -3,6 +3,7 @@ import { reachForge } from "../../forges/forge.ts";
 import { wordsOfLink } from "../../forges/words.ts";
 import { summaryOf } from "../../platform/errors.ts";
 import { printable } from "../../platform/printable.ts";
+import { readSeenChecks } from "../../runs/seen_checks.ts";
 import type { ProjectContext } from "../../tasks/project_context.ts";
 import type { Task } from "../../tasks/task.ts";
 import { paragraphs, truncate } from "./bounded_text.ts";
@@ -80,7 +81,9 @@ function feedback(describe: typeof describeFeedback): Part {
 async function failedChecks(context: ProjectContext, task: Task): Promise<string> {
   if (task.pr_number === null) return "";
   const { forge, at } = await reachForge(context);
-  const pullRequest = await forge.fetchPullRequest(at, task.pr_number);
+  const runId = task.agent_launches["ci-analyst"]?.run_id;
+  const seen = runId ? readSeenChecks(context.host, runId) : null;
+  const pullRequest = seen ?? await forge.fetchPullRequest(at, task.pr_number);
   const { number, url, headSha: head, baseBranch: base } = pullRequest;
   return paragraphs(
     `${wordsOfLink(url).Numbered(number)}: ${url}\nHead commit: ${head}\nBase branch: ${base}`,
