@@ -35,6 +35,7 @@ export type ActionName =
   | "resume"
   | "sync"
   | "apply"
+  | "checked"
   | "yolo-on"
   | "yolo-off"
   | "restore";

@@ -42,6 +42,8 @@ export interface InboxEntry {
   /** The first of its ten ports. */
   port: number | null;
   close_blocked: string | null;
+  /** What the conflict resolver wants checked. Absent when there is nothing. */
+  resolver_doubt?: string;
   worktree_path: string;
   state_entered_at: string;
   created_at: string;
@@ -152,6 +154,7 @@ function entryOf(situation: Situation): InboxEntry {
     stack: situation.stack ?? null,
     port: task.port ?? null,
     close_blocked: task.close_blocked ?? null,
+    ...task.resolver_doubt ? { resolver_doubt: task.resolver_doubt } : {},
     worktree_path: task.worktree_path,
     state_entered_at: task.state_entered_at,
     created_at: task.created_at,

@@ -144,6 +144,12 @@ Deno.test(
     const again = await box.pablo(/send it again with: pablo (.*)/.exec(stderr)[1].split(" "));
     assert.ok(again.stdout.includes("- Put the hat in `cart.ts`"), again.stdout);
     assert.doesNotMatch(again.stderr, /send it again/);
+
+    // Claude Code saves a session under its id. With no newer plan, that session goes on.
+    const [, session] = /--session-id\n(.*)/.exec(again.stdout);
+    box.write(join(box.home, ".claude/projects/shop", `${session}.jsonl`), "");
+    assert.equal(await box.pabloOk(["task:work", branch]), `--resume\n${session}`);
+    assert.match(await box.pabloOk(["task:work", "--blank", branch]), new RegExp(`^--session-id\\n(?!${session})`));
   },
 );
 

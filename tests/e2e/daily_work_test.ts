@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pathExists, readText } from "../../src/platform/files.ts";
 import { addToPath } from "../../src/install/path_block.ts";
 import { portsInUse } from "../../src/tasks/ports.ts";
+import { startServer } from "../support/browser.ts";
 import { eventually, needs, PABLO } from "../support/sandbox.ts";
 import { openShop } from "../support/shop.ts";
 import { openTerminal } from "../support/tmux.ts";
@@ -112,4 +113,16 @@ Deno.test("issues start together, answer to their numbers, and show as a stack",
   assert.equal(wasMerged(), false);
   await box.pabloOk(["system:repair-merge-flags"]);
   assert.equal(wasMerged(), true);
+});
+
+Deno.test("the earlier tool's attach and web -p work", needs("gh"), async () => {
+  await using shop = await openShop();
+  const { box, checkout } = shop;
+  const cwd = join(box.root, "by-hand");
+  await box.git(checkout.path, "worktree", "add", "--quiet", "-b", "by-hand", cwd);
+  await box.pabloOk(["attach", "in-progress"], { cwd });
+  assert.equal(shop.record("by-hand").state, "in-progress");
+
+  const { url } = await startServer(box, ["web"], ["-p", "0"]);
+  assert.match(await (await fetch(url)).text(), /by-hand/);
 });

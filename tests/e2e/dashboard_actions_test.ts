@@ -297,6 +297,13 @@ Deno.test(
     await confirm(dialog, "The task is up to date");
     assert.ok(pathExists(join(worktree, "news.txt")));
 
+    seedTask(box.data(), { ...await recordOf(box, branch), resolver_doubt: "the order of <hats>" });
+    await page.reload();
+    await press("Mark as checked");
+    await dialog.getByText("the order of <hats>").waitFor();
+    await confirm(dialog, "It has left the inbox");
+    assert.equal((await recordOf(box, branch)).resolver_doubt, undefined);
+
     const pull = shop.openPullRequest(branch);
     pull.check("unit", "CANCELLED");
     pull.review("reviewer", "CHANGES_REQUESTED");

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { pathExists, readText, removePath } from "../../src/platform/files.ts";
 import { tryLock } from "../../src/platform/lock.ts";
+import { findProgram } from "../../src/platform/program.ts";
 import { eventually, needs, PABLO } from "../support/sandbox.ts";
 import { openShop } from "../support/shop.ts";
 
@@ -109,4 +110,21 @@ Deno.test("a killed dispatcher leaves no lock, whatever pid its file names", nee
   assert.equal((await watching.output()).code, 130);
   bystander.kill("SIGKILL");
   assert.equal((await bystander.output()).signal, "SIGKILL");
+});
+
+Deno.test("with dispatch.poll_concurrency at 1, projects take turns", needs("gh"), async () => {
+  await using shop = await openShop({ config: { dispatch: { poll_concurrency: 1 } } });
+  const { box, github } = shop;
+  box.standIn("opencode", "echo 2.2.5");
+  const harbor = await box.createRepository("harbor");
+  github.addRepository("acme/harbor", harbor);
+  box.writeProject(harbor);
+  // Each fetch lasts long enough for another project's to begin beside it.
+  const slowFetch =
+    'case " $* " in *" fetch "*) printf "(" >>"$HOME/turns"; sleep 1; printf ")" >>"$HOME/turns" ;; esac';
+  box.standIn("git", `${slowFetch}\nexec ${findProgram(box.host(), "git")} "$@"`);
+
+  await box.pabloOk(["system:dispatch"]);
+
+  assert.match(readText(join(box.home, "turns")), /^(\(\)){2,}$/);
 });

@@ -17,8 +17,8 @@ export function startDashboard(box, args = []) {
 }
 
 /** Runs a command that serves, on a free port, until the sandbox is disposed of or `stop` is called. */
-export async function startServer(box, args) {
-  const child = box.spawn([PABLO, ...args, "--port=0"]);
+export async function startServer(box, args, port = ["--port=0"]) {
+  const child = box.spawn([PABLO, ...args, ...port]);
   const stderr = new Response(child.stderr).text();
   let stopped;
   const stop = () =>

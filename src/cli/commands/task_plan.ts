@@ -4,7 +4,7 @@ import { incompleteNotice } from "../../domain/plan_sections.ts";
 import { printable } from "../../platform/printable.ts";
 import { applyCommand, noPlanError, noRunError, planOf } from "../../tasks/agents/plan.ts";
 import { waitForRuns } from "../../tasks/agents/wait_for_runs.ts";
-import { saveTask, withTask } from "../../tasks/task_store.ts";
+import { dismissDoubt } from "../../tasks/dismiss_doubt.ts";
 import { chosenTask } from "../chosen_task.ts";
 import type { Call } from "../command.ts";
 import { withProgress } from "../with_progress.ts";
@@ -21,9 +21,7 @@ export async function run(call: Call): Promise<void> {
   const result = planOf(host, task, agent);
   if (!result) throw noRunError(task, agent);
   if (call.wantsJson) terminal.printJson(result);
-  if (result.agent === RESOLVER && task.resolver_doubt) {
-    await withTask(host, task, (fresh) => saveTask(host, { ...fresh, resolver_doubt: undefined }));
-  }
+  if (result.agent === RESOLVER && task.resolver_doubt) await dismissDoubt(host, task, task.resolver_doubt);
   if (result.plan === null) throw noPlanError(result);
   if (call.wantsJson) return;
   terminal.write(printable(result.plan));

@@ -2,6 +2,7 @@ import type { ActionName } from "../links.ts";
 import type { Action } from "./action.tsx";
 import { APPLY, RELAUNCH, STOP } from "./agents.tsx";
 import { CLOSE_TASK } from "./close_task.tsx";
+import { DISMISS_DOUBT } from "./dismiss_doubt.tsx";
 import { FORCE_STATE } from "./force_state.tsx";
 import { NEW_TASK } from "./new_task.tsx";
 import { PAUSE, RESUME } from "./pause.tsx";
@@ -25,6 +26,7 @@ export const ACTIONS: Record<ActionName, Action> = {
   "resume": RESUME,
   "sync": SYNC_TASK,
   "apply": APPLY,
+  "checked": DISMISS_DOUBT,
   "yolo-on": YOLO_ON,
   "yolo-off": YOLO_OFF,
   "restore": RESTORE_TASK,

@@ -16,6 +16,7 @@ export const BUTTONS: Record<ButtonName, { label: string; icon: IconName }> = {
   "resume": { label: "Resume", icon: "play" },
   "sync": { label: "Sync this task", icon: "sync" },
   "apply": { label: "Apply the patch", icon: "diff" },
+  "checked": { label: "Mark as checked", icon: "check" },
   "yolo-on": { label: "Turn yolo on", icon: "play" },
   "yolo-off": { label: "Turn yolo off", icon: "stop" },
   "restore": { label: "Restore", icon: "history" },

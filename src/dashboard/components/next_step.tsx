@@ -20,9 +20,11 @@ export const NextStep: FC<{ entry: InboxEntry; command: string }> = ({ entry, co
   const options = { only: argument.match(/^--only=(.+)/)?.[1], state: name === "force-state" ? argument : undefined };
   // Any other program is the forge's own, which opens the pull request.
   const url = program === "pablo" ? null : entry.pr?.url;
+  const doubt = verb === "task:plan" ? entry.resolver_doubt : undefined;
   return (
     <>
       {name && <ActionButton name={name} task={entry} options={options} />}
+      {doubt && <ActionButton name="checked" task={entry} options={{ doubt }} />}
       {url && isWebAddress(url) && <a class="button small" href={url} target="_blank" rel="noreferrer">Open</a>}
       <Command text={command} />
     </>
