@@ -5,7 +5,7 @@ import { STATE_NAMES } from "../../src/domain/state_name.ts";
 import { readJson, readText } from "../../src/platform/files.ts";
 import { useReadyTools } from "../support/installation.ts";
 import { layOutHome, offersOf } from "../support/release_offers.ts";
-import { Sandbox } from "../support/sandbox.ts";
+import { needs, Sandbox } from "../support/sandbox.ts";
 import { needsSystemd, useSystemd } from "../support/service_managers.ts";
 
 const fixture = (name) => inCheckout("tests/fixtures/release_1", name);
@@ -19,6 +19,7 @@ async function assertOpensWhole(box) {
     const stored = JSON.parse(HOME[`.pablo/state/shop/${branch}.json`].replaceAll("@ROOT@", box.root));
     const { worktree_path: _, ...fields } = stored;
     assert.partialDeepStrictEqual(readJson(box.data(`state/shop/${branch}.json`)), fields);
+    assert.partialDeepStrictEqual(await box.pabloJson(["task:info", branch]), fields);
   }
   assert.match(await box.pabloOk(["task:plan", "shop-in-progress"]), /The plan\./);
   assert.match(await box.pabloOk(["task:history", "shop-draft"]), /in-progress.*draft/s);
@@ -31,14 +32,18 @@ function releasedBox() {
   return box;
 }
 
-Deno.test("the first release's home folder opens whole, and all that it offered is still offered", async () => {
-  await using box = releasedBox();
-  layOutHome(box, HOME);
-  await assertOpensWhole(box);
-  const offered = new Set(await offersOf(box));
-  const promised = readText(fixture("offers.txt")).trimEnd().split("\n");
-  assert.deepEqual(promised.filter((line) => !offered.has(line)), []);
-});
+Deno.test(
+  "the first release's home folder opens whole, and all that it offered is still offered",
+  needs("gh", "rg"),
+  async () => {
+    await using box = releasedBox();
+    layOutHome(box, HOME);
+    await assertOpensWhole(box);
+    const offered = new Set(await offersOf(box));
+    const promised = readText(fixture("offers.txt")).trimEnd().split("\n");
+    assert.deepEqual(promised.filter((line) => !offered.has(line)), []);
+  },
+);
 
 Deno.test("the first release's backup is restored whole", async () => {
   await using box = releasedBox();
