@@ -1,5 +1,6 @@
 import { differs } from "../compiler/plan_folder.ts";
 import { type Compilation, compileSources } from "../compiler/repository/compile_sources.ts";
+import { ignoredOutputWarning } from "../compiler/repository/ignored_files.ts";
 import { findRepository, type LoadedRepository } from "../compiler/repository/load_repository.ts";
 import { planRepository } from "../compiler/repository/plan_repository.ts";
 import { inOrder, type SourceProblem } from "../compiler/repository/problem.ts";
@@ -25,7 +26,7 @@ export async function checkRepository(host: Host): Promise<Diagnosis[]> {
   const compilation = await compileSources(repository, repository.settings);
   if (compilation.problems.length > 0) return asFailures("sources", compilation.problems);
   const rest = await Promise.all([
-    checkDrift(repository.top, compilation),
+    checkDrift(host, repository.top, compilation),
     checkPabloOnPath(host, compilation),
     ...repository.settings.targets.map((target) => checkTrust(host, repository.top, target)),
   ]);
@@ -44,13 +45,16 @@ function describeSources({ sources, settings }: LoadedRepository): Diagnosis {
   return ok("sources", `${counts.join(", ")}, for ${settings.targets.join(", ")}`);
 }
 
-async function checkDrift(top: string, compilation: Compilation): Promise<Diagnosis[]> {
+async function checkDrift(host: Host, top: string, compilation: Compilation): Promise<Diagnosis[]> {
   const name = "compiled files";
   const { files, problems } = await planRepository(top, compilation);
   if (problems.length > 0) return asFailures(name, problems);
   const changed = files.filter(differs).map(({ path }) => path);
-  if (changed.length === 0) return [ok(name, "up to date")];
-  return [fail(name, `out of date: ${abridged(changed, MOST_NAMED)}`, "Run pablo compile, and commit the result.")];
+  if (changed.length > 0) {
+    return [fail(name, `out of date: ${abridged(changed, MOST_NAMED)}`, "Run pablo compile, and commit the result.")];
+  }
+  const ignored = await ignoredOutputWarning(host, top, compilation);
+  return [ignored ? warn(name, ignored.message, ignored.hint) : ok(name, "up to date")];
 }
 
 async function checkPabloOnPath(host: Host, { files }: Compilation): Promise<Diagnosis[]> {

@@ -27,6 +27,22 @@ Deno.test("the example compiles for every target from a subfolder, and checks in
   assert.deepEqual(listFolder(box.home), []);
 });
 
+Deno.test("compile and the doctor warn of compiled files that git ignores, unless their source is personal", async () => {
+  await using box = new Sandbox();
+  const cwd = await initialised(box);
+  box.write(join(cwd, ".pablo/agents/mine.md"), source("Mine."));
+  box.write(join(cwd, ".gitignore"), ".claude\nmine.*\n");
+  const warning = /git ignores these compiled files.*: \.claude\/agents\/reviewer\.md\n.*git add --force/;
+  const compiled = await box.pablo(["compile"], { cwd });
+  assert.match(compiled.stderr, warning);
+  assert.equal(compiled.code, 0);
+  assert.match((await box.pablo(["doctor"], { cwd })).stdout, warning);
+
+  await box.git(cwd, "add", "--force", ".claude/agents/reviewer.md");
+  box.write(join(cwd, REVIEWER), source("New."));
+  assert.equal((await box.pablo(["compile"], { cwd })).stderr, "");
+});
+
 Deno.test("compile:init replaces nothing", async () => {
   await using box = new Sandbox();
   const cwd = await initialised(box);

@@ -9,6 +9,7 @@ import { applyPlans, lockFolder } from "../apply_plans.ts";
 import { differs, type PlannedFile } from "../plan_folder.ts";
 import { worthReporting } from "../report.ts";
 import { compileSources, type TargetResult } from "./compile_sources.ts";
+import { ignoredOutputWarning } from "./ignored_files.ts";
 import { loadRepository } from "./load_repository.ts";
 import { MANIFEST_FILE, readManifest } from "./manifest.ts";
 import { planRepository } from "./plan_repository.ts";
@@ -50,6 +51,8 @@ export async function compileRepository(host: Host, top: string, { check = false
     if (readText(join(top, MANIFEST_FILE)) !== manifest) plan = await planRepository(top, compilation);
     if (plan.problems.length > 0) return failed(plan.problems);
     applyPlans([{ folder: top, files: plan.files }], (_, path) => keepCopy(host, top, path));
+    const ignored = await ignoredOutputWarning(host, top, compilation);
+    if (ignored) host.warn(`${ignored.message}\n${ignored.hint}`);
   }
   return { results: compilation.results, files: worthReporting(plan.files, MANIFEST_FILE), problems: [] };
 }

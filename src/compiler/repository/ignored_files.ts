@@ -3,7 +3,9 @@ import { GitError, runGit } from "../../git/git.ts";
 import { isDirectory, isInside, listFolder, pathExists, realPath, unlessUnreadable } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { abridged } from "../../platform/wording.ts";
-import { isInRepository } from "./top.ts";
+import type { Compilation } from "./compile_sources.ts";
+import { MANIFEST_FILE } from "./manifest.ts";
+import { isInRepository, SETTINGS_FILE } from "./top.ts";
 
 const MOST_NAMED = 3;
 
@@ -38,6 +40,31 @@ export function ofSharedSkills(ignored: ReadonlySet<string>): Set<string> {
 
 export function ignoredNote(paths: readonly string[]): string {
   return `Not copied, since git ignores it: ${abridged(paths, MOST_NAMED)}`;
+}
+
+/**
+ * A warning if git ignores what was compiled, as with a line ".claude" in .gitignore. Files whose source is ignored too
+ * are personal, and meant to be.
+ */
+export async function ignoredOutputWarning(
+  host: Host,
+  top: string,
+  { files, sharedLists }: Compilation,
+): Promise<{ message: string; hint: string } | null> {
+  if (!isInCheckout(top)) return null;
+  const serveAll = [MANIFEST_FILE, ...sharedLists.filter(({ entries }) => entries.length > 0).map(({ path }) => path)];
+  const outputs = [...files, ...serveAll.map((path) => ({ path, source: SETTINGS_FILE }))];
+  const stdin = [...new Set(outputs.flatMap(({ path, source }) => [path, source]))].join("\0");
+  // Only advice, so a git that is missing or cannot tell fails nothing.
+  const answer = await runGit(host, top, ["check-ignore", "-z", "--stdin"], { stdin }).catch(() => null);
+  const ignored = new Set(answer?.stdout.split("\0"));
+  const lost = outputs.filter(({ path, source }) => ignored.has(path) && !ignored.has(source)).map(({ path }) => path);
+  if (lost.length === 0) return null;
+  const named = abridged([...new Set(lost)].sort(), MOST_NAMED);
+  return {
+    message: `git ignores these compiled files, so teammates and CI will not get them: ${named}`,
+    hint: "Add them with git add --force, or remove the rule that git check-ignore --verbose shows.",
+  };
 }
 
 /** A package in a skill's node_modules may bring skills of its own. */
