@@ -6,7 +6,9 @@ import { COMMAND_GROUPS } from "./command_groups.ts";
 import { type CommandLine, optionsOf, type OptionValues, recordOption } from "./option_values.ts";
 import type { Terminal } from "./terminal.ts";
 
-const FIRST_STEPS = [
+const COMPILER_STEPS = ["pablo compile:import", "pablo compile"];
+
+const TASK_STEPS = [
   "pablo project:new",
   "pablo task:start 45",
   "pablo task:plan --wait <branch>",
@@ -48,7 +50,10 @@ function refuseHalfName([first = "", second]: readonly string[]): void {
 
 function rootCommand(terminal: Terminal): Command {
   return new Command("pablo")
-    .description("Gives each task a git worktree, follows its pull request, and has a plan ready at every turn.")
+    .description(
+      "Compiles your team's agents for each agent program. Gives each task a git worktree, follows its pull request, " +
+        "and has a plan ready when CI, review or QA fails.",
+    )
     .version(`pablo ${VERSION}`, "-V, --version", "print the version")
     .helpOption("-h, --help", "show help")
     .helpCommand(false)
@@ -64,7 +69,8 @@ function rootCommand(terminal: Terminal): Command {
       writeErr: (text) => terminal.note(text.trimEnd()),
       outputError: (text, write) => write(text.replace(/^error: /, "pablo: ")),
     })
-    .addHelpText("after", examplesSection("First steps:", FIRST_STEPS));
+    .addHelpText("after", examplesSection("First steps with a task:", TASK_STEPS))
+    .addHelpText("after", examplesSection("First steps with your team's agents:", COMPILER_STEPS));
 }
 
 function declare(program: Command, name: string, { title, hidden }: { title: string; hidden?: boolean }): Command {

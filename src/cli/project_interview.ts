@@ -1,5 +1,6 @@
 import { inspectRepository, type RepositoryFacts } from "../config/inspect_repository.ts";
 import type { KeyName } from "../config/keys.ts";
+import { loadConfig } from "../config/load_config.ts";
 import { answerProblem, inheritedValue, type ProjectAnswers, tidyAnswer } from "../config/new_project.ts";
 import { FORGE_NAMES, isForgeName } from "../domain/forge_name.ts";
 import { PROJECT_TYPES } from "../domain/project_type.ts";
@@ -9,6 +10,8 @@ import { locateRemote } from "../forges/locate_repository.ts";
 import { FORGES } from "../forges/registry.ts";
 import { wordsOf } from "../forges/words.ts";
 import { PabloError, UsageError } from "../platform/errors.ts";
+import { pathExists, realPath } from "../platform/files.ts";
+import type { Host } from "../platform/host.ts";
 import type { Call } from "./command.ts";
 
 export interface TextQuestion {
@@ -49,7 +52,7 @@ export async function interviewForProject(call: Call, respondent: Respondent): P
     const answer = call.text(flag) ?? await respondent.text({ message, suggestion, problemWith });
     const problem = problemWith(answer);
     if (!problem) return tidyAnswer(key, answer, FORGES[forge].hasSubgroups);
-    const hint = flag === "name" ? "Choose another: pablo project:new <name>" : `Give another with --${flag}.`;
+    const hint = flag === "name" ? await adviceOnName(host, repository.path) : `Give another with --${flag}.`;
     throw new PabloError(`Cannot use "${answer}" as the project's ${key}: ${problem}`, { hint });
   }
 
@@ -109,4 +112,12 @@ export async function interviewForProject(call: Call, respondent: Respondent): P
   if (hasQa) await fill("failure-signal", "testing.failure_signal", `${signal} that means QA failed (optional)`);
   await fill("branch-prefix", "branch_prefix", "Branch prefix, such as me/ (optional)");
   return answers;
+}
+
+/** Whoever runs the command twice in one checkout needs no second project. */
+async function adviceOnName(host: Host, checkout: string): Promise<string> {
+  const { projects } = await loadConfig(host);
+  const existing = projects.find(({ repo }) => pathExists(repo.path) && realPath(repo.path) === checkout);
+  if (!existing) return "Choose another: pablo project:new <name>";
+  return `This checkout is already the project "${existing.name}". To change its settings, edit ${existing.file}.`;
 }

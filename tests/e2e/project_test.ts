@@ -80,6 +80,16 @@ Deno.test("a project's tracker enters the agents with project:new and leaves wit
   assert.ok(pathExists(join(path, "README.md")));
 });
 
+Deno.test("project:new, run again, says that the checkout is a project already", async () => {
+  await using box = new Sandbox();
+  const { path: cwd } = await box.createRepository();
+  await box.pabloOk(["project:new"], { cwd });
+  const { code, stderr } = await box.pablo(["project:new"], { cwd });
+  assert.match(stderr, /This checkout is already the project "shop"/);
+  assert.equal(code, 1);
+  assert.deepEqual(projectFiles(box), ["shop.yaml"]);
+});
+
 Deno.test("project:new refuses what would not work, and writes nothing", async () => {
   await using box = new Sandbox();
   const { path } = await box.createRepository();
