@@ -1,13 +1,12 @@
 // deno task install [the flags of pablo system:install]
-import { messageOf } from "../src/platform/errors.ts";
-import { inCheckout, runStep, say } from "./checkout.ts";
+import { inCheckout, say } from "./checkout.ts";
 
-try {
-  say("Building PABLO");
-  await runStep(Deno.execPath(), ["task", "build"]);
-  const install = new Deno.Command(inCheckout("dist/pablo"), { args: ["system:install", "--guided", ...Deno.args] });
-  Deno.exitCode = (await install.spawn().status).code;
-} catch (error) {
-  say(messageOf(error));
-  Deno.exitCode = 1;
+say("Building PABLO");
+// The build prints for itself, so that its notice of a fallback to the portable form is seen.
+Deno.exitCode = await show(Deno.execPath(), ["task", "--quiet", "build"], { cwd: inCheckout(), stdin: "null" }) ||
+  await show(inCheckout("dist/pablo"), ["system:install", "--guided", ...Deno.args]);
+
+/** Runs a program on this terminal, and returns its exit code. */
+async function show(program: string, args: string[], options: Deno.CommandOptions = {}): Promise<number> {
+  return (await new Deno.Command(program, { args, ...options }).spawn().status).code;
 }
