@@ -13,9 +13,15 @@ export function tokensIn(messages: readonly ModelMessage[]): number {
   return messages.reduce((sum, message) => sum + JSON.stringify(message).length, 0) / CHARACTERS_PER_TOKEN;
 }
 
+/** Providers share no code for it, and each has its own words. */
+const TOO_LONG = [
+  /HTTP 413|context[ _](length|window|size|limit)|too many (input )?tokens|token limit/i,
+  /(prompt|input) (is )?too long|reduce the length|max(imum)?[ _](allowed )?(prompt|input|model)[ _]len/i,
+  /\b(prompt|inputs?|request)\b.{0,60}(exceeds the (maximum|limit)|more than max tokens|less than [\d,]+ tokens)/i,
+];
+
 export function soundsTooLong(complaint: string): boolean {
-  return /HTTP 413|context[ _](length|window|size|limit)|(prompt|input) is too long|too many (input )?tokens|exceeds the maximum number of tokens/i
-    .test(complaint);
+  return TOO_LONG.some((words) => words.test(complaint));
 }
 
 /**

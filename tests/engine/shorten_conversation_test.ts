@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { soundsTooLong } from "../../src/engine/shorten_conversation.ts";
 import { Harness } from "./harness.ts";
 
 const FILES = { big: `${"word ".repeat(20)}\n`.repeat(100) };
@@ -24,4 +25,20 @@ Deno.test("a provider's refusal of a long request shortens it, and no call loses
     assert.deepEqual(messages.flatMap(({ tool_call_id = [] }) => tool_call_id), calls);
   }
   assert.equal((await h.run([tooLong])).error.code, "provider_error");
+});
+
+Deno.test("a refusal for length is known in each provider's words, and no other is taken for one", () => {
+  const tooLong = [
+    "prompt is too long: 213000 tokens > 200000 maximum",
+    "The input token count (1200000) exceeds the maximum number of tokens allowed (1048576)",
+    "This model's maximum prompt length is 131072 but the request contains 140000 tokens",
+    "Please reduce the length of the messages or completion",
+    "tokens in request more than max tokens allowed",
+    "Your request exceeded model token limit: 262144",
+    "The decoder prompt (length 9000) is longer than the maximum model length of 8192",
+    "prompt token count of 70000 exceeds the limit of 64000",
+    "`inputs` must have less than 4096 tokens",
+  ];
+  const others = ["Invalid schema for function 'read'", "No credit left", "max_tokens exceeds the limit of 8192"];
+  assert.deepEqual([...tooLong, ...others].filter(soundsTooLong), tooLong);
 });
