@@ -145,6 +145,27 @@ Deno.test("a server that hangs, dies or floods is ended with its children", asyn
   assert.deepEqual(listFolder(join(box.root, "traces")), []);
 });
 
+Deno.test("a run says why a server is of no use, and which rules name no tool", async () => {
+  await using box = new Sandbox();
+  await using remote = serveRecords();
+  await using model = new ScriptedModel({ answer: "Done" });
+  await using other = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
+    if (request.url.endsWith("/locked")) return new Response(null, { status: 401 });
+    return Response.json({ jsonrpc: "2.0", id: (await request.json()).id, result: {} });
+  });
+  const gone = serveRecords();
+  await gone[Symbol.asyncDispose]();
+  const base = `http://127.0.0.1:${other.addr.port}`;
+  const urls = { locked: `${base}/locked`, odd: base, gone: gone.url, remote: remote.url };
+  const servers = Object.fromEntries(Object.entries(urls).map(([name, url]) => [name, { transport: "http", url }]));
+  const deny = ["remote/erase", "remote/eraze", "remot/*", "*/drop", "remote/drop*", "locked/read"]
+    .map((name) => ({ value: `mcp/${name}` }));
+  const config = deploy(box, model, { mcp: { servers, policies: [{ tools: { default: "allow", deny } }] } });
+  const { stderr } = await box.pablo(["run", "Go", ...config]);
+  assert.match(stderr, /"locked".*HTTP 401\n.*"odd".*not valid MCP.*\n.*"gone".*refused/);
+  assert.deepEqual(stderr.match(/(?<=No tool is named ")[^"]+/g), ["mcp/remote/eraze", "mcp/remot/*"]);
+});
+
 /** Never answers, and outlives a SIGTERM. */
 const STUBBORN = {
   transport: "stdio",

@@ -58,9 +58,23 @@ export async function startServers(
   });
   const endAll = async (): Promise<void> => void await Promise.all(running.map((server) => server.end()));
   const servers = await Promise.all(starts);
-  if (!stop.signal.aborted) return { servers, [Symbol.asyncDispose]: endAll };
-  await endAll();
-  throw new SetupError("cancelled", "Cancelled while the MCP servers were starting");
+  if (stop.signal.aborted) {
+    await endAll();
+    throw new SetupError("cancelled", "Cancelled while the MCP servers were starting");
+  }
+  for (const rule of idleRules(plan, servers)) host.warn(`No tool is named "${rule}", so its rule does nothing`);
+  return { servers, [Symbol.asyncDispose]: endAll };
+}
+
+/** The rules that spell out a server or a tool that is not there. A misspelt deny would let the real one through. */
+function idleRules({ options }: RunPlan, servers: StartedServer[]): string[] {
+  const rules = options.mcp.policies.flatMap(({ tools }) => [...tools.allow, ...tools.deny]);
+  return [...new Set(rules.map(({ value }) => value))].filter((rule) => {
+    const [, name = ""] = rule.split("/");
+    const server = servers.find((one) => one.name === name);
+    if (!server) return !name.includes("*");
+    return !server.error && !rule.includes("*") && !server.tools.some(({ resource }) => `mcp/${resource}` === rule);
+  });
 }
 
 function openLink(host: Host, options: ServerOptions, { plan, credentials, keys }: ServerSetting): ServerLink {

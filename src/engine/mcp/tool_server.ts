@@ -1,5 +1,7 @@
 // @ts-types="@modelcontextprotocol/sdk/client/index"
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+// @ts-types="@modelcontextprotocol/sdk/client/streamableHttp"
+import { StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 // @ts-types="@modelcontextprotocol/sdk/types"
 import {
   type CallToolResult,
@@ -8,6 +10,7 @@ import {
   McpError,
   type Tool as ListedTool,
 } from "@modelcontextprotocol/sdk/types.js";
+import * as z from "zod";
 import { SECOND_MS } from "../../platform/clock.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { type Host, startTimer } from "../../platform/host.ts";
@@ -73,11 +76,25 @@ export class ToolServer {
     } catch (error) {
       // An error that the server itself sent leaves it fit for the next call.
       if (!(error instanceof McpError)) await link.end();
-      throw new Error(cause ?? link.failure ?? messageOf(error));
+      throw new Error(cause ?? link.failure ?? describeFailure(error));
     } finally {
       signal?.removeEventListener("abort", cancel);
     }
   }
+}
+
+/** The SDK's own messages leave out the status and the network's cause, and list a schema's issues as JSON. */
+function describeFailure(error: unknown): string {
+  if (error instanceof z.core.$ZodError) {
+    const [issue] = error.issues;
+    return `its answer is not valid MCP, at "${issue?.path.join(".")}": ${issue?.message}`;
+  }
+  const message = messageOf(error);
+  if (error instanceof StreamableHTTPError && error.code && error.code > 0) {
+    const said = message.replace(/^Streamable HTTP error: (Error POSTing to endpoint:)?/, "").trim();
+    return `it answered with HTTP ${error.code}${said && `: ${said}`}`;
+  }
+  return error instanceof TypeError && error.cause ? `${message}: ${messageOf(error.cause)}` : message;
 }
 
 async function listTools(client: Client, link: ServerLink): Promise<ListedTool[]> {
