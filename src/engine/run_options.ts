@@ -1,14 +1,23 @@
 // The settings of `run`, `tui` and `acp`, which flags and a deployment's TOML both fill.
 import * as z from "zod";
+import { isTable } from "./dotted_keys.ts";
 import { PROVIDER_NAMES, REASONING_EFFORTS } from "./model/providers.ts";
 
 /** Without a dot, so that a dotted key has one reading. */
-export const SettingName = z.string().regex(/^[A-Za-z_][\w-]*$/, "a name holds letters, digits, _ and -");
+export const SettingName = z.string().regex(
+  /^[A-Za-z_][\w-]*$/,
+  "a name holds letters, digits, _ and -, and starts with a letter",
+);
+
+/** Stricter, so that most keys pasted here are refused instead of being printed as a variable to set. */
+const VariableName = z.string().regex(/^[A-Za-z_]\w*$/, "it takes a variable's name, never a secret");
 
 export const Location = z.discriminatedUnion("base", [
   z.strictObject({ base: z.literal("binding"), name: SettingName, path: z.string() }),
   z.strictObject({ base: z.enum(["config", "source", "workspace"]), path: z.string() }),
-]);
+], {
+  error: ({ input }) => isTable(input) ? undefined : 'a path is a table, such as { base = "config", path = "folder" }',
+});
 
 const Milliseconds = z.int().min(1).max(86_400_000);
 const CallLimit = z.union([z.int().min(0), z.literal("unlimited")], 'it takes a whole number or "unlimited"');
@@ -42,7 +51,7 @@ const Server = z.discriminatedUnion("transport", [
 const ToolRules = z.array(z.strictObject({
   id: z.string().optional(),
   value: z.string().regex(/^mcp\/(\*|[^/]+\/.+)$/, 'it takes "mcp/<server>/<tool>"'),
-})).default([]);
+}, 'a rule is a table, such as { value = "mcp/<server>/<tool>" }')).default([]);
 
 const ToolPolicy = z.strictObject({
   tools: z.strictObject({ default: z.enum(["allow", "deny"]).default("deny"), allow: ToolRules, deny: ToolRules }),
@@ -84,7 +93,7 @@ export const RunOptions = z.strictObject({
   }).prefault({}),
   mcp: z.strictObject({
     servers: z.record(SettingName, Server).default({}),
-    policies: z.array(ToolPolicy).default([]),
+    policies: z.array(ToolPolicy, "each one starts with [[options.mcp.policies]], in double brackets").default([]),
   }).prefault({}),
 });
 
@@ -96,7 +105,7 @@ export const Credential = z.strictObject({
     ),
   ),
   sources: z.array(z.discriminatedUnion("kind", [
-    z.strictObject({ kind: z.literal("environment"), name: SettingName }),
+    z.strictObject({ kind: z.literal("environment"), name: VariableName }),
     z.strictObject({
       kind: z.literal("file"),
       path: Location,

@@ -38,6 +38,22 @@ Deno.test("imports, the file, the profile and the flags apply in that order", as
   assert.equal(deployment.locate(deployment.options.skills.roots.constructor), join(deployment.root, "sub/skills"));
 });
 
+Deno.test("a later layer changes a server's transport, and an effort for a budget", async () => {
+  await using box = new Sandbox();
+  const { options } = load(box, {
+    "a.toml": `${V}${credential("mcp.environment")}[options]
+      model.reasoning_effort = "high"
+      mcp.servers.s = { transport = "stdio", command = "x", env = { T = "c" }, required = true }
+      mcp.servers.same = { transport = "stdio", command = "x" }
+      [profiles.p.options.mcp.servers]
+      s = { transport = "http", url = "http://localhost:1/mcp" }
+      same = { transport = "stdio" }`,
+  }, { profile: "p", flags: [{ flag: "reasoning-budget-tokens", key: "model.reasoning_budget_tokens", value: 9 }] });
+  const { s, same } = options.mcp.servers;
+  assert.deepEqual([s.transport, s.required, same.command], ["http", true, "x"]);
+  assert.deepEqual(options.model, { reasoning_budget_tokens: 9 });
+});
+
 Deno.test("a mistake is refused with its file and key, and a secret is not repeated", async () => {
   await using box = new Sandbox();
   const server = `${V}[options.mcp.servers.s]\n`;
@@ -50,6 +66,17 @@ Deno.test("a mistake is refused with its file and key, and a secret is not repea
       [`${V}[[authority]]`, /authority in b.toml: .*not support/],
       [`${V}imports = ["a.toml"]`, /imports in b.toml: .*cycle/],
       [`${V}imports = ["../c.toml"]`, /imports in b.toml: .*outside/],
+      [`${V}imports = ["typo.toml"]`, /imports in b.toml: there is no file .*typo.toml/],
+      [`${V}[options]\nimports = []`, /options.imports in b.toml: it goes above/],
+      [`${V}[profiles.p.model]`, /profiles.p.model in b.toml: .*it is profiles.p.options.model/],
+      [`${V}options.run.workspace = "work"`, /workspace in b.toml: a path is a table, such as/],
+      [`${V}options.model = "m"`, /model in b.toml: expected table, received string/],
+      [`${V}options.model = { reasoning_effort = "low", reasoning_budget_tokens = 9 }`, /budget_tokens in b.toml/],
+      [`${V}[options.mcp.policies]`, /policies in b.toml: .*double brackets/],
+      [`${V}[[options.mcp.policies]]\ntools.allow = ["mcp/s/read"]`, /allow.0 in b.toml: a rule is a table/],
+      [`${V}[[options.mcp.policies]]\ntools.allow = [{ value = "mcp/*", vlaue = 1 }]`, /vlaue in b.toml: no such key/],
+      [`${server}transport = "sse"`, /transport in b.toml: expected 'stdio' \| 'http'/],
+      [V + credential("mcp.headers", SECRET), /sources.0.name in b.toml: .*never a secret/],
       [`${V}profile = "x"`, /profile in b.toml/],
       [`${V}key = ${SECRET}`, /line 2 in b.toml/],
       [`${V}${credential("mcp.headers")}value = "${SECRET}"`, /credentials.c.value in b.toml: a secret/],

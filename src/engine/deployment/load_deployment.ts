@@ -86,14 +86,22 @@ export function checkUnlocked({ deployment }: DeploymentSettings, key: string, w
 }
 
 function lay(layered: Layered, layer: SourcedValue[]): void {
-  const provider = layer.find(({ key }) => key === "options.model.provider");
-  const earlier = layered.get("options.model.provider");
-  // TOML cannot unset a key, and one provider's address and key are of no use to another.
-  if (provider && earlier && provider.value !== earlier.value) {
-    layered.delete("options.model.endpoint");
-    layered.delete("options.model.credential");
+  const changes = layer.filter(({ key, value }) => layered.get(key)?.value !== value);
+  for (const outdated of changes.flatMap(({ key }) => displacedBy(key, layered.has(key)))) {
+    for (const key of layered.keys()) if (`${key}.`.startsWith(`${outdated}.`)) layered.delete(key);
   }
   for (const set of layer) layered.set(set.key, set);
+}
+
+/** TOML cannot unset a key, so a new value drops the earlier keys that cannot go with it. */
+function displacedBy(key: string, wasSet: boolean): string[] {
+  const beside = (...names: string[]): string[] => names.map((name) => key.replace(/[^.]+$/, name));
+  if (key === "options.model.reasoning_effort") return beside("reasoning_budget_tokens");
+  if (key === "options.model.reasoning_budget_tokens") return beside("reasoning_effort");
+  if (!wasSet) return [];
+  if (key === "options.model.provider") return beside("endpoint", "credential");
+  const isTransport = /^options\.mcp\.servers\.[^.]+\.transport$/.test(key);
+  return isTransport ? beside("command", "args", "cwd", "env", "url", "headers") : [];
 }
 
 function profileLayers(files: DeploymentFile[], flag: string | undefined): SourcedValue[][] {
@@ -134,6 +142,9 @@ function* mistakesIn(
   const { provider, endpoint, credential } = options.model;
   if (provider === "compatible" && endpoint === undefined) yield ["options.model.provider", "it needs an endpoint"];
   if (credential !== undefined && !provider) yield ["options.model.credential", "it needs a provider"];
+  if (options.model.reasoning_effort && options.model.reasoning_budget_tokens) {
+    yield ["options.model.reasoning_budget_tokens", "it cannot go with reasoning_effort"];
+  }
   if (endpoint !== undefined) {
     const problem = Address.safeParse(endpoint).error?.issues[0]?.message;
     if (problem) yield ["options.model.endpoint", problem];

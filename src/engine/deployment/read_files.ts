@@ -1,7 +1,7 @@
 import { dirname, relative, resolve } from "node:path";
 import { parse, TomlError } from "smol-toml";
 import * as z from "zod";
-import { isInside, realPath } from "../../platform/files.ts";
+import { isInside, realPath, targetExists } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
 import { flatten, isLocation, isTable } from "../dotted_keys.ts";
 import { readOptionFile } from "../read_option_file.ts";
@@ -45,13 +45,23 @@ export function refusal(source: string, key: string, problem: string, hint?: str
 export function describeIssue(issue: z.core.$ZodIssue): { key: string; problem: string } {
   if (issue.code !== "unrecognized_keys") {
     const { message } = issue.code === "invalid_key" ? issue.issues[0] ?? issue : issue;
-    return { key: issue.path.join("."), problem: message.replace(/^Invalid (input|option): /, "") };
+    return { key: issue.path.join("."), problem: inTomlWords(message) };
   }
   const [name = ""] = issue.keys;
   const key = [...issue.path, name].join(".");
   if (UNSUPPORTED.includes(name)) return { key, problem: "PABLO does not support this section" };
+  const isOutsideOptions = issue.path.length === 0 || (issue.path.length === 2 && issue.path[0] === "profiles");
+  if (isOutsideOptions && Object.hasOwn(RunOptions.shape, name)) {
+    return { key, problem: `no such key; it is ${[...issue.path, "options", name].join(".")}` };
+  }
+  if (name === "imports" || name === "profile") return { key, problem: "it goes above the file's first [table]" };
   const isSecret = /^(value|secret|token|password|api_?key)$/.test(name);
   return { key, problem: isSecret ? "a secret is never written here; refer to it in [credentials]" : "no such key" };
+}
+
+function inTomlWords(message: string): string {
+  return message.replace(/^Invalid (input|option): /, "").replace(/^Invalid discriminator value\. E/, "e")
+    .replace(/\b(expected|received) (object|record)\b/g, "$1 table");
 }
 
 export function valueAt(document: unknown, path: readonly PropertyKey[]): unknown {
@@ -69,6 +79,7 @@ export function readFiles(host: Host, entry: string, root: string): DeploymentFi
       if (!isInside(target, root)) {
         throw refusal(name, "imports", `"${given}" is outside the config root`, "Widen it with --config-root.");
       }
+      if (!targetExists(target)) throw refusal(name, "imports", `there is no file "${target}"`);
       if ([...importers, path].includes(target)) throw refusal(name, "imports", `"${given}" makes a cycle`);
       if (!files.has(target)) visit(target, [...importers, path]);
     }
@@ -88,7 +99,9 @@ function readFile(host: Host, path: string, name: string): z.input<typeof File> 
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     // The rest of the message quotes the file.
-    throw refusal(name, `line ${error.line}`, error.message.split("\n")[0] ?? "");
+    const [problem = ""] = error.message.split("\n");
+    const hint = `Look at column ${error.column}. Text goes in "straight quotes"; true and false are in lower case.`;
+    throw refusal(name, `line ${error.line}`, problem, problem.endsWith("invalid value") ? hint : undefined);
   }
   if (document.schema_version === undefined) throw refusal(name, "schema_version", "every file must set it to 1");
   // Another file may supply what is missing from this one.
