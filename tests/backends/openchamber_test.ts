@@ -111,3 +111,11 @@ Deno.test("OpenChamber's busy and retrying sessions are busy, and its idle and a
     ["/b", { busy: 0, waiting: 0 }],
   ]);
 });
+
+Deno.test("a session that PABLO started in OpenChamber is not counted once it has ended", async () => {
+  await using box = new Sandbox();
+  const { run, chamber, request: { worktree } } = await setUp(box);
+  await run();
+  assert.deepEqual(chamber.sessions.map(({ status }) => status), ["idle"]);
+  assert.deepEqual((await countSessions(box.host(), [worktree])).get(worktree), { busy: 0, waiting: 0 });
+});

@@ -1,6 +1,7 @@
-// What only Codex's shell tool can do: leave the sandbox, start in another folder, and return before a command ends.
+// What is Codex's alone: its installation, and a shell tool that leaves the sandbox, changes folder and returns early.
 import assert from "node:assert/strict";
-import { needsRuntime } from "../support/real_runtimes.ts";
+import { join } from "node:path";
+import { needsRuntime, useRuntime } from "../support/real_runtimes.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { ScriptedModel } from "../support/scripted_model.ts";
 import { runAnalyst, scratchTask } from "./analyst_run.ts";
@@ -40,3 +41,19 @@ Deno.test(
     assert.match(collected, /opened/);
   },
 );
+
+Deno.test("the installer sets Codex up, and the doctor asks the real one", needsRuntime("codex"), async () => {
+  await using model = new ScriptedModel({ answer: "Unused" });
+  await using box = new Sandbox();
+  useRuntime(box, "codex", model);
+  await box.pablo(["system:install", "--runtime=codex", "--backend=headless", "--without-scheduler"]);
+  const statuses = async () => {
+    const { checks } = JSON.parse((await box.pablo(["doctor", "--json"])).stdout);
+    return ["codex version", "agent links", "guard", "agents loaded"]
+      .map((wanted) => checks.find(({ name }) => name === wanted)?.status);
+  };
+  assert.deepEqual(await statuses(), ["ok", "ok", "ok", "ok"]);
+  box.write(join(box.home, ".codex/config.toml"), "model = unquoted\n");
+  assert.deepEqual(await statuses(), ["ok", "ok", "ok", "fail"]);
+  assert.deepEqual(model.requests, []);
+});
