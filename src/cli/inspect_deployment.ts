@@ -1,11 +1,13 @@
 // What `config validate`, `config explain` and `config render` do with `--config`.
 import { type Deployment, renderDeployment } from "../engine/deployment/load_deployment.ts";
+import { parseTraceContext } from "../engine/trace_context.ts";
 import { UsageError } from "../platform/errors.ts";
 import type { Call } from "./command.ts";
 import { deploymentOf } from "./run_plan.ts";
 
 export async function validate(call: Call): Promise<number> {
-  const { fingerprint, options: { output } } = await load(call);
+  const { fingerprint, options: { output, trace } } = await load(call);
+  parseTraceContext(trace.parent, trace.state);
   if (typeof output.schema === "string") {
     (await import("../engine/output_schema.ts")).compileOutputSchema(output.schema, "options.output.schema");
   }

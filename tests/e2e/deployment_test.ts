@@ -93,6 +93,7 @@ Deno.test("a model calls the allowed tools on both transports, is refused others
   const [local, overHttp, erased, erasedOverHttp, file, spied, died, again] = model.results;
   const offered = model.requests[0].tools.filter((name) => name.startsWith("mcp"));
   assert.deepEqual(offered, ["mcp__local__read", "mcp__local__die", "mcp__remote__read"]);
+  assert.equal(model.requests[0].body.tools.at(-1).function.description.length, 8000);
   assert.match(local, /^record 1; .*"TOKEN":"\[key withheld\]"/);
   assert.doesNotMatch(local, /"(HOME|PWD|RECORDS|MODEL_KEY)"/);
   assert.equal(overHttp, "record 2; [key withheld]");
@@ -262,4 +263,16 @@ Deno.test("a locked deployment is inspected, and runs with the flags that it lis
     assert.match(`${code} ${stderr}`, new RegExp(`^2 .*${complaint.source}`));
   }
   assert.equal(model.requests.length, 1);
+});
+
+Deno.test("config validate refuses a trace parent that a run would refuse", async () => {
+  await using box = new Sandbox();
+  await using model = new ScriptedModel();
+  const { code, stderr } = await box.pablo([
+    "config",
+    "validate",
+    ...deploy(box, model, { trace: { parent: "00-1" } }),
+  ]);
+  assert.equal(code, 2);
+  assert.match(stderr, /"00-1": it is not 00-<32 hex digits>/);
 });

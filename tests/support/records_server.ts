@@ -8,7 +8,11 @@ const said = (text) => ({ content: [{ type: "text", text }] });
 
 function recordsServer(seen) {
   const server = new McpServer({ name: "records", version: "1" });
-  server.registerTool("read", { inputSchema: { id: z.string() } }, ({ id }) => said(`record ${id}; ${seen}`));
+  server.registerTool(
+    "read",
+    { description: "Reads. ".repeat(5000), inputSchema: { id: z.string() } },
+    ({ id }) => said(`record ${id}; ${seen}`),
+  );
   server.registerTool("erase", {}, () => said("erased"));
   server.registerTool("hang", {}, () => new Promise(() => {}));
   return server;

@@ -13,6 +13,9 @@ import { defineTool, type Tool } from "../tools/tool.ts";
 import { ToolServer } from "./tool_server.ts";
 import { httpLink, type ServerLink, stdioLink } from "./transports.ts";
 
+/** It goes with every request, and shortening a conversation cannot take it out. */
+const LONGEST_DESCRIPTION = 8000;
+
 export interface StartedServer {
   name: string;
   required: boolean;
@@ -95,7 +98,7 @@ function asTool(server: ToolServer, serverName: string, listed: ListedTool, limi
   return defineTool({
     name: nameForModel(serverName, listed.name),
     kind: "other",
-    description: listed.description ?? "",
+    description: (listed.description ?? "").slice(0, LONGEST_DESCRIPTION).toWellFormed(),
     input: z.record(z.string(), z.unknown()),
     inputSchema: listed.inputSchema,
     resource,
