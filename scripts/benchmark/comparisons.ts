@@ -4,7 +4,7 @@ import { TRACKER_NAMES } from "../../src/domain/tracker_name.ts";
 import { writeFileAtomically } from "../../src/platform/atomic_file.ts";
 import { removePath } from "../../src/platform/files.ts";
 import { inCheckout } from "../checkout.ts";
-import type { Environment, Workload } from "./measure.ts";
+import { type Environment, perform, type Workload } from "./measure.ts";
 import { removeAllBut, rulesyncWorkload } from "./rulesync.ts";
 
 export type Homes = Record<"empty" | "idle" | "polled" | "tasks2000" | "events10k" | "events100k", Environment>;
@@ -63,8 +63,9 @@ export async function comparisons(executable: string, homes: Homes, scratch: str
       const text = `---\ndescription: ${JSON.stringify(description)}\n{{SHARED_FRONTMATTER:analysts}}\n---\n${prompt}`;
       writeFileAtomically(join(top, `.pablo/agents/${name}.md`), text);
     }
+    await perform({ commands: [["git", "init", "--quiet", top]], env: homes.empty, expects: /^$/ });
     const prepare = (): void => {
-      removeAllBut(top, ".pablo");
+      removeAllBut(top, ".pablo", ".git");
       removePath(join(top, ".pablo/compiled"));
     };
     const set = { agents, commands: [], skills: [] };

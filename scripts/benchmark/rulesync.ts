@@ -42,8 +42,8 @@ export async function rulesyncWorkload(
   };
 }
 
-export function removeAllBut(folder: string, kept: string): void {
-  for (const { name } of listFolder(folder)) if (name !== kept) removePath(join(folder, name));
+export function removeAllBut(folder: string, ...kept: string[]): void {
+  for (const { name } of listFolder(folder)) if (!kept.includes(name)) removePath(join(folder, name));
 }
 
 async function recentNode(): Promise<string> {

@@ -1,8 +1,8 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { SECOND_MS } from "./clock.ts";
-import { createHost, type Host, type SpawnProgram } from "./host.ts";
-import type { ResolvedStart } from "./program.ts";
+import type { Host } from "./host.ts";
+import { withoutDax } from "./without_dax.ts";
 
 const COLLECT_EVERY_MS = 20 * SECOND_MS;
 
@@ -15,21 +15,9 @@ export function residentHost(host: Host): Host {
     setFlagsFromString(flag);
   }
   keepCollecting(host, runInNewContext("gc"));
-  return createHost({ ...host, spawn });
+  return withoutDax(host);
 }
 
 async function keepCollecting(host: Host, collect: () => void): Promise<void> {
   for (; !host.signal?.aborted; await host.sleep(COLLECT_EVERY_MS, host.signal)) collect();
-}
-
-function spawn({ path, ...start }: ResolvedStart, stdin: string): ReturnType<SpawnProgram> {
-  const streams = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
-  const child = new Deno.Command(path, { ...start, ...streams, clearEnv: true }).spawn();
-  const input = child.stdin.getWriter();
-  // A program may exit without reading its input.
-  input.write(new TextEncoder().encode(stdin)).then(() => input.close()).catch(() => {});
-  const decoder = new TextDecoder();
-  const result = child.output()
-    .then(({ code, stdout, stderr }) => ({ code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) }));
-  return Object.assign(result, { kill: () => void Promise.try(() => child.kill()).catch(() => {}) });
 }

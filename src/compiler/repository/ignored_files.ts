@@ -2,6 +2,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { GitError, runGit } from "../../git/git.ts";
 import { isDirectory, isInside, listFolder, pathExists, realPath, unlessUnreadable } from "../../platform/files.ts";
 import type { Host } from "../../platform/host.ts";
+import { withoutDax } from "../../platform/without_dax.ts";
 import { abridged } from "../../platform/wording.ts";
 import type { Compilation } from "./compile_sources.ts";
 import { MANIFEST_FILE } from "./manifest.ts";
@@ -56,7 +57,7 @@ export async function ignoredOutputWarning(
   const outputs = [...files, ...serveAll.map((path) => ({ path, source: SETTINGS_FILE }))];
   const stdin = [...new Set(outputs.flatMap(({ path, source }) => [path, source]))].join("\0");
   // Only advice, so a git that is missing or cannot tell fails nothing.
-  const answer = await runGit(host, top, ["check-ignore", "-z", "--stdin"], { stdin }).catch(() => null);
+  const answer = await runGit(withoutDax(host), top, ["check-ignore", "-z", "--stdin"], { stdin }).catch(() => null);
   const ignored = new Set(answer?.stdout.split("\0"));
   const lost = outputs.filter(({ path, source }) => ignored.has(path) && !ignored.has(source)).map(({ path }) => path);
   if (lost.length === 0) return null;
