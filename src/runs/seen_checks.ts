@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { PullRequest } from "../forges/pull_request.ts";
+import { storedChecks } from "../forges/stored_checks.ts";
 import { writeJsonAtomically } from "../platform/atomic_file.ts";
 import { SECOND_MS } from "../platform/clock.ts";
 import { readJson } from "../platform/files.ts";
@@ -17,17 +18,7 @@ const storedSchema = z.object({
   url: z.string(),
   headSha: z.string(),
   baseBranch: z.string(),
-  checks: z.array(z.looseObject({
-    id: z.number(),
-    app: z.string(),
-    workflow: z.string(),
-    event: z.string(),
-    name: z.string(),
-    outcome: z.enum(["failed", "passed", "pending", "blocked"]),
-    state: z.string(),
-    url: z.string().nullable(),
-    workflowRunId: z.number().nullable(),
-  })),
+  checks: storedChecks,
 });
 
 /** Keeps the checks that a run is launched for, which spares its supervisor the same query. */

@@ -4,6 +4,7 @@ import { writeFileAtomically } from "../../platform/atomic_file.ts";
 import { DAY_MS } from "../../platform/clock.ts";
 import { sha256 } from "../../platform/sha256.ts";
 import type { At } from "../forge.ts";
+import { storedChecks } from "../stored_checks.ts";
 import { PullActivity } from "./activity.ts";
 import { MergeStanding } from "./merge_blockers.ts";
 
@@ -19,18 +20,7 @@ const RememberedPull = z.object({
   standing: MergeStanding,
   /** Resolving a thread, or opening it again, does not change the stamp. */
   hasThreads: z.boolean(),
-  checks: z.array(z.object({
-    id: z.number(),
-    app: z.string(),
-    workflow: z.string(),
-    workflowId: z.string().optional(),
-    event: z.string(),
-    name: z.string(),
-    outcome: z.enum(["failed", "passed", "pending", "blocked"]),
-    state: z.string(),
-    url: z.string().nullable(),
-    workflowRunId: z.number().nullable(),
-  })).nullable(),
+  checks: storedChecks.nullable(),
   trialMerge: z.object({ commits: z.string(), verdict: z.enum(["clean", "conflicting", "unknown"]) }).optional(),
 });
 export type RememberedPull = z.infer<typeof RememberedPull>;
