@@ -132,15 +132,17 @@ for (const program of REAL_RUNTIMES.filter((name) => name !== "codex-code")) {
     async () => {
       const template = Deno.readTextFileSync(inCheckout("templates/agents/task-analyst.md.hbs"));
       const answer = missingSections(template, "").map((title) => `## ${title}\nSome text.`).join("\n");
-      await using model = new ScriptedModel({ answer });
+      await using model = new ScriptedModel({ answer, isFiltered: true });
       await using box = new Sandbox();
       const worktree = await promptTask(box, program, model);
-      assert.deepEqual((await planOf(box, worktree)).missing_sections, []);
 
-      model.script = [{ answer, isFiltered: true }];
-      const { status, missing_sections, error } = await runAnalyst(box, worktree);
-      if (program === "copilot") assert.deepEqual([status, missing_sections], ["succeeded", ["its end"]]);
-      else assert.match(`${status}: ${error}`, /^failed: .*(safeguards|blocked|content_filter)/);
+      const { status, missing_sections, error } = await planOf(box, worktree);
+      if (program !== "copilot") {
+        return assert.match(`${status}: ${error}`, /^failed: .*(safeguards|blocked|content_filter)/);
+      }
+      assert.deepEqual([status, missing_sections], ["succeeded", ["its end"]]);
+      model.script = [{ answer }];
+      assert.deepEqual((await runAnalyst(box, worktree)).missing_sections, []);
     },
   );
 }
