@@ -52,10 +52,8 @@ Deno.test("a portable build removes the unpacked copies that are neither running
   const hashAt = header.search(/(?<=\/pablo\/)[0-9a-f]{16}/);
   // The same code under another hash is another build.
   const build = (digit) => {
-    const path = join(box.root, `build-${digit}`);
     portable.fill(digit.charCodeAt(0), hashAt, hashAt + 16);
-    Deno.writeFileSync(path, portable, { mode: 0o755 });
-    return path;
+    return box.write(join(box.root, `build-${digit}`), portable, 0o755);
   };
   const copies = () => namesIn(join(box.env.XDG_CACHE_HOME, "pablo")).map((name) => name[0]).sort().join("");
   box.write(join(box.env.XDG_CACHE_HOME, "pablo/notes.txt"), "Not a build");

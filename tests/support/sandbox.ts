@@ -4,7 +4,8 @@ import { stringify } from "yaml";
 import { inCheckout } from "../../scripts/checkout.ts";
 import { findTool } from "../../scripts/testing/tools.ts";
 import { sleep } from "../../src/platform/clock.ts";
-import { listFolder, pathExists, removePath } from "../../src/platform/files.ts";
+import { writeWhole } from "../../src/platform/file_pieces.ts";
+import { bytesOf, listFolder, pathExists, removePath } from "../../src/platform/files.ts";
 import { createHost } from "../../src/platform/host.ts";
 import { isLocked } from "../../src/platform/lock.ts";
 
@@ -27,6 +28,21 @@ export async function eventually(what, check, limitMs = 120_000) {
     assert.ok(Date.now() < deadline, `Gave up waiting for ${what}`);
     await sleep(50);
   }
+}
+
+/**
+ * A test on another thread may start a program while this file is open. Its child then holds the file for a moment, and
+ * running the file fails with "Text file busy". The child shares the lock too, so the second lock waits for it.
+ */
+function writeExecutable(path, content, mode) {
+  {
+    using writer = Deno.openSync(path, { write: true, create: true, truncate: true, mode });
+    writer.lockSync(true);
+    writeWhole(writer, bytesOf(content));
+  }
+  using reader = Deno.openSync(path);
+  reader.lockSync(false);
+  Deno.chmodSync(path, mode);
 }
 
 /** A throw-away home folder and an environment made from nothing. Use it with `await using`. */
@@ -74,7 +90,8 @@ export class Sandbox {
 
   write(path, content, mode?) {
     Deno.mkdirSync(dirname(path), { recursive: true });
-    Deno.writeTextFileSync(path, content, { mode });
+    if (mode & 0o100) writeExecutable(path, content, mode);
+    else Deno.writeTextFileSync(path, content, { mode });
     return path;
   }
 
